@@ -1,0 +1,50 @@
+"""The action's front door: inputs in, the same commands as the CLI behind."""
+
+import os
+
+from gate import pipeline
+from gate.failure import guarded
+from gate.model import GateError
+from gate.options import OPTIONS, choose, read_options
+from gate.session import Session
+from gate.sources.environment import read_environment
+
+COMMANDS = ("check", "run", "plan")
+
+
+def main() -> int:
+    return guarded(_dispatch)
+
+
+def _input(name: str) -> str:
+    # The runner keeps hyphens in these names; a shell in a composite action may not.
+    variable = f"INPUT_{name.upper()}"
+    return (os.environ.get(variable) or os.environ.get(variable.replace("-", "_"), "")).strip()
+
+
+def _enter(workspace: str, folder: str) -> None:
+    try:
+        os.chdir(workspace or ".")
+        os.chdir(folder or ".")
+    except OSError as error:
+        fix = "Give `working-directory` as a path from the workspace, after the checkout step."
+        raise GateError("bad-option", f"cannot enter `{error.filename}` ({error.strerror})", fix) from error
+
+
+def _dispatch() -> int:
+    environment = read_environment(actions=True)
+    options, errors = read_options({option.field: _input(option.name) for option in OPTIONS})
+    command = "check"
+    try:
+        command = choose("command", _input("command") or "check", COMMANDS)
+        _enter(environment.workspace, _input("working-directory"))
+    except GateError as error:
+        errors.append(error)
+    session = Session(options, environment)
+    if command == "check":
+        return pipeline.check(session, errors)
+    if errors:
+        raise errors[0]
+    from gate import runner
+
+    return runner.run(session) if command == "run" else runner.plan(session)

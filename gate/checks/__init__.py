@@ -1,0 +1,1 @@
+"""Checks turn facts into findings. They are pure: no file, process, clock or network."""

@@ -1,0 +1,16 @@
+from typing import Any
+
+import click
+
+from gate.cli import open_session, shared_options
+from gate.runner import run
+
+
+@click.command("run", epilog="Example: gate run --suite api --blame")
+@shared_options(command="run")
+def command(**given: Any) -> int:
+    """Execute the suites and record what happened.
+
+    Exits 0 once everything is recorded, red or green; `gate check` gives the verdict.
+    """
+    return run(open_session(given))

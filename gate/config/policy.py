@@ -1,0 +1,93 @@
+"""The config in force: the head's suites under the base's policy, so that a change cannot weaken its own gate."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gate.config import Config, Suite
+from gate.files import read_bytes
+from gate.model import Finding, GateError
+
+if TYPE_CHECKING:
+    from gate.session import Session
+
+DEFAULT_NAMES = ("gate.yml", "gate.yaml", ".github/gate.yml", ".github/gate.yaml", "forge.yaml")
+
+
+class Policy(NamedTuple):
+    config: Config
+    findings: Sequence[Finding] = ()
+    base_suites: Sequence[Suite] = ()
+    successors: Mapping[str, str | None] = {}  # a base suite's name at the head; None when it was dropped
+
+
+def read_policy(session: "Session", requested: str) -> Policy:
+    candidates = [session.path(name) for name in ([requested] if requested else DEFAULT_NAMES)]
+    head_path = next((path for path in candidates if path.exists() or path.is_symlink()), None)
+    head_file = (session.reader.read(head_path), session.name_of(head_path)) if head_path else None
+    base_file = _at_base(session, [name for path in candidates if (name := session.repo_path(path))])
+    if requested and not (head_file or base_file):
+        read_bytes(candidates[0], requested)
+    head = _load(head_file)
+    if base_file is None or base_file == head_file:
+        return Policy(head, base_suites=head.suites if base_file else ())
+    try:
+        base = _load(base_file)
+    except GateError as error:
+        message = f"the base's config is invalid, so this change is judged by its own ({error})"
+        fix = "Have a maintainer review the config in this change and override."
+        return Policy(head, [Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)])
+    return _combine(base, head)
+
+
+def _at_base(session: "Session", names: Sequence[str]) -> tuple[bytes, str] | None:
+    if not (session.git and session.commits.base and names):
+        return None
+    present = session.git.fields("ls-tree", "-z", "--name-only", session.commits.base, "--", *names)
+    for name in names:
+        if name in present and (data := session.git.file_at(session.commits.base, name)) is not None:
+            return data, name
+    return None
+
+
+def _load(file: tuple[bytes, str] | None) -> Config:
+    if file is None:
+        return Config()
+    from gate.config.load import load_config  # YAML and JSON Schema are slow to import
+
+    return load_config(*file)
+
+
+def _combine(base: Config, head: Config) -> Policy:
+    successors = _successors(base.suites, head.suites)
+    now = {suite.name: suite for suite in head.suites}
+    findings = []
+    for suite in base.suites:
+        successor = now.get(successors[suite.name] or "")
+        if successor is None or (suite.tests and not successor.tests):
+            what = "the suite" if successor is None else "the per-test report of the suite"
+            message = f"this change drops {what} `{suite.name}`"
+            fix = "Restore it, or have a maintainer override if it is meant to go."
+            findings.append(Finding("policy", "suite-removed", "error", suite.name, message, fix, head.path))
+    keys = sorted(key for key in {*base.settings, *head.settings} if base.settings.get(key) != head.settings.get(key))
+    if keys:
+        message = f"the config differs from the base's in {', '.join(keys)}; the base's policy was applied"
+        fix = "Nothing to do: the new policy applies once it is merged."
+        findings.append(Finding("policy", "policy-changed", "notice", head.path or "", message, fix, head.path))
+    return Policy(base._replace(suites=head.suites), findings, base.suites, successors)
+
+
+def _successors(before: Sequence[Suite], after: Sequence[Suite]) -> dict[str, str | None]:
+    """A suite was renamed when a new one in the same folder has its command or its report."""
+    kept = {suite.name for suite in before} & {suite.name for suite in after}
+    unclaimed = [suite for suite in after if suite.name not in kept]
+    successors: dict[str, str | None] = {name: name for name in kept}
+    for old in (suite for suite in before if suite.name not in kept):
+        heir = next((new for new in unclaimed if _is_renamed(old, new)), None)
+        successors[old.name] = heir.name if heir else None
+        unclaimed = [new for new in unclaimed if new is not heir]
+    return successors
+
+
+def _is_renamed(old: Suite, new: Suite) -> bool:
+    same_command = bool(old.command) and new.command in (old.command, old.command.replace(old.name, new.name))
+    return old.working_dir == new.working_dir and (same_command or (bool(old.tests) and old.tests == new.tests))

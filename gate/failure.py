@@ -1,0 +1,35 @@
+"""Every exception ends as a GateError, so no run ends in a traceback or an unknown exit code."""
+
+import signal
+from collections.abc import Callable
+
+from gate import console
+from gate.model import GateError
+
+
+def as_gate_error(error: BaseException) -> GateError:
+    if isinstance(error, GateError):
+        return error
+    if isinstance(error, KeyboardInterrupt):
+        return GateError("interrupted", "the run was interrupted", "Run it again.")
+    if isinstance(error, MemoryError):
+        return GateError("input-too-large", "Gate ran out of memory", "Split the largest report into shards.")
+    if isinstance(error, OSError):
+        file = str(error.filename) if error.filename else None
+        return GateError("io-error", error.strerror or str(error), "Check the path, its rights and the disk.", file)
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    cause = f"Gate failed with {type(error).__name__}: {error} (in {frame.name}, line {frame.lineno})"
+    return GateError("internal-error", cause, "This is a bug in Gate. Please report it with this message.")
+
+
+def guarded(command: Callable[[], int | None]) -> int:
+    """The exit code of a command. SIGTERM unwinds it like Ctrl-C, so that whatever it started is cleaned up."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return command() or 0
+    except (Exception, KeyboardInterrupt) as caught:
+        error = as_gate_error(caught)
+        console.log(f"ERROR {error.code}: {error}" + (f"\n  Fix: {error.fix}" if error.fix else ""))
+        return 2

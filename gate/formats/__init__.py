@@ -1,0 +1,1 @@
+"""Bytes to typed values. Nothing here touches a file, git or the network."""

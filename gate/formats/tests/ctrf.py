@@ -1,0 +1,29 @@
+"""The Common Test Report Format."""
+
+from typing import Any
+
+from gate.formats.tests.results import Results, failure
+from gate.formats.text import ForeignFormatError
+
+
+def read(document: Any) -> Results:
+    if not (isinstance(document["results"], dict) and "tests" in document["results"]):
+        raise ForeignFormatError("JSON, but not a CTRF report: it has no `results.tests`")
+    results = Results("ctrf")
+    for test in document["results"]["tests"]:
+        suite = test.get("suite") or ""
+        suite = suite if isinstance(suite, str) else " > ".join(suite)
+        file = test.get("filePath") or test.get("filepath") or ""
+        group, name, status = file or suite, str(test["name"]), test["status"].lower()
+        if file:
+            results.files[group] = file
+        results.add_tags(group, name, test.get("tags") or ())
+        if status in ("skipped", "pending", "other"):
+            results.add_skipped(group, name)
+        elif status == "passed" and not (test.get("flaky") or test.get("retries")):
+            results.add_passed(group, name)
+        else:
+            message, variant = test.get("message"), f"{suite}|{test.get('browser') or ''}"
+            record = failure(group, name, message, test.get("trace"), file=file, line=test.get("line"), variant=variant)
+            (results.add_flaky if status == "passed" else results.failed.append)(record)
+    return results

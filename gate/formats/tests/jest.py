@@ -1,0 +1,42 @@
+"""The JSON that `jest --json` and `vitest --reporter=json` write."""
+
+from typing import Any
+
+from gate.formats.tests.results import Results, failure
+
+_SKIPPED = ("pending", "skipped", "todo", "disabled")
+
+
+def read(document: Any) -> Results:
+    results = Results("jest-json")
+    for suite in document["testResults"]:
+        file = suite.get("name") or suite.get("testFilePath") or ""
+        results.files[file] = file
+        failed_before = len(results.failed)
+        for test in suite["assertionResults"] if "assertionResults" in suite else suite["testResults"]:
+            _read_test(results, file, test)
+        failed = suite.get("status") == "failed" or suite.get("testExecError")
+        if failed and len(results.failed) == failed_before:
+            detail = suite.get("message") or suite.get("failureMessage") or "the file failed outside its tests"
+            results.add_crash(file, detail.replace("● Test suite failed to run", ""), detail, file)
+    if document.get("wasInterrupted"):
+        results.add_crash("", "the run was interrupted")
+    elif document.get("success") is False and not results.failures and document["testResults"]:
+        results.add_crash("", "the run failed, but no test did")
+    return results
+
+
+def _read_test(results: Results, file: str, test: Any) -> None:
+    name = " > ".join([*filter(None, test.get("ancestorTitles") or ()), test.get("title") or test.get("fullName", "")])
+    results.add_tags(file, name, test.get("tags") or ())
+    status = test["status"]
+    # Vitest keeps the errors of earlier attempts; Jest counts invocations.
+    errors = test.get("failureMessages") or test.get("retryReasons") or ()
+    if status in _SKIPPED:
+        results.add_skipped(file, name)
+    elif status == "passed" and not errors and (test.get("invocations") or 1) == 1:
+        results.add_passed(file, name)
+    else:
+        line = (test.get("location") or {}).get("line")
+        record = failure(file, name, "", "\n".join(map(str, errors)), file=file, line=line)
+        (results.add_flaky if status == "passed" else results.failed.append)(record)

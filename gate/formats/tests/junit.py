@@ -1,0 +1,115 @@
+"""JUnit XML in its many dialects. Only `testcase` elements count: header totals are often wrong."""
+
+from xml.etree.ElementTree import Element
+
+from gate.formats.tests.results import Failure, Results, failure
+from gate.formats.xml import records
+
+_SUITES = frozenset({"testsuites", "testsuite"})
+_FAILED = ("failure", "error")
+_RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
+_SKIPPED_STATES = frozenset({"notrun", "skipped", "disabled", "suppressed", "pending", "untested"})
+_FAILED_STATES = frozenset({"fail", "failed", "error"})
+_CRASH_MESSAGES = ("collection failure", "internal error")  # pytest's
+_CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionError", "Test suite failed to run")
+
+
+def read(data: bytes) -> Results:
+    results = Results("junit")
+    claims_failures = False
+    for suites, elements in records(data, _SUITES):
+        claims_failures = claims_failures or _claims_failures(suites[-1])
+        _read_run(results, suites, elements)
+    # Some runners count a crash in the header and write no case for it.
+    if claims_failures and not (results.failures or results.flaky or results.skipped):
+        results.add_crash("", "the report's header counts failures, but no test case shows one")
+    return results
+
+
+def _claims_failures(suite: Element) -> bool:
+    return any(suite.get(total, "").lstrip("0").isdecimal() for total in ("failures", "errors"))
+
+
+def _read_run(results: Results, suites: list[Element], elements: list[Element]) -> None:
+    suite = suites[-1]
+    suite_name = suite.get("name", "")
+    suite_file = suite.get("file") or suite.get("filepath") or (suite_name if "." in suite_name else "")
+    group, passed = None, []
+    for element in elements:
+        if element.tag != "testcase":
+            _read_other(results, suites, element)
+            continue
+        get = element.get
+        if (own := get("classname") or get("file") or suite_name) != group:
+            group, passed = own, results.passed.setdefault(own, [])
+            if file := get("file") or suite_file:
+                results.files.setdefault(own, file)
+        if len(element) or get("status") or get("result"):
+            _read_case(results, suites, element, own)
+        else:
+            passed.append(get("name", ""))
+
+
+def _read_other(results: Results, suites: list[Element], element: Element) -> None:
+    suite = suites[-1]
+    if element.tag in _FAILED:
+        results.add_crash(suite.get("name", ""), element.get("message"), element.text, suite.get("file"))
+    elif element.tag.endswith(("}testsuite", "}testcase")):
+        for inner in element.iter():
+            inner.tag = inner.tag.rpartition("}")[2]
+        is_suite = element.tag == "testsuite"
+        _read_run(results, [*suites, element] if is_suite else suites, element[:] if is_suite else [element])
+    elif len(element) and element.tag != "properties":
+        _read_run(results, [*suites, element] if element.tag in _SUITES else suites, element[:])
+
+
+def _read_case(results: Results, suites: list[Element], case: Element, group: str) -> None:
+    name = case.get("name", "")
+    children = {child.tag: child for child in reversed(case)}
+    states = {case.get("status", "").lower(), case.get("result", "").lower()}
+    if "properties" in children:
+        tags = (f"{one.get('name', '')}={one.get('value', one.text or '')}" for one in children["properties"])
+        results.add_tags(group, name, tags)
+    if tag := next((tag for tag in _FAILED if tag in children), None):
+        results.failed.append(_failure(suites, case, group, children[tag]))
+    elif "skipped" in children or states & _SKIPPED_STATES:
+        results.add_skipped(group, name)
+    elif states & _FAILED_STATES:
+        results.failed.append(_failure(suites, case, group, case))
+    elif tag := next((tag for tag in _RETRIED if tag in children), None):
+        results.add_flaky(_failure(suites, case, group, children[tag]))
+    else:
+        results.add_passed(group, name)
+    if "testcase" in children:
+        _read_run(results, suites, case.findall("testcase"))
+
+
+def _failure(suites: list[Element], case: Element, group: str, problem: Element) -> Failure:
+    name, message = case.get("name", ""), problem.get("message", "")
+    detail = "".join(problem.itertext()).strip() and "".join(problem.itertext())
+    crash = message in _CRASH_MESSAGES or name in _CRASH_NAMES
+    if message == _CRASH_MESSAGES[0]:
+        message = f"{message}: {detail.strip().rpartition(chr(10))[2].removeprefix('E').strip()}"
+    elif message.lower() in ("failed", "test failed"):  # says nothing that the trace does not
+        message = ""
+    return failure(
+        group,
+        name,
+        message or ("" if detail else problem.get("type")),
+        detail or case.findtext("system-out"),
+        file=case.get("file") or problem.get("file"),
+        line=problem.get("line") or case.get("line"),
+        variant=_variant(suites, case),
+        crash=crash,
+    )
+
+
+def _variant(suites: list[Element], case: Element) -> str:
+    # Playwright, whose root has an `id`, puts the browser in `hostname`; elsewhere it is the machine.
+    project = suites[-1].get("hostname", "") if "id" in suites[0].attrib else ""
+    places = [*(suite.get("name", "") for suite in suites if suite.tag == "testsuite"), case.get("file", "")]
+    return "|".join([project, *(_portable(place.replace("\\", "/")) for place in places)])
+
+
+def _portable(place: str) -> str:
+    return place.rpartition("/")[2] if place.startswith("/") or place[1:3] == ":/" else place

@@ -1,0 +1,107 @@
+"""The head's test results by label, from named reports, recorded suites or discovery. Other checks share them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gate.checks.tests.compare import treat_repeats_as_retries
+from gate.config import Suite
+from gate.formats.tests import FORMATS, read_tests
+from gate.formats.tests.results import Results
+from gate.gather.places import make_portable
+from gate.model import GateError
+from gate.options import split_label
+from gate.session import Session, once
+
+if TYPE_CHECKING:
+    from gate.gather.suite_runs import SuiteRun
+
+
+class TestRuns(NamedTuple):
+    results: Mapping[str, Results]  # by label or suite
+    recorded: Mapping[str, "SuiteRun"]
+    errors: Sequence[GateError] = ()  # one bad report does not hide what the others show
+    skip_reason: str | None = None
+
+
+def _patterns(session: Session) -> Sequence[str]:
+    return session.options.tests or session.config.section("tests").get("reports", ())
+
+
+def commanded_suites(session: Session) -> list[Suite]:
+    """Suites whose results come from `gate run`. A report under a suite's label stands in for its state."""
+    labels = {split_label(item)[0] for item in session.options.tests}
+    if "" in labels and not session.options.run:
+        return []
+    return [suite for suite in session.config.suites if suite.command and suite.name not in labels]
+
+
+@once
+def _report_files(session: Session) -> tuple[list[tuple[str, Path]], list[GateError]]:
+    wanted = [(label, glob, session.cwd) for label, glob in map(split_label, _patterns(session))]
+    if not session.options.tests:
+        passive = [suite for suite in session.config.suites if not suite.command]
+        wanted += [(suite.name, glob, session.path(suite.working_dir)) for suite in passive for glob in suite.tests]
+    files, errors = [], []
+    for label, glob, folder in wanted:
+        try:
+            files += [(label, path) for path in session.require(glob, "test report", folder)]
+        except GateError as error:
+            errors.append(error)
+    if not (wanted or commanded_suites(session) or session.config.forge or session.policy.base_suites):
+        return _discovered(session)
+    return list(dict.fromkeys(files)), errors
+
+
+def _discovered(session: Session) -> tuple[list[tuple[str, Path]], list[GateError]]:
+    from gate.gather.baseline import baseline_files
+    from gate.gather.discovery import discover_reports
+
+    of_the_base = {path for _, path in baseline_files(session)}
+    if found := [("", path) for path in discover_reports(session).tests if path not in of_the_base]:
+        return found, []
+    fix = (
+        "Have your tests write a report before Gate runs, for example `pytest --junitxml=junit.xml`, "
+        f"or name it with `--tests GLOB` (the action's `tests` input). Gate reads {FORMATS}."
+    )
+    return [], [GateError("no-reports", "no test report was named, and none was found", fix)]
+
+
+def report_files(session: Session) -> list[Path]:
+    return [path for _, path in _report_files(session)[0]]
+
+
+def prefetch_tests(session: Session) -> None:
+    session.reader.queue(read_tests, report_files(session))
+
+
+@once
+def gather_test_runs(session: Session) -> TestRuns:
+    files, missing = _report_files(session)
+    results: dict[str, Results] = {}
+    errors = [] if missing and session.documentation_only else list(missing)
+    for label, path in files:
+        try:
+            content = session.reader.parse(read_tests, path)
+            session.vouch_for(path)
+        except GateError as error:
+            errors.append(error)
+        else:
+            results.setdefault(label, Results()).extend(content)
+    recorded: Mapping[str, SuiteRun] = {}
+    if suites := commanded_suites(session):
+        from gate.gather.suite_runs import gather_suite_runs
+
+        recorded = gather_suite_runs(session, suites, errors)
+        results |= {name: run.head for name, run in recorded.items()}
+    if not (results or errors):
+        return TestRuns({}, {}, skip_reason="no-executable-changes" if missing or suites else "no-tests-configured")
+    return TestRuns({label: settle(results[label], session, label) for label in sorted(results)}, recorded, errors)
+
+
+def settle(results: Results, session: Session, label: str) -> Results:
+    """Make either side's results fit to compare."""
+    portable = make_portable(results, session, label)
+    if session.config.section("tests").get("repeats_are_retries"):
+        treat_repeats_as_retries(portable)
+    return portable

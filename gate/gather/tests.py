@@ -1,0 +1,93 @@
+"""Facts for the tests check: each label's results beside its base, and where the notable tests live."""
+
+from collections.abc import Collection, Mapping
+
+from gate.checks.tests.compare import Comparison, compare
+from gate.checks.tests.facts import LabelFacts, Place, TestFacts
+from gate.formats.tests.results import WHOLE_SUITE, Results, TestId
+from gate.gather.baseline import baseline_files, gather_baseline, prefetch_baseline
+from gate.gather.places import locator
+from gate.gather.test_runs import TestRuns, gather_test_runs, prefetch_tests, report_files, settle
+from gate.model import Finding, GateError
+from gate.session import Session
+
+
+def prefetch(session: Session) -> None:
+    prefetch_tests(session)
+    prefetch_baseline(session)
+
+
+def record(session: Session) -> None:
+    from gate.runner.suites import record_suites
+
+    record_suites(session)
+
+
+def gather(session: Session) -> TestFacts:
+    runs = gather_test_runs(session)
+    if runs.skip_reason:
+        return TestFacts(skip_reason=runs.skip_reason)
+    if runs.errors and not runs.results:
+        return TestFacts(findings=[error.finding("tests") for error in runs.errors])
+    for _, path in baseline_files(session):
+        if path in report_files(session):
+            cause = "named both as this commit's report and as the baseline, which would excuse every failure"
+            raise GateError(
+                "untrusted-evidence", cause, "Make the two globs name different files.", session.name_of(path)
+            )
+    baseline = gather_baseline(session)
+    bases = base_results(session, runs.results)
+    findings = [error.finding("tests") for error in runs.errors]
+    if not (runs.errors or session.documentation_only):
+        findings += [_missing_label(label) for label in sorted(bases) if label not in runs.results]
+    findings += [finding for run in runs.recorded.values() for finding in run.findings]
+    return TestFacts(
+        labels=[_label_facts(session, runs, label, bases.get(label)) for label in runs.results],
+        policy=session.config.section("tests"),
+        edited=frozenset(session.change.status),
+        base_known=session.commits.base is not None,
+        regressions=baseline.regressions if baseline and session.event.name == "push" else frozenset(),
+        baseline_origin=baseline.origin if baseline else "",
+        findings=findings,
+    )
+
+
+def base_results(session: Session, labels: Collection[str]) -> dict[str, Results]:
+    """The baseline's results under the head's labels. Dropped suites are the policy's finding, not a missing label."""
+    baseline = gather_baseline(session)
+    saved = dict(baseline.tests) if baseline else {}
+    if list(saved) == [""] and len(labels) == 1:
+        saved = dict.fromkeys(labels, saved[""])
+    renamed = ((session.policy.successors.get(label, label), results) for label, results in saved.items())
+    return {label: settle(results, session, label) for label, results in renamed if label is not None}
+
+
+def _missing_label(label: str) -> Finding:
+    message = f"the baseline has tests {f'labelled `{label}`' if label else 'with no label'}, and this run has none"
+    fix = "Add that report under the same label. If the label is meant to go, run once with `baseline: none`."
+    return Finding("tests", "missing-label", "error", label, message, fix, fault=True)
+
+
+def _label_facts(session: Session, runs: TestRuns, label: str, base: Results | None) -> LabelFacts:
+    run = runs.recorded.get(label)
+    if base is None and run and run.base:
+        base = settle(run.base, session, label)
+    comparison = compare(label, runs.results[label], base)
+    if runs.errors:  # with a report unread, its tests would seem to be gone
+        comparison = comparison._replace(removed=())
+    no_base = (run and run.no_base) or "there is no baseline to compare with"
+    return LabelFacts(comparison, _places(session, comparison), no_base, run.culprits if run else {})
+
+
+def _places(session: Session, comparison: Comparison) -> Mapping[TestId, Place]:
+    failures = [*comparison.new, *comparison.old, *comparison.flaky]
+    others = [*comparison.fixed, *comparison.silenced, *comparison.removed]
+    if not (failures or others):
+        return {}
+    finder, head = locator(session), comparison.head
+    folders = finder.folders(comparison.label)
+    places = {test: finder.place(test, comparison.base or head, folders) for test in others}
+    places |= {one.id: finder.place(one.id, head, folders, one) for one in failures}
+    if (whole := ("", WHOLE_SUITE)) in places and comparison.label:
+        places[whole] = places[whole]._replace(subject=comparison.label)
+    return places

@@ -1,0 +1,63 @@
+"""Annotations on the lines that findings name, most important first, within the runner's caps."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping
+
+from actions_toolkit.command import Command
+
+from gate import console
+from gate.model import Finding, Report, Verdict
+from gate.publish.groups import group_findings, title_of
+from gate.session import Session
+from gate.words import one_line, shorten
+
+PER_LEVEL = 10  # the runner drops the rest without a word
+_MESSAGE_CHARS = 4000
+_DETAIL_CHARS = 1200
+
+
+def publish(report: Report, session: Session) -> None:
+    levels: dict[str, list[Finding]] = {"error": [], "warning": [], "notice": []}
+    for finding in _one_of_each_cause_first(report):
+        levels["warning" if finding.waived else finding.severity].append(finding)
+    if report.verdict in (Verdict.PASS, Verdict.SKIP):
+        annotate("notice", {"title": f"Gate: {report.verdict}"}, report.reason, session)
+    for level, findings in levels.items():
+        room = PER_LEVEL - (level == "notice")
+        shown = findings if len(findings) <= room else findings[: room - 1]
+        for finding in shown:
+            annotate(level, _properties(finding), _message(finding), session)
+        if rest := Counter(finding.code for finding in findings[len(shown) :]):
+            kinds = ", ".join(f"{number:,} {code}" for code, number in rest.items())
+            message = f"{rest.total():,} more not annotated ({kinds}). See the job summary or report.json."
+            annotate(level, {"title": "Gate"}, message, session)
+
+
+def _one_of_each_cause_first(report: Report) -> list[Finding]:
+    """Ten annotations should show ten problems, not one problem ten times."""
+    ranked = [
+        (not finding.fault, position, index, finding)
+        for index, group in enumerate(group_findings(report.findings))
+        for position, finding in enumerate(group)
+    ]
+    return [entry[3] for entry in sorted(ranked, key=lambda entry: entry[:3])]
+
+
+def _properties(finding: Finding) -> dict[str, str]:
+    in_repository = finding.file and not finding.file.startswith("/")
+    place = {"file": finding.file, "line": finding.line, "endLine": finding.end_line} if in_repository else {}
+    title = shorten(one_line(f"{finding.code}: {title_of(finding)}".rstrip(": ")), 200)
+    return {name: str(value) for name, value in {**place, "title": title}.items() if value}
+
+
+def _message(finding: Finding) -> str:
+    detail = finding.detail[-_DETAIL_CHARS:] if finding.detail != finding.message else ""
+    return "\n\n".join(filter(None, (finding.message, finding.fix and f"Fix: {finding.fix}", finding.paste, detail)))
+
+
+def annotate(level: str, properties: Mapping[str, str], message: str, session: Session) -> None:
+    safe = {name: console.inert(value) for name, value in properties.items()}
+    # The runner reads commands on both streams, and JSON or Markdown must be alone on stdout.
+    stream = sys.stdout if session.options.format in ("", "text") else sys.stderr
+    console.write(str(Command(level, safe, shorten(console.inert(message), _MESSAGE_CHARS))), stream)

@@ -1,0 +1,18 @@
+"""Saves this run as the baseline for the changes that build on it."""
+
+from gate.files import write_atomic
+from gate.formats.baseline import FILE_NAME, write_baseline
+from gate.model import Report, Verdict
+from gate.session import Session
+
+
+def publish(report: Report, session: Session) -> None:
+    path = session.output(FILE_NAME)
+    # Replacing the baseline that was just judged against would make a second run call its failures old.
+    if session.name_of(path) in report.evidence or (session.options.baseline and report.verdict is Verdict.ERROR):
+        return
+    sections = {check.name: check.baseline for check in report.checks if check.baseline}
+    if sections:
+        pushed = session.event.name == "push"
+        regressions = [one.regression for one in report.findings if pushed and one.regression and one.blocks]
+        write_atomic(path, write_baseline(report.commit, regressions, sections))

@@ -1,0 +1,39 @@
+"""How findings are grouped and named, alike in every view."""
+
+from collections.abc import Iterable
+
+from gate.model import Finding, Report, Verdict
+
+BAR_CELLS = 10
+
+
+def group_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Findings that share a code, a cause and a fix, in order of first appearance."""
+    groups: dict[object, list[Finding]] = {}
+    for index, finding in enumerate(findings):
+        key = (finding.code, finding.severity, finding.waived, finding.cause, finding.fix) if finding.cause else index
+        groups.setdefault(key, []).append(finding)
+    return list(groups.values())
+
+
+def title_of(finding: Finding) -> str:
+    label = finding.extra.get("label")
+    return f"[{label}] {finding.subject}" if label and label != finding.subject else finding.subject
+
+
+def place_of(finding: Finding) -> str:
+    lines = "".join(f"{mark}{line}" for mark, line in ((":", finding.line), ("-", finding.end_line)) if line)
+    return f"{finding.file}{lines}" if finding.file and (lines or finding.file != finding.subject) else ""
+
+
+def bar(percent: float) -> str:
+    filled = min(BAR_CELLS, int(percent * BAR_CELLS / 100))
+    return "█" * filled + "░" * (BAR_CELLS - filled)
+
+
+def leniency(report: Report) -> str:
+    """Why a red verdict does not fail the step."""
+    if report.exit_code == report.would_exit:
+        return ""
+    cause = "Advisory posture" if report.allowed and report.verdict is Verdict.BLOCK else "Dry run"
+    return f"{cause}: exits 0 instead of {report.would_exit}."

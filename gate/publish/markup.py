@@ -1,0 +1,40 @@
+"""Users' text as GitHub-flavoured Markdown that stays text: no markup, link, mention or reference."""
+
+import re
+
+from gate.formats.text import printable
+from gate.words import one_line, shorten
+
+_JOINER = "\u2060"
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SPECIAL = re.compile(r"[&<>\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d)[.)]")
+# GitHub finds mentions, references, emoji and bare links after it has decoded entities.
+_LIVE = re.compile(r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
+_QUOTED = re.compile(r"`([^`]+)`")
+
+
+def text(value: str, limit: int = 400) -> str:
+    """One line of prose. What stands between backticks is shown as code."""
+    parts = _QUOTED.split(shorten(one_line(printable(value)), limit))
+    return "".join(code(part) if index % 2 else _plain(part) for index, part in enumerate(parts))
+
+
+def _plain(value: str) -> str:
+    return _SPECIAL.sub(_entity, _LIVE.sub(lambda found: found[0] + _JOINER, value))
+
+
+def _entity(found: re.Match[str]) -> str:
+    return _ENTITIES.get(found[0]) or f"&#{ord(found[0])};"
+
+
+def code(value: str, limit: int = 200) -> str:
+    """An HTML element, not a backtick span, so that it works alike in tables, in summaries and in prose."""
+    return f"<code>{_plain(shorten(one_line(printable(value)), limit))}</code>"
+
+
+def block(value: str) -> str:
+    """Text to read or copy exactly, in a fence that nothing inside can close."""
+    value = printable(value)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", value))])
+    # Tools that scan raw comments for their markers do not know about fences.
+    return f"{fence}text\n{value.replace('<!--', f'<!{_JOINER}--')}\n{fence}"

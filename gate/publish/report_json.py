@@ -1,0 +1,65 @@
+"""report.json: the whole result for programs. See schemas/report.schema.json."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from gate import __version__
+from gate.files import write_atomic
+from gate.model import CheckResult, Finding, Report
+from gate.session import Session
+
+FILE_NAME = "report.json"
+VERSION = 1
+_OPTIONAL_FIELDS = ("end_line", "detail", "paste", "waived")
+
+
+def publish(report: Report, session: Session) -> None:
+    path = session.output(FILE_NAME)
+    try:
+        write_atomic(path, render(report))
+    except OSError:
+        path.unlink(missing_ok=True)  # an earlier run's verdict must not stand in for this one's
+        raise
+
+
+def render(report: Report) -> Iterator[str]:
+    """One finding to a line: that reads well, and the C encoder does not indent."""
+    summary = {
+        "schema_version": VERSION,
+        "gate_version": __version__,
+        "verdict": report.verdict,
+        "reason": report.reason,
+        "exit_code": report.exit_code,
+        "would_exit": report.would_exit,
+        "overridden": report.overridden,
+        "posture": report.posture,
+        "commit": report.commit,
+        "base": report.base,
+        **report.extra,
+        "checks": {check.name: _check(check) for check in report.checks},
+    }
+    yield "{\n" + "".join(f' "{key}": {json.dumps(value)},\n' for key, value in summary.items())
+    yield from _array("findings", map(_finding, report.findings))
+    yield ",\n"
+    yield from _array("evidence", ({"path": path, "sha256": report.evidence[path]} for path in sorted(report.evidence)))
+    yield "\n}\n"
+
+
+def _array(key: str, items: Iterator[Any]) -> Iterator[str]:
+    yield f' "{key}": ['
+    for index, item in enumerate(items):
+        yield f"{',' if index else ''}\n  {json.dumps(item)}"
+    yield "]"
+
+
+def _check(check: CheckResult) -> dict[str, Any]:
+    fields = {"verdict": check.verdict, "skip_reason": check.skip_reason, "summary": check.headline}
+    return {**fields, "metrics": dict(check.metrics), **check.extra}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    fields = {
+        key: getattr(finding, key) for key in ("check", "code", "severity", "subject", "message", "fix", "file", "line")
+    }
+    return {**fields, **{key: value for key in _OPTIONAL_FIELDS if (value := getattr(finding, key))}, **finding.extra}

@@ -1,0 +1,166 @@
+"""The job summary: the verdict, a row for each check, what blocks and its fix, then the rest, folded."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from gate.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
+from gate.publish.markup import block, code, text
+from gate.publish.outputs import append
+from gate.session import Session
+from gate.words import count
+
+MAX_BYTES = 500_000  # GitHub drops a summary over 1 MiB whole
+_OPEN_GROUPS = 10
+_LISTED_GROUPS = 100
+_LISTED_MEMBERS = 20
+_TABLE_ROWS = 300
+_OPEN_ROWS = 25
+_ICONS = {Verdict.PASS: "✅", Verdict.BLOCK: "⛔", Verdict.SKIP: "⏭️", Verdict.ERROR: "⚠️"}
+_TONES = {"good": "✅", "warn": "🟡", "bad": "❌", "muted": "⚪"}
+_CUT = "_Some details were left out to fit GitHub's size limit; report.json has every finding._"
+
+
+def publish(report: Report, session: Session) -> None:
+    append("STEP_SUMMARY", render(report, session))
+
+
+def render(report: Report, session: Session, max_bytes: int = MAX_BYTES) -> str:
+    environment = session.environment
+    known = environment.repository and report.commit
+    files_url = f"{environment.server_url}/{environment.repository}/blob/{report.commit}" if known else ""
+    kept, room, cut = [], max_bytes - len(_CUT) - 4, False
+    # Each part is whole markup, so leaving one out never leaves an element open.
+    for part in _Page(report, files_url).parts():
+        if (needed := len(part.encode(errors="replace")) + 2) <= room:
+            kept.append(part)
+            room -= needed
+        else:
+            cut = True
+    return "\n\n".join([*kept, _CUT] if cut else kept) + "\n"
+
+
+class _Page:
+    def __init__(self, report: Report, files_url: str) -> None:
+        self.report, self.files_url = report, files_url
+
+    def parts(self) -> Iterator[str]:
+        report, findings = self.report, self.report.findings
+        yield f"## {_ICONS[report.verdict]} {report.verdict}: {text(report.reason, 300)}"
+        if note := leniency(report):
+            yield f"> {note}"
+        if report.checks:
+            rows = [(one.name, f"{_ICONS[one.verdict]} {one.verdict}", text(one.headline)) for one in report.checks]
+            yield _grid(("Check", "Verdict", "Result"), rows)
+        yield from self._open("What could not be judged", [one for one in findings if one.fault])
+        yield from self._open("What blocks", [one for one in findings if one.blocks and not one.fault])
+        yield from (self._entry([one]) for one in report.notes if one.paste and not one.blocks)
+        tables = [*(table for check in report.checks for table in check.tables), *report.tables]
+        yield from (part for table in tables if not table.folded for part in _open_table(table))
+        yield from self._folded("Waived by the override", [one for one in findings if one.waived])
+        yield from self._folded("Warnings", [one for one in findings if one.severity == "warning"])
+        notices = [one for one in findings if one.severity == "notice" and not (one.paste and one in report.notes)]
+        yield from self._folded("Notices", notices)
+        yield from (
+            _fold(f"{text(table.title)} ({len(table.rows):,})", _table(table, table.rows))
+            for table in tables
+            if table.folded
+        )
+        commits = " against ".join(code(commit[:7]) for commit in (report.commit, report.base) if commit)
+        judged = f"Gate judged {count(len(report.evidence), 'file')}" + (f" for {commits}" if commits else "")
+        yield f"<sub>{judged}. To learn about a finding, run {code('gate explain CODE')}.</sub>"
+
+    def _open(self, title: str, findings: Sequence[Finding]) -> Iterator[str]:
+        if not findings:
+            return
+        yield f"### {title}"
+        groups = group_findings(findings)
+        if len(groups) > _OPEN_GROUPS:  # the widest cause is the one to fix first
+            groups.sort(key=len, reverse=True)
+        said = set()
+        for group in groups[:_OPEN_GROUPS]:
+            yield self._entry(group, repeat=group[0].fix in said)
+            said.add(group[0].fix)
+        yield from self._folded("More that block", [one for group in groups[_OPEN_GROUPS:] for one in group])
+
+    def _entry(self, group: Sequence[Finding], repeat: bool = False) -> str:
+        first = group[0]
+        what = f"× {len(group):,} with one cause" if group[1:] else self._subject(first)
+        lines = [f"**{first.code}** {what}".rstrip(), text(first.message)]
+        if first.fix and not repeat:
+            lines.append(f"**Fix:** {text(first.fix, 700)}")
+        parts = ["<br>\n".join(lines)]
+        if group[1:]:
+            parts.append(self._members(group, 5))
+        if first.paste:
+            parts.append(block(first.paste))
+        if first.detail and first.detail != first.message:
+            parts.append(_fold("Output" + (" of the first" if group[1:] else ""), block(first.detail)))
+        return "\n\n".join(parts)
+
+    def _members(self, group: Sequence[Finding], limit: int) -> str:
+        lines = [
+            f"- {self._subject(one)}" + (f": {text(one.message)}" if one.message != group[0].message else "")
+            for one in group[:limit]
+        ]
+        return "\n".join(lines + ([f"- and {len(group) - limit:,} more"] if group[limit:] else []))
+
+    def _subject(self, finding: Finding) -> str:
+        subject = code(title_of(finding)) if finding.subject else ""
+        if not (place := place_of(finding)):
+            return subject
+        if finding.line and finding.file and finding.subject.startswith(finding.file):
+            place = f"line {place.removeprefix(finding.file + ':')}"
+        if not self.files_url or place.startswith("/"):
+            return f"{subject} · {text(place)}"
+        anchor = f"#L{finding.line}" if finding.line else ""
+        return f"{subject} · [{text(place)}]({self.files_url}/{quote(finding.file or '', errors='replace')}{anchor})"
+
+    def _folded(self, title: str, findings: Sequence[Finding]) -> Iterator[str]:
+        if not findings:
+            return
+        groups = group_findings(findings)
+        rows = []
+        for group in groups[:_LISTED_GROUPS]:
+            subjects = [self._subject(one) for one in group[:_LISTED_MEMBERS]]
+            subjects += [f"and {len(group) - _LISTED_MEMBERS:,} more"] if group[_LISTED_MEMBERS:] else []
+            advice = f"<br>_{text(group[0].fix)}_" if group[0].fix else ""
+            rows.append((group[0].code, "<br>".join(subjects), text(group[0].message) + advice))
+        body = _grid(("Finding", "Where", "What"), rows) + _rest(sum(map(len, groups[_LISTED_GROUPS:])))
+        kinds = ", ".join(f"{number:,} {name}" for name, number in Counter(one.code for one in findings).items())
+        yield _fold(f"<b>{title}:</b> {kinds}", body)
+
+
+def _fold(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+
+
+def _open_table(table: Table) -> Iterator[str]:
+    yield f"### {text(table.title)}\n\n{_table(table, table.rows[:_OPEN_ROWS])}"
+    if rest := table.rows[_OPEN_ROWS:]:
+        yield _fold(f"{len(rest):,} more", _table(table._replace(note=""), rest))
+
+
+def _table(table: Table, rows: Sequence[Sequence[Cell]]) -> str:
+    note = [text(table.note, 700)] if table.note else []
+    grid = [_grid(list(map(text, table.columns)), (map(_cell, row) for row in rows[:_TABLE_ROWS]))] if rows else []
+    return "\n\n".join(note + grid) + _rest(len(rows) - _TABLE_ROWS)
+
+
+def _rest(number: int) -> str:
+    return f"\n\nAnd {number:,} more in report.json." if number > 0 else ""
+
+
+def _grid(columns: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, [":--"] * len(columns), *rows))
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Code):
+        return code(cell.text) if cell.text else ""
+    if isinstance(cell, Bar):
+        return f"<code>{bar(cell.percent)}</code>"
+    if isinstance(cell, Badge):
+        return f"{_TONES[cell.tone]}&nbsp;{text(cell.text)}"
+    return text(cell)

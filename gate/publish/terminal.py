@@ -1,0 +1,110 @@
+"""What goes to stdout: a banner for people, in colour on a terminal, or the report as JSON or Markdown."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from gate import console
+from gate.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
+from gate.session import Session
+from gate.words import one_line, shorten
+
+_BLOCKING_GROUPS = 15
+_OTHER_GROUPS = 8
+_MEMBERS = 5
+_TABLE_ROWS = 20
+_VERDICT_COLOURS = {Verdict.PASS: "green", Verdict.BLOCK: "red", Verdict.SKIP: "cyan", Verdict.ERROR: "magenta"}
+_TONE_COLOURS = {"good": "green", "warn": "yellow", "bad": "red", "muted": "bright_black"}
+_SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "notice": "cyan"}
+
+
+def publish(report: Report, session: Session) -> None:
+    if session.options.format == "json":
+        from gate.publish.report_json import render
+
+        console.write(console.inert_json("".join(render(report)).rstrip()))
+    elif session.options.format == "markdown":
+        from gate.publish import summary
+
+        console.write(console.inert(summary.render(report, session).rstrip()))
+    else:
+        console.write("\n".join(_Banner(console.wants_colour(sys.stdout)).lines(report)))
+
+
+class _Banner:
+    def __init__(self, colour: bool) -> None:
+        self.colour = colour
+
+    def paint(self, text: str, colour: str | None = None, bold: bool = False, width: int = 0) -> str:
+        """Every piece of text passes here, so none can forge a line or a colour."""
+        plain = console.inert(shorten(one_line(text), 700)).ljust(width)
+        if not (self.colour and (colour or bold)):
+            return plain
+        from click import style
+
+        return style(plain, fg=colour, bold=bold)
+
+    def lines(self, report: Report) -> Iterator[str]:
+        paint, verdict = self.paint, report.verdict
+        yield f"{paint(verdict, _VERDICT_COLOURS[verdict], bold=True)}  {paint(report.reason, bold=True)}"
+        if note := leniency(report):
+            yield note
+        if report.checks:
+            yield ""
+        for check in report.checks:
+            word = paint(check.verdict, _VERDICT_COLOURS[check.verdict], width=7)
+            yield f"  {check.name:12}{word}{paint(check.headline)}"
+        findings = report.findings
+        yield from self._findings([one for one in findings if one.blocks], _BLOCKING_GROUPS)
+        for table in [*(table for check in report.checks for table in check.tables), *report.tables]:
+            if not table.folded:
+                yield from self._table(table)
+        yield from self._findings([one for one in findings if not one.blocks], _OTHER_GROUPS)
+        for check in report.checks:
+            yield from ["", *map(console.inert, check.listing)] if check.listing else ()
+
+    def _findings(self, findings: Sequence[Finding], limit: int) -> Iterator[str]:
+        groups = group_findings(findings)
+        for group in groups[:limit]:
+            yield ""
+            yield from self._group(group)
+        if rest := Counter(one.code for group in groups[limit:] for one in group):
+            yield f"\nMore in report.json: {', '.join(f'{number:,} {code}' for code, number in rest.items())}"
+
+    def _group(self, group: Sequence[Finding]) -> Iterator[str]:
+        paint, first = self.paint, group[0]
+        level = paint("waived" if first.waived else first.severity, _SEVERITY_COLOURS[first.severity], bold=True)
+        what = f"× {len(group):,}" if group[1:] else self._subject(first)
+        yield f"{level} {paint(first.code, bold=True)}  {what}".rstrip()
+        yield f"  {paint(first.message)}"
+        if group[1:]:
+            yield from (f"  - {self._subject(one)}" for one in group[:_MEMBERS])
+            yield from [f"  - and {len(group) - _MEMBERS:,} more"] if group[_MEMBERS:] else ()
+        if first.fix:
+            yield f"  {paint('Fix:', 'green')} {paint(first.fix)}"
+        yield from (f"      {paint(line, 'cyan')}" for line in first.paste.splitlines())
+
+    def _subject(self, finding: Finding) -> str:
+        place = place_of(finding)
+        return f"{self.paint(title_of(finding))}  {self.paint(place, 'bright_black') if place else ''}".strip()
+
+    def _table(self, table: Table) -> Iterator[str]:
+        yield f"\n{self.paint(table.title, bold=True)}"
+        if table.note:
+            yield f"  {self.paint(table.note)}"
+        rows = [[_cell(cell) for cell in row] for row in table.rows[:_TABLE_ROWS]]
+        grid = [[(name, "bright_black") for name in table.columns], *rows] if rows else []
+        widths = [max(len(text) for text, _ in column) for column in zip(*grid, strict=False)]
+        for row in grid:
+            cells = (self.paint(text, colour, width=width) for (text, colour), width in zip(row, widths, strict=False))
+            yield f"  {'  '.join(cells)}".rstrip()
+        if table.rows[_TABLE_ROWS:]:
+            yield f"  and {len(table.rows) - _TABLE_ROWS:,} more"
+
+
+def _cell(cell: Cell) -> tuple[str, str]:
+    if isinstance(cell, Bar):
+        return bar(cell.percent), ""
+    text = shorten(one_line(cell.text if isinstance(cell, Code | Badge) else cell), 70)
+    return text, _TONE_COLOURS[cell.tone] if isinstance(cell, Badge) else ""

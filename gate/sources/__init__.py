@@ -1,0 +1,1 @@
+"""Where facts come from: git, the workflow event, the GitHub API and files on disk."""

@@ -1,0 +1,75 @@
+"""Parses report files, on several cores when there is enough to repay starting them."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gate.files import MAX_REPORT_BYTES, MIB, read_bytes
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+PARALLEL_FROM_BYTES = 3 * MIB
+MAX_WORKERS = 4
+
+Parsed = TypeVar("Parsed")
+# Takes the content and the name to use in errors. It must be picklable: a module's function or a partial of one.
+Parser = Callable[[bytes, str], Parsed]
+
+
+def _parse(parser: Parser[Parsed], path: Path, name: str) -> tuple[Parsed, str]:
+    data = read_bytes(path, name, MAX_REPORT_BYTES)
+    return parser(data, name), hashlib.sha256(data).hexdigest()
+
+
+class Reader:
+    """Checks `queue` what they will need, the pipeline calls `launch`, and `parse` collects the results."""
+
+    def __init__(self, name_of: Callable[[Path], str]) -> None:
+        self.evidence: dict[str, str] = {}
+        self._name_of = name_of
+        self._queued: dict[tuple[Parser[Any], Path], int] = {}
+        self._started: dict[tuple[Parser[Any], Path], Future[tuple[Any, str]]] = {}
+        self._pool: ProcessPoolExecutor | None = None
+
+    def queue(self, parser: Parser[Any], paths: Iterable[Path]) -> None:
+        for path in paths:
+            with suppress(OSError):
+                self._queued[parser, path] = path.stat().st_size
+
+    def launch(self) -> None:
+        queued, self._queued = self._queued, {}
+        # Workers pay off only where they are forked; elsewhere each would import Gate again.
+        if sys.platform != "linux" or len(queued) < 2 or sum(queued.values()) < PARALLEL_FROM_BYTES:
+            return
+        if (workers := min(MAX_WORKERS, len(queued), len(os.sched_getaffinity(0)))) < 2:
+            return
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        with suppress(OSError):  # a sandbox without semaphores reads on one core
+            self._pool = self._pool or ProcessPoolExecutor(workers, get_context("fork"))
+            for parser, path in sorted(queued, key=queued.__getitem__, reverse=True):
+                self._started[parser, path] = self._pool.submit(_parse, parser, path, self._name_of(path))
+
+    def parse(self, parser: Parser[Parsed], path: Path) -> Parsed:
+        """The parsed file, whose digest is recorded as evidence."""
+        name = self._name_of(path)
+        started = self._started.pop((parser, path), None)
+        value, self.evidence[name] = started.result() if started else _parse(parser, path, name)
+        return value
+
+    def read(self, path: Path) -> bytes:
+        """A document's content, whose digest is recorded as evidence."""
+        name = self._name_of(path)
+        data = read_bytes(path, name)
+        self.evidence[name] = hashlib.sha256(data).hexdigest()
+        return data
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,17 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("support")
+
+from support.project import Project  # noqa: E402
+
+settings.register_profile(
+    "gate", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("gate")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository on the branch `main`."""
+    return Project(tmp_path / "repo")

@@ -1,0 +1,1 @@
+"""Helpers that drive Gate as users do: real processes in real git repositories."""
