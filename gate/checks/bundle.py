@@ -1,0 +1,35 @@
+"""What is shipping: pull requests, and the issues that they close. Times are GitHub's ISO 8601 strings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class PullRequest(NamedTuple):
+    number: int
+    title: str
+    body: str
+    author: str  # a login; empty for a deleted account
+    url: str
+    created_at: str
+    head: str = ""  # its last commit
+    head_branch: str = ""
+    base_branch: str = ""
+    merged_at: str | None = None
+    merge_commit: str | None = None
+    from_fork: bool = False
+    linked: tuple[int, ...] = ()  # this repository's issues that GitHub itself links to it
+
+
+class Issue(NamedTuple):
+    number: int
+    title: str
+    body: str
+    url: str
+    edited_at: str | None  # the body's last edit
+    pulls: tuple[int, ...]  # those that close it; empty when only a direct commit does
+
+
+class Bundle(NamedTuple):
+    pulls: Sequence[PullRequest] = ()  # by number; a release's own pull request is not among them
+    issues: Sequence[Issue] = ()  # by number
+    own: PullRequest | None = None  # the pull request under review, of either kind
