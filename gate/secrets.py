@@ -20,6 +20,12 @@ def take_token() -> str:
     return next((values[name] for name in _API_TOKENS if values[name]), "")
 
 
+def redact_bytes(data: bytes) -> bytes:
+    for secret in _secrets:
+        data = data.replace(secret.encode(), b"***")
+    return data
+
+
 def redact(text: str) -> str:
     for secret in _secrets:
         text = text.replace(secret, "***")

@@ -10,6 +10,7 @@ from gate.files import hand_back
 from gate.model import GateError
 
 FETCH_TIMEOUT_SECONDS = 300
+HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Without the first, even `git diff` rewrites the index.
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1"}
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
@@ -18,8 +19,10 @@ _SETTINGS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance
 class Git:
     """One repository. In Actions the workspace belongs to another user, so it is `trusted` explicitly."""
 
-    def __init__(self, root: Path, trusted: bool = False) -> None:
+    def __init__(self, root: Path, trusted: bool = False, isolated: bool = False) -> None:
         self.root, self.trusted = root, trusted
+        # Inside a git hook these name the user's repository and index, whichever folder git runs in.
+        self._env = {name: value for name, value in os.environ.items() if not (isolated and name in HOOK_VARIABLES)}
 
     @classmethod
     def containing(cls, folder: Path, trusted: bool) -> "Git | None":
@@ -35,7 +38,7 @@ class Git:
             return subprocess.run(
                 command,
                 cwd=self.root,
-                env=os.environ | _QUIET,
+                env=self._env | _QUIET,
                 input=stdin or b"",
                 capture_output=True,
                 timeout=timeout,

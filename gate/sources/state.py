@@ -111,6 +111,15 @@ def fresh_states(session: Session, kind: str, name: str, definition: object, com
     raise GateError("missing-state", f"{kind} `{name}` has not been run for this commit", fix)
 
 
+def cited_file(session: Session, state: State, cited: Mapping[str, str]) -> Path:
+    """A report that a state file cites, which must be as it was recorded."""
+    path = state.path.with_name(cited["file"])
+    if _digest(path) != cited["sha256"]:
+        fix = "Run `gate run` again, and keep its state folder whole."
+        raise GateError("unreadable-state", "missing, or altered since it was recorded", fix, session.name_of(path))
+    return path
+
+
 def any_state_names(session: Session, commit: str) -> bool:
     return any(commit in (state.document["commit"], state.document["head"]) for state in _all_states(session)[0])
 

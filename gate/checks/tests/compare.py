@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gate.formats.tests.results import WHOLE_SUITE, Failure, Names, Results, TestId, size
+from gate.formats.tests.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Names, Results, TestId, size
 
 
 class Comparison(NamedTuple):
@@ -60,7 +60,7 @@ def _by_id(failures: Iterable[Failure]) -> dict[TestId, list[Failure]]:
 def _unmatched(records: Sequence[Failure], earlier: Sequence[Failure], repeated: bool) -> Failure | None:
     """A record that no failure at the base accounts for. Variants matter only where an id is shared."""
     allowance = Counter(one.variant if repeated else "" for one in earlier)
-    known_parts = {part for one in earlier for part in one.parts}
+    known_parts = {part for one in earlier for part in one.parts} - {NEVER_EXCUSED}
     for one in records:
         variant = one.variant if repeated else ""
         allowance[variant] -= 1

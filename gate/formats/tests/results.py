@@ -7,6 +7,7 @@ from gate.formats.text import printable
 from gate.words import shorten
 
 WHOLE_SUITE = "(whole suite)"
+NEVER_EXCUSED = "never excused"  # as a part of a failure: it is new even if the base had it too
 _MESSAGE_CHARS = 300
 _DETAIL_HEAD, _DETAIL_TAIL = 1500, 2500
 

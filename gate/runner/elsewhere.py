@@ -1,0 +1,35 @@
+"""Runs a suite on other code than the user's: the base, a commit under bisection, or an agent's work."""
+
+from pathlib import Path
+
+from gate import console
+from gate.config import Suite
+from gate.model import GateError
+from gate.runner.attempts import Execution, Site, execute
+from gate.runner.isolation import Isolation
+from gate.runner.process import run_command
+from gate.runner.worktree import Worktree
+
+
+def run_elsewhere(worktree: Worktree, suite: Suite, side: str, store: Path, live: bool = True) -> tuple[Execution, str]:
+    """The suite's run in the checkout as it stands, and any doubt about whose code it ran."""
+    isolation = Isolation(worktree, suite)
+    isolation.prepare()
+    if suite.setup:
+        _set_up(worktree, isolation, live)
+    isolation.forget_imports()
+    site = Site(side, worktree.root, worktree.cwd, store, isolation.environment, live)
+    return execute(worktree.session, isolation.suite, site), isolation.doubt()
+
+
+def _set_up(worktree: Worktree, isolation: Isolation, live: bool) -> None:
+    suite = isolation.suite
+    if live:
+        console.log(f"gate: {suite.name}: setup")
+    folder = worktree.cwd / suite.working_dir
+    outcome = run_command(suite.setup, folder, suite.timeout, env=isolation.environment, live=live, strict=True)
+    if outcome.exit_code:
+        how = "timed out" if outcome.timed_out else f"exited {outcome.exit_code}"
+        raise GateError(
+            "command-not-found", f"the `setup` of suite `{suite.name}` {how}", "Make it work in a fresh checkout."
+        )

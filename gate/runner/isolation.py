@@ -1,0 +1,130 @@
+"""Makes a suite in a temporary checkout exercise that checkout's code, and says so when it cannot be sure."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from gate import paths
+from gate.config import Suite
+from gate.runner.process import child_environment
+from gate.runner.worktree import Worktree
+from gate.sources.git import HOOK_VARIABLES
+
+_STARTUP = Path(__file__).parent / "startup"
+_PYTHON_COMMAND = re.compile(r"\b(?:python[\d.]*|pytest|tox|nox)\b")
+_PYTHON_MANIFEST = re.compile(
+    r"(?:^|/)(?:[^/]*requirements[^.]*\.(?:txt|in)|pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm|Pipfile)\.lock)$"
+)
+_NODE_MANIFEST = re.compile(r"(?:^|/)(?:package(?:-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?)$")
+_INSTALLS_NODE_PACKAGES = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:ci|i|install)\b")
+# With these set, uv and Poetry would install the temporary checkout into the user's environment.
+_ACTIVE_ENVIRONMENT = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON", "CONDA_PREFIX")
+_ADD_SETUP = "give the suite a `setup`, or give Gate a baseline"
+
+
+class Isolation:
+    def __init__(self, worktree: Worktree, suite: Suite) -> None:
+        self.worktree, self.home = worktree, worktree.session.root
+        self._log, self._packages = worktree.scratch / "imports.log", worktree.root / ".git/gate-packages"
+        self._borrows_node_modules = False
+        self._own_paths = re.compile(re.escape(str(self.home)) + r"(?![\w.-])[^\s'\":;]*")
+        rewritten = {key: self._command(getattr(suite, key)) for key in ("command", "setup", "rerun")}
+        self.suite = suite._replace(command=rewritten["command"], setup=rewritten["setup"], rerun=rewritten["rerun"])
+        self.environment = self._environment()
+
+    def _moved(self, text: str) -> str:
+        """Point every path into the user's checkout, other than at installed packages, at the temporary one."""
+
+        def move(found: re.Match[str]) -> str:
+            path = Path(found[0])
+            installed = paths.is_third_party(f"{path.as_posix()}/".removeprefix(self.home.as_posix()))
+            if installed or any((folder / "pyvenv.cfg").exists() for folder in (path, *path.parents[:2])):
+                return found[0]
+            return str(self.worktree.root) + found[0].removeprefix(str(self.home))
+
+        return self._own_paths.sub(move, text)
+
+    def _command(self, command: str) -> str:
+        return re.sub(r"\bPYTHONPATH=", lambda found: f"{found[0]}'{_STARTUP}{os.pathsep}'", self._moved(command))
+
+    def _environment(self) -> dict[str, str]:
+        env = {name: self._moved(value) for name, value in child_environment().items()}
+        for name in (*_ACTIVE_ENVIRONMENT, *HOOK_VARIABLES):
+            env.pop(name, None)
+        return env | {
+            "PYTHONPATH": os.pathsep.join(filter(None, (str(_STARTUP), str(self._packages), env.get("PYTHONPATH")))),
+            "PATH": os.pathsep.join((str(self._packages / "bin"), env.get("PATH", ""))),
+            "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+            "GATE_HOME": str(self.home),
+            "GATE_TREE": str(self.worktree.root),
+            "GATE_PACKAGES": str(self._packages),
+            "GATE_IMPORTS": str(self._log),
+        }
+
+    def prepare(self) -> None:
+        """With no `setup`, lend the checkout the dependencies that the user has installed."""
+        if self.suite.setup:
+            return
+        with suppress(OSError):  # Windows may refuse links; the suite then fails, and excuses nothing
+            for name in (".venv", "venv"):
+                folder = self.worktree.session.path(self.suite.working_dir) / name
+                if f"{name}/" in self.suite.command and folder.is_dir() and folder.is_relative_to(self.home):
+                    self._twin(folder).symlink_to(folder)
+            if not _INSTALLS_NODE_PACKAGES.search(self.suite.command):
+                for manifest in self.worktree.session.files.by_name.get("package.json", ()):
+                    self._lend((self.home / manifest).with_name("node_modules"))
+
+    def forget_imports(self) -> None:
+        self._log.unlink(missing_ok=True)
+
+    def _twin(self, path: Path) -> Path:
+        return self.worktree.root / path.relative_to(self.home)
+
+    def _lend(self, modules: Path) -> None:
+        """Link each package, so that a workspace's own packages can point at this checkout instead."""
+        twin = self._twin(modules)
+        if not modules.is_dir() or twin.exists() or not twin.parent.is_dir():
+            return
+        self._borrows_node_modules = True
+        twin.mkdir()
+        for entry in modules.iterdir():
+            real = entry.resolve()
+            if entry.name.startswith("@"):
+                self._lend(entry)
+            elif entry.name in (".bin", ".pnpm") or not entry.name.startswith("."):
+                is_own = real.is_relative_to(self.home) and "node_modules" not in real.relative_to(self.home).parts
+                (twin / entry.name).symlink_to(self._twin(real) if is_own else entry)
+
+    def doubt(self) -> str:
+        """After a run: why it may have used the head's code or dependencies. Empty when it did not."""
+        changed = list(self.worktree.session.change.status)
+        imported = self._log.read_text("utf-8").splitlines() if self._log.exists() else None
+        if leaked := next((file for file in imported or () if self._is_heads_code(Path(file))), None):
+            return f"it imported `{Path(leaked).name}` from outside its checkout; {_ADD_SETUP}"
+        if imported is None and _PYTHON_COMMAND.search(self.suite.command) and any(p.endswith(".py") for p in changed):
+            return "Python ignored PYTHONPATH there, so Gate cannot tell whose code it ran"
+        if self.suite.setup:
+            return ""
+        if self.suite.service:
+            return f"it would talk to the head's running service; {_ADD_SETUP}"
+        shared = [_PYTHON_MANIFEST] if any("-packages" in file for file in imported or ()) else []
+        shared += [_NODE_MANIFEST] if self._borrows_node_modules else []
+        if manifest := next((path for path in changed for pattern in shared if pattern.search(path)), None):
+            return f"the change edits `{manifest}`, and the run had the head's dependencies; {_ADD_SETUP}"
+        return ""
+
+    def _is_heads_code(self, file: Path) -> bool:
+        _, installed, tail = file.as_posix().rpartition("-packages/")
+        if not installed:
+            return file.is_relative_to(self.home) and paths.language(file.name) == "python" and self._is_tracked(file)
+        # A copy of the project that was installed without -e.
+        edited = [path for path in self.worktree.session.change.status if f"/{path}".endswith(f"/{tail}")]
+        return any(_content(self.worktree.root / path) != _content(file) for path in edited)
+
+    def _is_tracked(self, file: Path) -> bool:
+        return file.relative_to(self.home).as_posix() in self.worktree.session.files
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

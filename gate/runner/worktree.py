@@ -1,0 +1,109 @@
+"""Temporary checkouts of other commits.
+
+Each is a repository of its own that borrows the user's objects. Unlike `git worktree add`, that leaves no trace in the
+user's repository and shares no branch, stash or hook with it, whatever is run inside or however the run ends.
+"""
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gate.session import Session
+from gate.sources.git import Git
+from gate.sources.state import digest_of
+
+
+def _prefix(session: Session) -> str:
+    return f"gate-{digest_of(str(session.root))[:8]}-"
+
+
+@contextmanager
+def scratch_folder(session: Session) -> Iterator[Path]:
+    """A temporary folder whose name says who owns it, so that `sweep` can tell when it is abandoned."""
+    folder = Path(tempfile.mkdtemp(prefix=f"{_prefix(session)}{os.getpid()}-")).resolve()
+    try:
+        yield folder
+    finally:
+        _remove(folder)
+
+
+def sweep(session: Session) -> None:
+    """Remove what a killed run left behind."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(session)}*-*"):
+        owner = folder.name.split("-")[2]
+        if owner.isdecimal() and not _is_running(int(owner)):
+            _remove(folder)
+
+
+def _is_running(pid: int) -> bool:
+    if sys.platform == "win32":  # there, signal 0 would end the process
+        return True
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.is_dir() and not folder.is_symlink():  # Go's module cache and git's objects are read-only
+        for parent, folders, names in os.walk(folder):
+            for path in (Path(parent, name) for name in folders + names):
+                with suppress(OSError):
+                    if not path.is_symlink():
+                        path.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Worktree:
+    def __init__(self, session: Session, scratch: Path) -> None:
+        self.session, self.scratch = session, scratch
+        # Some runners put the folder's name in their test ids.
+        self.root = scratch / "tree" / (session.root.name or "repository")
+        self.cwd = self.root / session.cwd.relative_to(session.root)
+        self.git = Git(self.root, trusted=True, isolated=True)
+
+    def create(self) -> None:
+        source = self.session.history.git
+        self.root.mkdir(parents=True)
+        self.git.run(
+            "init", "--quiet", "--template=", f"--object-format={source.text('rev-parse', '--show-object-format')}"
+        )
+        own = self.root / ".git"
+        (own / "objects/info").mkdir(exist_ok=True)
+        (own / "objects/info/alternates").write_bytes(os.fsencode((source.git_dir / "objects").as_posix()))
+        # Builds that take their version from tags need them.
+        (own / "packed-refs").write_bytes(source.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
+        if boundary := source.shallow_commits:
+            (own / "shallow").write_bytes("".join(f"{commit}\n" for commit in boundary).encode())
+
+    def switch(self, commit: str) -> None:
+        """Check out a commit, with nothing left of the one before."""
+        self.git.run("-c", f"core.hooksPath={os.devnull}", "checkout", "--quiet", "--force", "--detach", commit)
+        self.git.run("clean", "-ffdxq")
+
+    def overlay(self, paths: Iterable[str]) -> None:
+        """Make these files as they are in the user's working tree."""
+        for path in paths:
+            source, target = self.session.root / path, self.root / path
+            if not target.parent.resolve().is_relative_to(self.root):
+                continue  # the way there is a link that leaves the checkout
+            if target.is_file() or target.is_symlink():
+                target.unlink()
+            if source.is_file() or source.is_symlink():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, target, follow_symlinks=False)
+
+
+@contextmanager
+def temporary_worktree(session: Session) -> Iterator[Worktree]:
+    with scratch_folder(session) as scratch:
+        worktree = Worktree(session, scratch)
+        worktree.create()
+        yield worktree
