@@ -3,10 +3,42 @@
 import re
 
 # GitHub's numbers are 32-bit, and its GraphQL API refuses a whole query over a larger one.
-_NUMBER = r"([1-9]\d{0,8})"
-_SUBJECTS = (re.compile(rf"Merge pull request #{_NUMBER}\b"), re.compile(rf".*\(#{_NUMBER}\)"))
+NUMBER = r"[1-9][0-9]{0,8}"
+_SUBJECT = re.compile(rf'Merge pull request #({NUMBER})\b|(?>(?:Revert|Reapply) ".*")?+.*\(#({NUMBER})\)')
+_NAME = r"[\w.-]{1,100}/[\w.-]{1,100}"
+_CLOSING = (
+    r"(?<![^\W_])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[*_]{0,3}(?::[*_]{0,3}[^\S\n]*+|[^\S\n]++)[*_<]{0,3}"
+    # A link's target counts and its text does not: quoted release notes show another project's issues as `#12`.
+    r"(?:\[[^\]\n]{0,200}\]\((?=http))?"
+    rf"(?:https?://[^\s/]{{1,255}}/(?P<linked>{_NAME})/issues/|(?P<named>{_NAME})?#|GH-)(?P<number>{NUMBER})(?![^\W_])"
+)
+_NOT_PROSE = (
+    r"<!--(?s:.*?)(?:-->|\Z)"
+    r"|^[ \t]*+(?P<fence>`{3,}+(?![^\n`]*`)|~{3,}+)(?s:.*?)(?:^[ \t]*+(?P=fence)|\Z)"
+    r"|(?<!`)`++[^`\n]*+`++"
+)
 
 
 def pull_number(subject: str) -> int | None:
     """The pull request that a merge or squash commit's subject names. Of several, the last is the newest."""
-    return next((int(found[1]) for pattern in _SUBJECTS if (found := pattern.match(subject))), None)
+    found = _SUBJECT.match(subject)
+    return int(found[1] or found[2]) if found else None
+
+
+def closed_by_commit(message: str, repository: str) -> list[int]:
+    """The issues of `repository` that a commit message closes with one of GitHub's keywords."""
+    return _closed(_CLOSING, message, repository)
+
+
+def closed_by_body(body: str, repository: str) -> list[int]:
+    """The same for Markdown, where code and comments, such as a template's example, close nothing."""
+    return _closed(f"{_NOT_PROSE}|{_CLOSING}", body, repository)
+
+
+def _closed(pattern: str, text: str, repository: str) -> list[int]:
+    numbers = (
+        int(found["number"])
+        for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)
+        if found["number"] and (found["linked"] or found["named"] or repository).lower() == repository.lower()
+    )
+    return list(dict.fromkeys(numbers))

@@ -1,0 +1,59 @@
+"""One comment for each pull request and job, kept up to date. Gate never reads a verdict back from it."""
+
+from gate.checks.signoffs import Comment
+from gate.formats.fingerprint import fingerprint
+from gate.gather.pulls import has_landed, judged_commit, reviewed_pulls
+from gate.model import GateError, Report, Verdict
+from gate.publish import summary
+from gate.publish.forge import markers
+from gate.session import Session
+from gate.sources.github import connect
+from gate.sources.github.comments import pull_discussion
+from gate.sources.github.replies import Need
+
+MAX_BYTES = 65_000  # GitHub refuses more than 65,536 characters
+_WRITE = Need("write the comment", "pull-requests: write")
+
+
+def publish(report: Report, session: Session) -> None:
+    if session.event.name == "merge_group":  # the pull request keeps the comment of its own run
+        return
+    github = connect(session)
+    numbers = reviewed_pulls(session)
+    if not (numbers or has_landed(session)):
+        raise GateError("github-not-found", "no open pull request has this commit or branch")
+    if len(numbers) != 1:
+        return
+    discussion = pull_discussion(github, numbers[0])
+    # A slow run must not replace the comment of a later commit, nor a push that of the pull request that it merged.
+    if session.event.name and discussion.head != judged_commit(session):
+        return
+    environment = session.environment
+    gate = (environment.workflow, environment.job, session.options.name, session.name_of(session.cwd))
+    marker = f"<!-- gate:comment {fingerprint(*gate)} -->"
+
+    def is_ours(comment: Comment) -> bool:
+        return comment.ours and marker in comment.body.splitlines()[:2]
+
+    def exists() -> bool:
+        return any(map(is_ours, pull_discussion(github, numbers[0]).comments))
+
+    body = _body(report, session, marker)
+    earlier = next(filter(is_ours, discussion.comments), None)
+    if earlier is None:
+        github.create(f"issues/{numbers[0]}/comments", _WRITE, {"body": body}, exists)
+    elif earlier.body != body:
+        github.update(f"issues/comments/{earlier.id}", _WRITE, {"body": body})
+
+
+def _body(report: Report, session: Session, marker: str) -> str:
+    run_url = session.environment.run_url
+    before, after = [marker], [f"<sub>[Open the run]({run_url})</sub>", ""] if run_url else []
+    if session.under_forge:
+        after += markers(report)
+        if word := "GATE_PASS" if report.verdict is Verdict.PASS else "GATE_FAILURE" if report.exit_code else "":
+            pulls = " ".join(str(pull["number"]) for pull in report.extra.get("bundle", {}).get("pulls", ()))
+            before.insert(0, f"<!-- FORGE:{word} -->")
+            after.append(f"<!-- FORGE:{word}:TYPE=test-gate|BUNDLE={pulls} -->")
+    room = MAX_BYTES - len("\n".join([*before, *after]).encode())
+    return "\n".join([*before, "", summary.render(report, session, room), *after]).strip()

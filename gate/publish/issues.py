@@ -1,0 +1,116 @@
+"""Files an issue for each suite with new failures and each source of untested criteria, once."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from gate.formats.fingerprint import fingerprint
+from gate.gather.pulls import base_branch
+from gate.model import Finding, GateError, Report
+from gate.publish.issue_drafts import Context, Draft, failure_draft, gap_draft, references
+from gate.publish.markup import code
+from gate.session import Session
+from gate.sources.github import connect
+from gate.words import count
+
+MAX_PER_RUN = 10
+MAX_GAPS_PER_ISSUE = 200
+FAILURE_LABELS = {"test-failure": "B60205", "priority:P1": "D93F0B"}
+GAP_LABELS = {"test-gap": "E4E669"}
+_MARKER = re.compile(r"^<!-- gate:issue ([0-9a-f ]+) -->\s*\Z", re.MULTILINE)
+
+
+class _Filing(NamedTuple):
+    draft: Draft
+    labels: Mapping[str, str]  # colours by name; the first is the one that the issues are listed by
+    keys: Sequence[str]
+
+
+class _Filed:
+    """What the tracker already holds under one label. Listed, because search lags behind."""
+
+    def __init__(self, session: Session, labels: Mapping[str, str]) -> None:
+        from gate.sources.github.tracker import standing_issues
+
+        self.keys: set[str] = set()
+        self.foreign_titles: list[str] = []
+        for title, body in standing_issues(connect(session), next(iter(labels))):
+            if marker := _MARKER.search(body):
+                self.keys.update(marker[1].split())
+            else:
+                self.foreign_titles.append(title)
+
+    def has_title(self, *words: str) -> bool:
+        """Whether another tool, or a person, has filed it."""
+        patterns = [re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])", re.IGNORECASE) for word in words]
+        return any(all(pattern.search(title) for pattern in patterns) for title in self.foreign_titles)
+
+
+def publish(report: Report, session: Session) -> None:
+    filings = [*_failures(report, session), *_gaps(report, session)]
+    if not filings:
+        return
+    from gate.sources.github.tracker import create_issue, ensure_label
+
+    github, limit = connect(session), session.config.section("issues").get("max_per_run", MAX_PER_RUN)
+    for name, colour in {name: colour for one in filings[:limit] for name, colour in one.labels.items()}.items():
+        ensure_label(github, name, colour)
+    for filing in filings[:limit]:
+        body = f"{filing.draft.body}\n\n<!-- gate:issue {' '.join(filing.keys)} -->"
+        create_issue(github, filing.draft.title, body, list(filing.labels), partial(_exists, session, filing))
+    if rest := len(filings[limit:]):
+        cause = f"{count(rest, 'more issue')} would pass the limit of {limit} a run (`issues.max_per_run`)"
+        raise GateError("input-too-large", cause)
+
+
+def _exists(session: Session, filing: _Filing) -> bool:
+    return filing.keys[0] in _Filed(session, filing.labels).keys
+
+
+def _failures(report: Report, session: Session) -> Iterator[_Filing]:
+    suites: dict[str, list[Finding]] = {}
+    for finding in report.findings:
+        if finding.code == "new-failure":
+            suites.setdefault(finding.extra.get("label") or session.options.name or "tests", []).append(finding)
+    if not suites:
+        return
+    filed, commands = _Filed(session, FAILURE_LABELS), {suite.name: suite.command for suite in session.config.suites}
+    for suite, failures in sorted(suites.items()):
+        key = fingerprint("test-failure", suite)
+        if key not in filed.keys and not filed.has_title("test-gate", "cluster", suite):
+            draft = failure_draft(suite, commands.get(suite, ""), failures, _context(report, session))
+            yield _Filing(draft, FAILURE_LABELS, [key])
+
+
+def _gaps(report: Report, session: Session) -> Iterator[_Filing]:
+    items = [item for check in report.checks if check.name == "criteria" for item in check.extra.get("items", ())]
+    if not (gaps := [item for item in items if item["status"] == "gap"]):
+        return
+    filed = _Filed(session, GAP_LABELS)
+    sources: dict[str, dict[str, Any]] = {}
+    for gap in gaps:
+        # By its words, because an id by position moves when a criterion is added above it.
+        if (key := fingerprint("test-gap", gap["source"], gap["text"])) not in filed.keys:
+            sources.setdefault(gap["source"], {})[key] = gap
+    for source, unfiled in sources.items():
+        if not filed.has_title("test-gap", "issue", source):
+            keys = list(unfiled)[:MAX_GAPS_PER_ISSUE]
+            yield _Filing(
+                gap_draft(source, [unfiled[key] for key in keys], _context(report, session)), GAP_LABELS, keys
+            )
+
+
+def _context(report: Report, session: Session) -> Context:
+    bundle, run_url = report.extra.get("bundle", {}), session.environment.run_url
+    own = session.event.pull_number or bundle.get("own")
+    facts = {
+        "Commit": report.commit and code(report.commit[:12]),
+        "Base": report.base and code(report.base[:12]),
+        "Found in": own and references([own]),
+        "Pull requests": references([pull["number"] for pull in bundle.get("pulls", ())]),
+        "Issues that they close": references([issue["number"] for issue in bundle.get("issues", ())]),
+        "Run": run_url,
+    }
+    lines = [f"{name}: {value}" for name, value in facts.items() if value]
+    return Context(base_branch(session) or "the base", [*lines, f"Verdict: {report.verdict}"])
