@@ -137,6 +137,10 @@ class Report(NamedTuple):
         return sorted(found, key=lambda one: (not one.fault, not one.blocks, _SEVERITY_ORDER[one.severity]))
 
     @property
+    def all_tables(self) -> list[Table]:
+        return [*(table for check in self.checks for table in check.tables), *self.tables]
+
+    @property
     def verdict(self) -> Verdict:
         reached = {_objection(self.notes), *(check.verdict for check in self.checks)}
         return next((verdict for verdict in Verdict if verdict in reached), Verdict.ERROR)

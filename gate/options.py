@@ -51,6 +51,9 @@ OPTIONS = (
     Option("comment", "flag", "", "Keep one comment on the pull request up to date."),
     Option("file-issues", "flag", "", "File issues for new failures and untested criteria."),
     Option("write-back", "flag", "", "Update tracked documents, such as review-tests.html."),
+    Option(
+        "name", "text", "NAME", "Tells a workflow's gates apart: each has its own comment and baseline artifact.", _RUN
+    ),
     Option("out", "text", "DIR", "Output folder. Default: gate-out.", _ALL),
     Option("format", "text", "FORMAT", "What to print: text, json or markdown.", choices=("text", "json", "markdown")),
     Option("ci", "flag", "", "Behave as in GitHub Actions: annotations, summary and outputs.", _ALL),
@@ -85,6 +88,7 @@ class Options(NamedTuple):
     comment: bool = False
     file_issues: bool = False
     write_back: bool = False
+    name: str = ""
     out: str = ""
     format: str = ""
     ci: bool = False

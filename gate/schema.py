@@ -24,6 +24,11 @@ def load(name: str) -> dict[str, Any]:
 def first_violation(value: Any, name: str) -> "ValidationError | None":
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
+    from referencing import Registry, Resource
 
-    violation: ValidationError | None = best_match(Draft202012Validator(load(name)).iter_errors(value))
+    def sibling(uri: str) -> Resource[Any]:
+        return Resource.from_contents(load(uri.removesuffix(".schema.json")))
+
+    validator = Draft202012Validator(load(name), registry=Registry(retrieve=sibling))  # type: ignore[call-arg]
+    violation: ValidationError | None = best_match(validator.iter_errors(value))
     return violation

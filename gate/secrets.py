@@ -1,8 +1,11 @@
 """Keeps tokens away from child processes, logs and files."""
 
 import os
+import re
 
-_API_TOKENS = ("INPUT_TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_API_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
+_ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_GITHUBS_OWN_HOST = re.compile(r"(?i)(?:https://)?(?:(?:api\.)?github\.com|[\w.-]+\.ghe\.com)(?:/.*)?")
 _RUNNER_TOKENS = ("ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 # No real token is this short, and masking a short word would damage ordinary text.
 _SHORTEST_SECRET = 8
@@ -12,12 +15,17 @@ _secrets: set[str] = set()
 
 def take_token() -> str:
     """Return the GitHub token, and remove every variable that holds a token from this process's environment."""
-    values = {name: os.environ.pop(name, "").strip() for name in (*_API_TOKENS, *_RUNNER_TOKENS)}
+    names = ("INPUT_TOKEN", *_ENTERPRISE_TOKENS, *_API_TOKENS, *_RUNNER_TOKENS)
+    values = {name: os.environ.pop(name, "").strip() for name in names}
     _secrets.update(value for value in values.values() if len(value) >= _SHORTEST_SECRET)
     for name, value in list(os.environ.items()):
         if redact(value) != value:
             del os.environ[name]
-    return next((values[name] for name in _API_TOKENS if values[name]), "")
+    # An enterprise server's token must never be sent to github.com.
+    host = os.environ.get("GITHUB_API_URL") or os.environ.get("GH_HOST")
+    on_server = host and not _GITHUBS_OWN_HOST.fullmatch(host) and not os.environ.get("GITHUB_ACTIONS")
+    usable = ("INPUT_TOKEN", *(_ENTERPRISE_TOKENS if on_server else ()), *_API_TOKENS)
+    return next((values[name] for name in usable if values[name]), "")
 
 
 def redact_bytes(data: bytes) -> bytes:

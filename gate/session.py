@@ -2,10 +2,11 @@
 
 import glob
 import os
+import sys
 from collections.abc import Callable
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from gate import paths
 from gate.config import Config
@@ -27,9 +28,9 @@ _LASTING: set[Callable[..., Any]] = set()
 
 
 class Session:
-    def __init__(self, options: Options, environment: Environment) -> None:
+    def __init__(self, options: Options, environment: Environment, cwd: Path | None = None) -> None:
         self.options, self.environment = options, environment
-        self.cwd = Path.cwd()
+        self.cwd = cwd or Path.cwd()
         self.git = Git.containing(self.cwd, trusted=environment.actions)
         self.root = self.git.root if self.git else self.cwd
         self.out = self.path(options.out or DEFAULT_OUT)
@@ -108,6 +109,11 @@ class Session:
             return False
         patterns = self.config.documentation
         return all(map(paths.is_documentation if patterns is None else paths.matcher(patterns), self.change.status))
+
+    @property
+    def side_channel(self) -> TextIO:
+        """Where annotations and markers go: JSON or Markdown must be alone on stdout, and the runner reads both."""
+        return sys.stdout if self.options.format in ("", "text") else sys.stderr
 
     @property
     def has_github(self) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from gate import console
+from gate.cli.describe import describe
 from gate.files import MAX_REPORT_BYTES, read_bytes
-from gate.formats.describe import describe
 
 
 @click.command("inspect", epilog="Example: gate inspect junit.xml --format json")

@@ -1,5 +1,6 @@
 """Reads gate.yml or forge.yaml into a Config, or says which line is wrong."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -78,7 +79,7 @@ def _scalar(value: Any, rule: Mapping[str, Any]) -> Any:
     if rule.get("type") == "string" and type(value) in (int, float, bool):
         return str(value).lower()
     if not isinstance(value, str):
-        return value
+        return str(value) if isinstance(value, float) and not math.isfinite(value) else value
     plain = value.strip().lower()
     if rule.get("type") == "boolean":
         return {"true": True, "false": False}.get(plain, value)

@@ -69,6 +69,11 @@ def parse_markdown(text: str) -> Document:
     return Document(list(_blocks(iter(tokens))), text.split("\n"), front[1] if front else "")
 
 
+def parse_line(text: str, number: int) -> Line:
+    """Inline text on its own, such as a table cell."""
+    return _inline(_parser().parseInline(text)[0], number)[0]
+
+
 def _number(token: Token) -> int:
     return token.map[0] + 1 if token.map else 1
 

@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from gate import paths
 from gate.checks.tests.facts import Place
 from gate.files import read_bytes
+from gate.formats.definitions import test_definitions, titles
 from gate.formats.tests.results import WHOLE_SUITE, Failure, Results, TestId
 from gate.formats.text import decode
 from gate.model import GateError
@@ -15,10 +16,6 @@ from gate.session import Session, once
 
 _FRAME = re.compile(
     r'File "([^"\n]+)", line (\d+)|(?<![^\s(\[\'"])([^\s(\[\'"]+\.\w{1,6})(?::line |:|\(| line )(\d{1,7})'
-)
-_DEFINITION = re.compile(
-    r"\b(?:def|func|fn|fun|void|function|Task)[ \t]+(?:`([^`\n]+)`|(\w+))[ \t]*\("
-    r"|\b(?:x?it|x?test|specify|Scenario)(?:\.\w+)*[ (]\s{0,80}(['\"`])([^\n]{1,300}?)\3"
 )
 _CLASS_ENDINGS = ("java", "kt", "scala", "groovy", "cs", "fs", "vb", "php")
 _MODULE_ENDINGS = ("py", "rb")
@@ -99,7 +96,7 @@ class Locator:
                 text = decode(read_bytes(self._session.root / file, file), "replace")
             except GateError:
                 text = ""
-            self._defined[file] = dict(reversed(list(_definitions(text))))
+            self._defined[file] = dict(reversed(list(test_definitions(text))))
         return self._defined[file]
 
     def _line_of(self, name: str, file: str) -> int | None:
@@ -107,12 +104,16 @@ class Locator:
         return next((defined[title] for title in titles(name) if title in defined), None)
 
     @cached_property
+    def test_files(self) -> list[str]:
+        own = (file for file in self._files.paths if paths.is_test(file) and not paths.is_third_party(file))
+        return sorted(filter(paths.language, own))
+
+    @cached_property
     def _files_by_title(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for file in sorted(self._files.paths):
-            if paths.is_test(file) and paths.language(file) and not paths.is_third_party(file):
-                for title in self.definitions(file):
-                    index.setdefault(title, []).append(file)
+        for file in self.test_files:
+            for title in self.definitions(file):
+                index.setdefault(title, []).append(file)
         return index
 
     def _defining(self, test: TestId) -> str | None:
@@ -128,21 +129,6 @@ class Locator:
             files = [file for file in files if depth[file] == max(depth.values())]
         edited = [file for file in files if self._session.change.touches(file)]
         return files[0] if len(files) == 1 else edited[0] if len(edited) == 1 else None
-
-
-def _definitions(text: str) -> Iterator[tuple[str, int]]:
-    line, position = 1, 0
-    for found in _DEFINITION.finditer(text):
-        line, position = line + text.count("\n", position, found.start()), found.start()
-        yield found[1] or found[2] or found[4], line
-
-
-def titles(name: str) -> Iterator[str]:
-    """What a test's source may call it, longest first: runners add parents before a name and parameters after."""
-    yield name
-    yield re.split(r"[\[(/]", name, maxsplit=1)[0].rpartition("::")[2].strip()
-    words = name.split(" ")
-    yield from (" ".join(words[start:]) for start in range(1, min(len(words), 40)))
 
 
 def _shared_folders(package: str, file: str) -> int:

@@ -46,9 +46,16 @@ def gather(session: Session) -> TestFacts:
         policy=session.config.section("tests"),
         edited=frozenset(session.change.status),
         base_known=session.commits.base is not None,
-        regressions=baseline.regressions if baseline and session.event.name == "push" else frozenset(),
+        regressions=baseline.regressions if baseline and _judges_a_branch(session) else frozenset(),
         baseline_origin=baseline.origin if baseline else "",
         findings=findings,
+    )
+
+
+def _judges_a_branch(session: Session) -> bool:
+    """A push, or a run such as a manual deploy whose base is the very commit that it judges."""
+    return session.event.name == "push" or (
+        session.environment.ci and session.commits.merge_base == session.commits.head
     )
 
 

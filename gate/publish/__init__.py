@@ -1,13 +1,14 @@
 """Publishers render one report. One that fails warns, and the verdict stands."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
 from gate import console
 from gate.failure import as_gate_error
-from gate.model import Report
-from gate.registry import CHECKS
+from gate.model import CheckResult, GateError, Report
+from gate.registry import CHECKS, Check
 from gate.session import Session
 
 
@@ -21,13 +22,16 @@ def publish(report: Report, session: Session) -> None:
 
 def _publishers(report: Report, session: Session) -> Iterator[tuple[str, Callable[[], None]]]:
     options, actions = session.options, session.environment.actions
-    sidecars = {check.name: check.sidecar for check in CHECKS}
-    for result in report.checks:
-        if sidecar := sidecars[result.name]:
-            yield sidecar, partial(_run, sidecar, report, result, session)
+    results = {result.name: result for result in report.checks}
+    for check in (check for check in CHECKS if check.sidecar):
+        if check.name in results:
+            yield check.sidecar, partial(_run, check.sidecar, report, results[check.name], session)
+        elif not results:
+            yield check.sidecar, partial(_retract, check, report, session)
     wanted = {
         "report_json": True,
         "baseline": True,
+        "report_html": True,
         "outputs": actions,
         "summary": actions,
         "annotations": actions,
@@ -41,6 +45,12 @@ def _publishers(report: Report, session: Session) -> Iterator[tuple[str, Callabl
 
 def _run(module: str, *arguments: object) -> None:
     import_module(f"gate.publish.{module}").publish(*arguments)
+
+
+def _retract(check: Check, report: Report, session: Session) -> None:
+    """When a run fails before any check, a file that an earlier one wrote must not go on saying that it passed."""
+    with suppress(GateError):  # without a config there may be no telling where that file is
+        _run(check.sidecar, report, CheckResult(check.name, "could not be judged", report.notes), session)
 
 
 def _warn(message: str, session: Session) -> None:

@@ -1,6 +1,5 @@
 """Annotations on the lines that findings name, most important first, within the runner's caps."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping
 
@@ -58,6 +57,4 @@ def _message(finding: Finding) -> str:
 
 def annotate(level: str, properties: Mapping[str, str], message: str, session: Session) -> None:
     safe = {name: console.inert(value) for name, value in properties.items()}
-    # The runner reads commands on both streams, and JSON or Markdown must be alone on stdout.
-    stream = sys.stdout if session.options.format in ("", "text") else sys.stderr
-    console.write(str(Command(level, safe, shorten(console.inert(message), _MESSAGE_CHARS))), stream)
+    console.write(str(Command(level, safe, shorten(console.inert(message), _MESSAGE_CHARS))), session.side_channel)

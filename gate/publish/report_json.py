@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gate import __version__
-from gate.files import write_atomic
+from gate.files import replace_or_remove
 from gate.model import CheckResult, Finding, Report
 from gate.session import Session
 
@@ -15,12 +15,7 @@ _OPTIONAL_FIELDS = ("end_line", "detail", "paste", "waived")
 
 
 def publish(report: Report, session: Session) -> None:
-    path = session.output(FILE_NAME)
-    try:
-        write_atomic(path, render(report))
-    except OSError:
-        path.unlink(missing_ok=True)  # an earlier run's verdict must not stand in for this one's
-        raise
+    replace_or_remove(session.output(FILE_NAME), render(report))
 
 
 def render(report: Report) -> Iterator[str]:

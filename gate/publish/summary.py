@@ -56,7 +56,7 @@ class _Page:
         yield from self._open("What could not be judged", [one for one in findings if one.fault])
         yield from self._open("What blocks", [one for one in findings if one.blocks and not one.fault])
         yield from (self._entry([one]) for one in report.notes if one.paste and not one.blocks)
-        tables = [*(table for check in report.checks for table in check.tables), *report.tables]
+        tables = report.all_tables
         yield from (part for table in tables if not table.folded for part in _open_table(table))
         yield from self._folded("Waived by the override", [one for one in findings if one.waived])
         yield from self._folded("Warnings", [one for one in findings if one.severity == "warning"])

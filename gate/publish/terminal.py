@@ -57,7 +57,7 @@ class _Banner:
             yield f"  {check.name:12}{word}{paint(check.headline)}"
         findings = report.findings
         yield from self._findings([one for one in findings if one.blocks], _BLOCKING_GROUPS)
-        for table in [*(table for check in report.checks for table in check.tables), *report.tables]:
+        for table in report.all_tables:
             if not table.folded:
                 yield from self._table(table)
         yield from self._findings([one for one in findings if not one.blocks], _OTHER_GROUPS)

@@ -20,9 +20,9 @@ def record(session: Session, checks: Sequence[Check]) -> None:
     try:
         for check in checks:
             getattr(check.gatherer, "record", lambda _session: None)(session)
+            session.look_again()
     finally:
         hand_back(session.root, started)
-        session.look_again()
 
 
 def run(session: Session) -> int:

@@ -1,6 +1,7 @@
 """Runs a suite on other code than the user's: the base, a commit under bisection, or an agent's work."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from gate import console
 from gate.config import Suite
@@ -11,15 +12,22 @@ from gate.runner.process import run_command
 from gate.runner.worktree import Worktree
 
 
-def run_elsewhere(worktree: Worktree, suite: Suite, side: str, store: Path, live: bool = True) -> tuple[Execution, str]:
-    """The suite's run in the checkout as it stands, and any doubt about whose code it ran."""
+class Elsewhere(NamedTuple):
+    execution: Execution
+    doubt_about_code: str
+    doubt: str  # that, or any other reason not to believe a failure there
+
+
+def run_elsewhere(worktree: Worktree, suite: Suite, side: str, store: Path, live: bool = True) -> Elsewhere:
+    """The suite's run in the checkout as it stands."""
     isolation = Isolation(worktree, suite)
     isolation.prepare()
     if suite.setup:
         _set_up(worktree, isolation, live)
     isolation.forget_imports()
     site = Site(side, worktree.root, worktree.cwd, store, isolation.environment, live)
-    return execute(worktree.session, isolation.suite, site), isolation.doubt()
+    execution, doubt = execute(worktree.session, isolation.suite, site), isolation.doubt_about_code()
+    return Elsewhere(execution, doubt, doubt or isolation.doubt_about_surroundings())
 
 
 def _set_up(worktree: Worktree, isolation: Isolation, live: bool) -> None:

@@ -96,14 +96,21 @@ class Isolation:
                 is_own = real.is_relative_to(self.home) and "node_modules" not in real.relative_to(self.home).parts
                 (twin / entry.name).symlink_to(self._twin(real) if is_own else entry)
 
-    def doubt(self) -> str:
-        """After a run: why it may have used the head's code or dependencies. Empty when it did not."""
-        changed = list(self.worktree.session.change.status)
-        imported = self._log.read_text("utf-8").splitlines() if self._log.exists() else None
+    def _imported(self) -> list[str] | None:
+        return self._log.read_text("utf-8").splitlines() if self._log.exists() else None
+
+    def doubt_about_code(self) -> str:
+        """After a run: why it may have run the head's code. Empty when it did not."""
+        changed, imported = self.worktree.session.change.status, self._imported()
         if leaked := next((file for file in imported or () if self._is_heads_code(Path(file))), None):
             return f"it imported `{Path(leaked).name}` from outside its checkout; {_ADD_SETUP}"
         if imported is None and _PYTHON_COMMAND.search(self.suite.command) and any(p.endswith(".py") for p in changed):
             return "Python ignored PYTHONPATH there, so Gate cannot tell whose code it ran"
+        return ""
+
+    def doubt_about_surroundings(self) -> str:
+        """After a run: why the head's dependencies or services may be what made it fail."""
+        changed, imported = self.worktree.session.change.status, self._imported()
         if self.suite.setup:
             return ""
         if self.suite.service:

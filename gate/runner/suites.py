@@ -83,7 +83,7 @@ def _run_base(session: Session, suite: Suite, store: Path, body: dict[str, Any],
     try:
         with temporary_worktree(session) as worktree:
             worktree.switch(commit)
-            execution, doubt = run_elsewhere(worktree, _as_at_base(session, suite), "base", store)
+            execution, _, doubt = run_elsewhere(worktree, _as_at_base(session, suite), "base", store)
     except GateError as error:
         record["doubt"] = str(error)
         return None

@@ -83,10 +83,10 @@ class Worktree:
         if boundary := source.shallow_commits:
             (own / "shallow").write_bytes("".join(f"{commit}\n" for commit in boundary).encode())
 
-    def switch(self, commit: str) -> None:
-        """Check out a commit, with nothing left of the one before."""
+    def switch(self, commit: str, keep_ignored: bool = False) -> None:
+        """Check out a commit, with nothing left of the one before but, if asked, installed dependencies."""
         self.git.run("-c", f"core.hooksPath={os.devnull}", "checkout", "--quiet", "--force", "--detach", commit)
-        self.git.run("clean", "-ffdxq")
+        self.git.run("clean", "-ffdq" if keep_ignored else "-ffdxq")
 
     def overlay(self, paths: Iterable[str]) -> None:
         """Make these files as they are in the user's working tree."""

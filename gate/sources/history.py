@@ -7,7 +7,7 @@ from gate.model import GateError
 from gate.sources.event import Event
 from gate.sources.git import Git
 
-_DEPTHS = (50, 500, 5_000, 2**31 - 1)
+DEPTHS = (50, 500, 5_000, 2**31 - 1)
 FULL_HISTORY = "Add `fetch-depth: 0` to the actions/checkout step, or run `git fetch --unshallow origin`."
 
 
@@ -47,14 +47,14 @@ class History:
 
     def complete(self, base: str, head: str) -> None:
         """Make sure that every commit between the two is present, so that they can be listed or bisected."""
-        for depth in (0, *_DEPTHS):
+        for depth in (0, *DEPTHS):
             if depth and not (self.may_fetch and self.git.fetch(base, head, depth=depth)):
                 break
-            if not self._is_cut(f"{base}..{head}"):
+            if not self.is_cut(f"{base}..{head}"):
                 return
         raise GateError("shallow-history", f"the clone lacks commits between {base[:7]} and {head[:7]}", FULL_HISTORY)
 
-    def _is_cut(self, span: str) -> bool:
+    def is_cut(self, span: str) -> bool:
         boundary = self.git.shallow_commits
         return bool(boundary) and any(
             self.git.parents(commit) for commit in boundary.intersection(self.git.text("rev-list", span).split())
@@ -81,7 +81,7 @@ class History:
             return self._fetched(name)
         # `HEAD~1` names nothing in a clone of depth 1.
         may_deepen = self.may_fetch and name.startswith("HEAD") and self.git.shallow_commits
-        if may_deepen and self.git.fetch(self.git.text("rev-parse", "HEAD"), depth=_DEPTHS[1]):
+        if may_deepen and self.git.fetch(self.git.text("rev-parse", "HEAD"), depth=DEPTHS[1]):
             commit = self.git.commit(name)
         if commit is None:
             raise _unknown_base(name)
@@ -103,15 +103,15 @@ class History:
     def _contains(self, head: str, commit: str) -> bool:
         if head == commit or self.git.is_ancestor(commit, head):
             return True
-        deepened = self.may_fetch and self.git.shallow_commits and self.git.fetch(head, depth=_DEPTHS[0])
+        deepened = self.may_fetch and self.git.shallow_commits and self.git.fetch(head, depth=DEPTHS[0])
         return bool(deepened) and self.git.is_ancestor(commit, head)
 
     def _merge_base(self, base: str, head: str) -> str:
-        for depth in (0, *_DEPTHS):
+        for depth in (0, *DEPTHS):
             if depth and not (self.may_fetch and self.git.fetch(base, head, depth=depth)):
                 break
             # A cut history can offer an older common commit while hiding the true merge base.
-            if (found := self.git.merge_base(base, head)) and (found == base or not self._is_cut(f"{base}...{head}")):
+            if (found := self.git.merge_base(base, head)) and (found == base or not self.is_cut(f"{base}...{head}")):
                 return found
             if not self.git.shallow_commits:
                 return base  # unrelated histories: everything that differs is the change

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gate.files import MAX_REPORT_BYTES, MIB, read_bytes
+from gate.files import MAX_DOCUMENT_BYTES, MAX_REPORT_BYTES, MIB, read_bytes
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -63,10 +63,10 @@ class Reader:
         value, self.evidence[name] = started.result() if started else _parse(parser, path, name)
         return value
 
-    def read(self, path: Path) -> bytes:
+    def read(self, path: Path, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
         """A document's content, whose digest is recorded as evidence."""
         name = self._name_of(path)
-        data = read_bytes(path, name)
+        data = read_bytes(path, name, limit)
         self.evidence[name] = hashlib.sha256(data).hexdigest()
         return data
 

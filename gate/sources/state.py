@@ -49,7 +49,7 @@ def snapshot(session: Session) -> Snapshot:
     changed = {path for path in untracked if not paths.is_by_product(path) and _is_input(path, session.environment.ci)}
     if session.git and session.commits.head:
         changed.update(read_change(session.git, session.commits.head, None, frozenset()).status)
-    return {path: _digest(session.root / path) for path in sorted(changed) if not path.startswith(own)}
+    return {path: file_digest(session.root / path) for path in sorted(changed) if not path.startswith(own)}
 
 
 def _is_input(path: str, ci: bool) -> bool:
@@ -58,7 +58,7 @@ def _is_input(path: str, ci: bool) -> bool:
     return not (ci or paths.ending(path) in _OUTPUT_ENDINGS or path.rpartition("/")[2].startswith(".coverage"))
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     if not path.is_file():
         return _ABSENT
     with path.open("rb") as stream:
@@ -114,7 +114,7 @@ def fresh_states(session: Session, kind: str, name: str, definition: object, com
 def cited_file(session: Session, state: State, cited: Mapping[str, str]) -> Path:
     """A report that a state file cites, which must be as it was recorded."""
     path = state.path.with_name(cited["file"])
-    if _digest(path) != cited["sha256"]:
+    if file_digest(path) != cited["sha256"]:
         fix = "Run `gate run` again, and keep its state folder whole."
         raise GateError("unreadable-state", "missing, or altered since it was recorded", fix, session.name_of(path))
     return path

@@ -134,10 +134,7 @@ class Project:
         variables |= {f"INPUT_{name.upper()}": value for name, value in inputs.items()}
         out = f"{inputs.get('working-directory', '.')}/{inputs.get('out', 'gate-out')}"
         run = self._run(ENTRYPOINT, variables | (env or {}), ".", out)
-        pairs = re.findall(
-            r"^([\w-]+)<<(\S+)\n(.*?)\n\2$", files["OUTPUT"].read_text("utf-8"), re.MULTILINE | re.DOTALL
-        )
-        run.outputs = {name: value for name, _, value in pairs}
+        run.outputs = parse_outputs(files["OUTPUT"].read_text("utf-8"))
         run.summary = files["STEP_SUMMARY"].read_text("utf-8")
         return run
 
@@ -160,6 +157,11 @@ class Project:
             assert set(run.codes()) <= set(catalogue())
             assert run.report["exit_code"] == run.code
         return run
+
+
+def parse_outputs(text):
+    entries = re.findall(r"^([\w-]+)<<(\S+)\n(.*?)\n\2$", text, re.MULTILINE | re.DOTALL)
+    return {name: value for name, _, value in entries}
 
 
 def pull_request(base, head, number=7, **fields):

@@ -1,0 +1,110 @@
+"""What the criteria check is given, and the one model of a judged criterion."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from gate.formats.criteria import Criterion
+from gate.formats.criteria.covers import Claim
+from gate.formats.review_history import History
+from gate.formats.tests.results import Failure, Results, TestId
+from gate.model import NOTHING, Finding
+
+Outcome = Literal["failed", "passed", "skipped", "unrun"]
+
+
+class Stated(NamedTuple):
+    """A criterion and the file, or issue, that states it."""
+
+    criterion: Criterion
+    source: str
+
+
+class Origin(NamedTuple):
+    """An issue or a feature: the scope in which ids are unique."""
+
+    name: str  # `#12`, or the feature's slug
+    title: str
+    stated: Sequence[Stated]
+    documents: Sequence[str] = ()
+    issue: int | None = None
+    pulls: Sequence[int] = ()
+    at_base: Sequence[Stated] | None = None  # None when unknown
+    history_path: str = ""
+    history: History | None = None
+    base_history: History | None = None
+    cited: Sequence[str] = ()
+
+
+class Group(NamedTuple):
+    """The tests of one class or file in one suite."""
+
+    label: str
+    name: str
+    file: str | None
+    prefix: str  # what comes before a test's name in its id
+    names: Mapping[Outcome, Sequence[str]]
+
+
+class Proof(NamedTuple):
+    """A suite's new or edited linked tests, run on the base's code."""
+
+    targets: frozenset[TestId]
+    results: Results | None
+    doubt: str
+
+
+class Function(NamedTuple):
+    key: str  # `file#name`
+    file: str
+    uncovered: Sequence[int]
+
+
+class Sweep(NamedTuple):
+    scope: Sequence[str]
+    lines: int
+    covered: int
+    functions: Sequence[Function]
+    left_out: Sequence[str]
+
+
+class CriteriaFacts(NamedTuple):
+    origins: Sequence[Origin] = ()
+    require: str = "test"
+    groups: Sequence[Group] = ()
+    results: Mapping[str, Results] = NOTHING  # by label
+    suite_types: Mapping[str, Sequence[str]] = NOTHING
+    claims: Sequence[Claim] = ()
+    defined: Mapping[str, Any] = NOTHING  # the test titles in each file that a link names
+    other_features: Sequence[str] = ()  # not judged now, but a test that names one is not about ours
+    proofs: Mapping[str, Proof] = NOTHING
+    sweeps: Mapping[str, Sweep] = NOTHING  # by history path
+    findings: Sequence[Finding] = ()
+    skip_reason: str | None = None
+
+
+class LinkedTest(NamedTuple):
+    subject: str
+    outcome: Outcome
+    label: str
+    id: TestId
+    file: str | None
+    failure: Failure | None = None
+
+
+class Item(NamedTuple):
+    """A criterion with its id, and then with what the evidence says of it."""
+
+    origin: Origin
+    id: str
+    criterion: Criterion
+    source: str
+    recorded: Mapping[str, Any] = NOTHING  # its entry in the history, if its text is unchanged
+    shifted: bool = False  # its id is its position, where the base had another text
+    type: str | None = None
+    status: str = "gap"
+    grade: str | None = None
+    tests: Sequence[LinkedTest] = ()
+    note: str = ""
+    problem: str = ""  # the code of its finding
+    regression: bool = False
+    suggestions: Sequence[str] = ()

@@ -1,0 +1,56 @@
+"""Tells what kind of file some bytes are, and sums up how Gate reads them."""
+
+from contextlib import suppress
+from typing import Any
+
+from gate.files import MAX_DOCUMENT_BYTES, MIB
+from gate.formats.sniff import opening
+from gate.formats.tests import parse_tests
+from gate.formats.tests.results import size
+from gate.formats.text import ForeignFormatError, FormatError, decode, reading
+from gate.paths import ending
+
+_DOCUMENT_ENDINGS = ("md", "markdown", "mdx", "feature")
+
+
+def describe(data: bytes, name: str) -> dict[str, Any]:
+    fix = "Give a whole test report, coverage report or Markdown document; docs/formats.md lists the formats."
+    with reading(name, "unreadable-report", fix):
+        # A document may quote a report, so its name has to speak for it.
+        if ending(name) in _DOCUMENT_ENDINGS:
+            return _criteria(data, name)
+        for describer in (_tests, _coverage):
+            with suppress(ForeignFormatError):
+                return describer(data)
+        if opening(data)[:1] not in "<{" and (document := _criteria(data, name))["criteria"]:
+            return document
+        raise FormatError("not a test report, a coverage report or a document with criteria")
+
+
+def _tests(data: bytes) -> dict[str, Any]:
+    results = parse_tests(data)
+    counts = {"passed": size(results.passed), "failed": len(results.failed), "skipped": size(results.skipped)}
+    crashes = [f"{one.group}: {one.message}".removeprefix(": ") for one in results.uncounted if one.crash]
+    return {"kind": "tests", "format": results.format, "tests": sum(counts.values()), **counts, "crashes": crashes}
+
+
+def _coverage(data: bytes) -> dict[str, Any]:
+    from gate.formats.coverage import describe_coverage
+
+    return describe_coverage(data)
+
+
+def _criteria(data: bytes, name: str) -> dict[str, Any]:
+    from gate.checks.criteria.facts import Origin, Stated
+    from gate.checks.criteria.identity import identify
+    from gate.formats.criteria import parse_criteria
+
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise FormatError(f"not a report, and larger than the {MAX_DOCUMENT_BYTES // MIB} MiB that a document may be")
+    extraction = parse_criteria(decode(data), name)
+    items = identify(Origin(name, "", [Stated(criterion, name) for criterion in extraction.criteria]))
+    criteria = [
+        {"id": item.id, "text": item.criterion.text, "type": item.criterion.type, "line": item.criterion.line}
+        for item in items
+    ]
+    return {"kind": "criteria", "criteria": criteria, "empty_sections": [f"line {line}" for line in extraction.barren]}

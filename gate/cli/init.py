@@ -1,0 +1,18 @@
+import sys
+
+import click
+
+from gate.cli import open_session
+from gate.setup import initialise
+
+
+@click.command("init", epilog="Example: gate init --advisory")
+@click.option("--advisory/--blocking", default=None, help="Report without failing the build, for a trial.")
+@click.option(
+    "--action", default="org/gate-action", show_default=True, metavar="OWNER/REPO", help="Where the action is."
+)
+def command(advisory: bool | None, action: str) -> None:
+    """Write a config and a workflow that fit this repository. No file is overwritten."""
+    if advisory is None and sys.stdin.isatty() and sys.stdout.isatty():
+        advisory = click.confirm("Start in advisory posture, which reports without failing the build?")
+    initialise(open_session({}), bool(advisory), action)

@@ -1,0 +1,79 @@
+"""Calls the user's agent: one fresh process for each role, whose reply must fit that role's schema."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from gate import console, schema
+from gate.fill.briefs import Briefs
+from gate.fill.tasks import Task
+from gate.fill.workbench import RejectedError, Workbench
+from gate.model import GateError
+from gate.runner.process import run_command
+from gate.words import shorten, some
+
+DEFAULT_TIMEOUT_SECONDS = 900
+_OBJECT_START = re.compile(r'\{\s*"')
+_CANDIDATES = 2000
+
+
+class Agent:
+    def __init__(self, command: str, timeout: float, bench: Workbench, briefs: Briefs) -> None:
+        self.command, self.timeout, self.bench, self.briefs = command, timeout, bench, briefs
+
+    def ask(self, role: str, task: Task) -> Any:
+        return _checked(self._call(role, [task]), role)
+
+    def ask_about_each(self, role: str, tasks: Sequence[Task]) -> dict[str, Any]:
+        """Each task's answer, or the RejectedError that says why it has none."""
+        try:
+            reply = self._call(role, tasks) if tasks else {"items": []}
+            answers = reply["items"] if isinstance(reply.get("items"), list) else _checked(reply, role)
+        except RejectedError as error:
+            return {task.id: error for task in tasks}
+        by_id = {str(answer.get("id")): answer for answer in answers if isinstance(answer, dict)}
+        return {task.id: _answer(role, by_id.get(task.id)) for task in tasks}
+
+    def _call(self, role: str, tasks: Sequence[Task]) -> Any:
+        console.log(f"gate: {role}: {some([task.id for task in tasks])}")
+        folder, env = self.bench.fresh_start()
+        brief, env = self.briefs.write(role, tasks), env | {"GATE_FILL_ROLE": role}
+        outcome = run_command(self.command, folder, self.timeout, env=env, stdin=brief, live=False, stderr_apart=True)
+        said = shorten(outcome.stderr.strip().rpartition("\n")[2], 200)
+        if outcome.not_found:
+            raise GateError("command-not-found", f"the agent could not start: {said}", "Check `--agent`.")
+        if outcome.timed_out:
+            raise RejectedError(f"the {role} ran past {self.timeout:g} s")
+        if outcome.exit_code:
+            raise RejectedError(f"the {role} exited {outcome.exit_code}" + (f": {said}" if said else ""))
+        if (reply := _last_object(outcome.stdout)) is None:
+            raise RejectedError(f"the {role} gave no JSON reply")
+        # Some agents wrap their answer in an envelope of their own.
+        return (isinstance(reply.get("result"), str) and _last_object(reply["result"])) or reply
+
+
+def _answer(role: str, answer: Any) -> Any:
+    if answer is None:
+        return RejectedError(f"the {role} said nothing about it")
+    try:
+        return _checked({"items": [answer]}, role)["items"][0]
+    except RejectedError as error:
+        return error
+
+
+def _checked(reply: Any, role: str) -> Any:
+    if violation := schema.first_violation(reply, f"fill-{role}"):
+        raise RejectedError(f"the {role}'s reply does not fit its schema: {shorten(violation.message, 160)}")
+    return reply
+
+
+def _last_object(text: str) -> dict[str, Any] | None:
+    found, end = None, 0
+    for start in [match.start() for match in _OBJECT_START.finditer(text)][-_CANDIDATES:]:
+        if start >= end:
+            try:
+                found, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+            except (ValueError, RecursionError):
+                continue
+    return found

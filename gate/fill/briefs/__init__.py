@@ -1,0 +1,46 @@
+"""Fills the brief of each role from its template."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from string import Template
+
+from gate import schema
+from gate.checks.criteria import Feature
+from gate.fill.tasks import Task
+from gate.gather.test_runs import commanded_suites
+from gate.session import Session
+
+ROLES = ("validator", "skeptic", "prober", "implementer")
+_FOLDER = Path(__file__).parent
+
+
+class Briefs:
+    def __init__(self, session: Session, feature: Feature) -> None:
+        self.session, self.origin = session, feature.origin
+
+    def write(self, role: str, tasks: Sequence[Task]) -> str:
+        items = [{key: value for key, value in task._asdict().items() if value} for task in tasks]
+        template = "\n".join((_FOLDER / f"{name}.md").read_text("utf-8") for name in (role, "common"))
+        return Template(template).substitute(
+            feature=self.origin.name,
+            documents=_bullets(self.origin.documents),
+            background=_bullets(list(self._background())),
+            commands=_bullets(
+                [f"{suite.command} (in {suite.working_dir})" for suite in commanded_suites(self.session)]
+            ),
+            items=json.dumps(items, indent=2, ensure_ascii=False),
+            schema=json.dumps(schema.load(f"fill-{role}"), indent=1),
+        )
+
+    def _background(self) -> Iterator[str]:
+        """The glossary and decision records, from the feature's folder upwards."""
+        files = sorted(self.session.files.paths)
+        folders = [folder for document in self.origin.documents[:1] for folder in Path(document).parents] or [Path()]
+        for folder in dict.fromkeys(place for above in folders for place in (above, above / "docs")):
+            glossary, records = (folder / "CONTEXT.md").as_posix(), f"{(folder / 'adr').as_posix()}/"
+            yield from (file for file in files if file == glossary or file.startswith(records))
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines) or "- none"

@@ -1,0 +1,83 @@
+"""The rules that an agent's claims and edits must meet."""
+
+from collections.abc import Sequence
+
+from gate import paths
+from gate.checks.criteria import trace
+from gate.checks.criteria.facts import CriteriaFacts, LinkedTest, Origin
+from gate.checks.criteria.linking import Outcomes
+from gate.checks.criteria.references import References
+from gate.checks.tests.compare import compare
+from gate.fill.tasks import Task
+from gate.fill.workbench import Edit, RejectedError
+from gate.formats.definitions import test_bodies
+from gate.formats.text import decode
+
+
+def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
+    """The tests that an agent names, which must have run."""
+    file = reference.partition(":")[0]
+    # Where reports name no files, the test's name has to do.
+    defined = {file: {reference.rpartition(":")[2]}}
+    found, ambiguous = References(facts.groups, [reference], defined).resolve(reference)
+    if ambiguous or not found or "*" in reference:
+        raise RejectedError(f"it cites `{reference}`, which is {'not one test' if found else 'not a test that ran'}")
+    tests = Outcomes(facts).of(found)
+    if any(test.outcome == "skipped" for test in tests):
+        raise RejectedError(f"it cites `{reference}`, which is skipped")
+    return tests
+
+
+def check_edits(edits: Sequence[Edit], may_edit_source: bool) -> None:
+    if not edits:
+        raise RejectedError("it wrote no test")
+    for edit in edits:
+        if edit.after is None:
+            raise RejectedError(f"it deleted `{edit.path}`")
+        if not paths.is_test(edit.path) and not (may_edit_source and paths.language(edit.path)):
+            raise RejectedError(f"it edited `{edit.path}`, which is not a test")
+        if paths.is_test(edit.path):
+            before, after = (test_bodies(decode(content or b"", "replace")) for content in (edit.before, edit.after))
+            if altered := next((name for name, body in before.items() if after.get(name) != body), None):
+                raise RejectedError(f"it edited or removed the existing `{altered}`")
+
+
+def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]) -> None:
+    """The cited tests are new, and every other test does as it did."""
+    own = {test.id for test in cited}
+    added = set[tuple[str, str]]()
+    for label, results in after.results.items():
+        change = compare(label, results, before.results[label])
+        added.update(change.added)
+        effects = {
+            "removed": change.removed,
+            "skipped": change.silenced,
+            "broke": [one.id for one in change.new if one.id not in own],
+            "turned green": change.fixed,
+            "wrote the flaky": [one.id for one in change.flaky if one.id in change.added],
+        }
+        for verb, tests in effects.items():
+            if tests:
+                raise RejectedError(f"it {verb} `{'::'.join(filter(None, tests[0]))}`")
+    if not own <= added:
+        raise RejectedError(f"`{cited[0].subject}` is not a new test")
+
+
+def check_aim(
+    task: Task, origin: Origin, before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]
+) -> None:
+    """A criterion's test links to it, and a function's test runs more of it."""
+    if task.function:
+        if _uncovered(after, origin, task) >= _uncovered(before, origin, task):
+            raise RejectedError(f"`{cited[0].subject}` runs no more of {task.function}")
+        return
+    items = (item for feature in trace(after)[0] if feature.origin is origin for item in feature.items)
+    linked = {test.subject for item in items if item.id == task.id for test in item.tests}
+    if not linked.issuperset(test.subject for test in cited):
+        raise RejectedError(f"`{cited[0].subject}` is not named so that it links; `{task.test_name}` would be")
+
+
+def _uncovered(facts: CriteriaFacts, origin: Origin, task: Task) -> float:
+    sweep = facts.sweeps.get(origin.history_path)
+    counts = (len(one.uncovered) for one in (sweep.functions if sweep else ()) if one.key == task.function)
+    return next(counts, float("inf"))

@@ -1,0 +1,126 @@
+"""The temporary checkout in which an agent works, and the only way from there into the user's files."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gate import paths
+from gate.checks.criteria.facts import CriteriaFacts
+from gate.files import write_atomic
+from gate.gather.criteria import groups_of
+from gate.gather.criteria.sweep import gather_sweeps
+from gate.gather.test_runs import commanded_suites, settle
+from gate.model import GateError
+from gate.options import Options
+from gate.runner.elsewhere import run_elsewhere
+from gate.runner.isolation import Isolation
+from gate.runner.worktree import Worktree
+from gate.session import Session
+from gate.sources.checkout import read_change
+
+_COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
+
+
+class RejectedError(Exception):
+    """An agent's answer or work does not hold. It costs that item and nothing else."""
+
+
+class Edit(NamedTuple):
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+class Trial(NamedTuple):
+    """The project with some edits, and what its tests then show."""
+
+    commit: str
+    facts: CriteriaFacts
+    doubt: str
+
+
+class Workbench:
+    def __init__(self, worktree: Worktree, facts: CriteriaFacts) -> None:
+        self.worktree, self.session, self._facts = worktree, worktree.session, facts
+        self.suites = commanded_suites(self.session)
+        git, head = self.session.history.git, self.session.commits.head
+        if head is None:
+            raise GateError("no-repository", "the repository has no commit yet", "Commit your work first.")
+        worktree.switch(head)
+        write_atomic(worktree.root / ".git/info/exclude", ".venv\nvenv\nnode_modules\n")
+        untracked = (path for path in self.session.listing.untracked if not paths.is_by_product(path))
+        worktree.overlay([*read_change(git, head, None, frozenset()).status, *untracked])
+        self.accepted = self._run(self._commit(head))
+
+    def _commit(self, parent: str) -> str:
+        git = self.worktree.git
+        git.run("add", "--all")
+        return git.text(
+            *_COMMITTER, "commit-tree", "--no-gpg-sign", "-m", "Trial", "-p", parent, git.text("write-tree")
+        )
+
+    def fresh_start(self) -> tuple[Path, dict[str, str]]:
+        """Where an agent starts, and its environment. Nothing is left of the last one's unaccepted work."""
+        self.worktree.switch(self.accepted.commit, keep_ignored=True)
+        return self.worktree.cwd, Isolation(self.worktree, self.suites[0]).environment
+
+    def edits(self) -> list[Edit]:
+        """What the agent has changed, less what running the tests leaves behind."""
+        git, start = self.worktree.git, self.accepted.commit
+        try:
+            status = read_change(git, start, self._commit(start), frozenset()).status
+        except GateError as error:
+            raise RejectedError(f"it left the checkout unusable: {error}") from error
+        found = []
+        for path, letter in sorted(status.items()):
+            file = self.worktree.root / path
+            if file.is_symlink():
+                raise RejectedError(f"it made `{path}` a link")
+            if letter == "D" or not (paths.is_by_product(path) or self._is_report(path, letter)):
+                found.append(Edit(path, git.file_at(start, path), file.read_bytes() if file.is_file() else None))
+        return found
+
+    def _is_report(self, path: str, letter: str) -> bool:
+        is_loose = letter == "A" or path not in self.session.listing.tracked
+        return is_loose and not (paths.language(path) or paths.is_test(path))
+
+    def try_out(self, edits: Sequence[Edit]) -> Trial:
+        """Run the suites on the accepted work plus these edits, and on nothing else that the agent left."""
+        self.worktree.switch(self.accepted.commit)
+        for edit in edits:
+            write_atomic(self.worktree.root / edit.path, edit.after or b"")
+        try:
+            return self._run(self._commit(self.accepted.commit))
+        except GateError as error:
+            raise RejectedError(f"with its edits, {error}") from error
+
+    def _run(self, commit: str) -> Trial:
+        worktree = self.worktree
+        runs = {
+            suite.name: run_elsewhere(worktree, suite, "trial", worktree.scratch, live=False) for suite in self.suites
+        }
+        reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.execution.coverage]
+        options = Options(
+            coverage=tuple(reports), config=self.session.options.config, out=os.fspath(worktree.scratch / "out")
+        )
+        there = Session(options, self.session.environment._replace(ci=True, event_name="", event_path=""), worktree.cwd)
+        results = {name: settle(run.execution.results, there, name) for name, run in runs.items()}
+        sweeps = gather_sweeps(there, self._facts.origins) if reports else {}
+        facts = self._facts._replace(groups=list(groups_of(there, results)), results=results, sweeps=sweeps, proofs={})
+        return Trial(commit, facts, next(filter(None, (run.doubt_about_code for run in runs.values())), ""))
+
+    def accept(self, edits: Sequence[Edit], trial: Trial) -> None:
+        for edit in edits:
+            file = self.session.root / edit.path
+            now = file.read_bytes() if file.is_file() else None
+            if _lines(now) != _lines(edit.before) or not file.resolve().is_relative_to(self.session.root):
+                raise RejectedError(f"`{edit.path}` has changed in your checkout meanwhile")
+        for edit in edits:
+            write_atomic(self.session.root / edit.path, edit.after or b"")
+        self.accepted = trial
+
+
+def _lines(content: bytes | None) -> list[bytes] | None:
+    # git may have converted line endings on the way.
+    return None if content is None else content.splitlines()

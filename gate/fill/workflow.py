@@ -1,0 +1,177 @@
+"""Takes one feature's gaps through the four roles."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from gate import console, paths
+from gate.checks.criteria import Feature
+from gate.checks.criteria.facts import LinkedTest
+from gate.checks.criteria.findings import project_language
+from gate.fill import verify
+from gate.fill.agent import Agent
+from gate.fill.tasks import Task, audit_tasks, coverage_tasks, gap_tasks
+from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
+from gate.formats.text import decode
+from gate.words import one_line
+
+
+class Outcome(NamedTuple):
+    id: str
+    remark: str
+    fields: dict[str, Any]  # for its entry in the history; empty when nothing was established
+
+
+class Workflow:
+    def __init__(self, agent: Agent, bench: Workbench, feature: Feature, outcomes: dict[str, Outcome]) -> None:
+        self.agent, self.bench, self.feature, self.outcomes = agent, bench, feature, outcomes
+
+    def run(self) -> None:
+        style = project_language(self.bench.accepted.facts)
+        self._work([*gap_tasks(self.feature, style), *audit_tasks(self.feature)])
+        self._work(coverage_tasks(self.feature, self.bench.accepted.facts.sweeps.get(self.feature.origin.history_path)))
+
+    def _work(self, tasks: Sequence[Task]) -> None:
+        answers = self.agent.ask_about_each("validator", tasks)
+        claims = [
+            task._replace(guidance=f"{answer['finding']}: {answer['reason']}")
+            for task in tasks
+            if not task.linked
+            and isinstance(answer := answers[task.id], dict)
+            and answer["finding"] in ("gap", "testability")
+        ]
+        for task_id, doubt in self.agent.ask_about_each("skeptic", claims).items():
+            answers[task_id] = self._after_doubt(answers[task_id], doubt)
+        for task in tasks:
+            self._attempt(task, self._follow, answers[task.id])
+        # Questions wait until the rest is done, so that they hold up only their own criteria.
+        waiting = [
+            task for task in tasks if (one := self.outcomes.get(task.key)) and one.fields.get("status") in _WAITING
+        ]
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            for task, (choice, words) in [(task, _ask_user(task, self.outcomes[task.key])) for task in waiting]:
+                if choice == "test":
+                    self._attempt(task._replace(guidance=f"The user decided: {words}"), self._implement, False)
+                elif choice == "decline":
+                    self._record(task, words, status="declined", note=words)
+
+    def _after_doubt(self, claim: Any, doubt: Any) -> Any:
+        if isinstance(doubt, dict) and doubt["finding"] == "covered":
+            try:
+                self._passing(doubt["test"])
+            except RejectedError as error:
+                console.log(f"gate: {claim['id']}: the skeptic is overruled: {error}")
+                return claim
+        return claim if isinstance(doubt, dict) and doubt["finding"] == "upheld" else doubt
+
+    def _attempt(self, task: Task, step: Callable[[Task, Any], None], argument: Any) -> None:
+        try:
+            step(task, argument)
+        except RejectedError as error:
+            self.outcomes[task.key] = Outcome(task.id, f"not accepted: {error}", {})
+
+    def _record(self, task: Task, remark: str, grade: str = "reasoning-only", **fields: Any) -> None:
+        cleared = {"computed": False, "decided": None, "finding": None, "note": None, "regression": False}
+        self.outcomes[task.key] = Outcome(task.id, remark, {**cleared, "evidenceGrade": grade, **fields})
+
+    def _follow(self, task: Task, answer: Any) -> None:
+        if isinstance(answer, RejectedError):
+            raise answer
+        finding, reason = answer["finding"], answer["reason"]
+        if finding == "partial":
+            self._record(task, reason, status="partial", note=reason)
+        elif task.linked:
+            return
+        elif finding == "covered":
+            self._record_covered(task, answer.get("test", ""))
+        elif finding == "decision":
+            self._record(task, reason, status="open-question", note=reason)
+        elif finding == "disagreement":
+            quotes = "\n".join(self._quoted(source) for source in answer["sources"])
+            self._record(task, reason, status="doc-disagreement", note=reason, sourcesInConflict=quotes)
+        elif finding in ("untestable", "testability"):
+            self._probe(task._replace(guidance=reason), finding)
+        else:
+            self._implement(task._replace(guidance=f"{finding}: {reason}"), False)
+
+    def _passing(self, reference: str) -> list[LinkedTest]:
+        tests = verify.cited_tests(reference, self.bench.accepted.facts)
+        if any(test.outcome != "passed" for test in tests):
+            raise RejectedError(f"it cites `{reference}`, which fails")
+        return tests
+
+    def _record_covered(self, task: Task, reference: str) -> None:
+        tests = self._passing(reference)
+        if task.function:
+            raise RejectedError(f"it cites `{reference}`, but the coverage report shows those lines unrun")
+        hint = f"; add `Covers {self.feature.origin.name} {task.id}: {reference}` to the pull request"
+        remark = tests[0].subject + (hint if self.feature.origin.issue else "")
+        self._record(task, remark, "test-verified", status="covered", coveringTests=[reference], computedTests=[])
+
+    def _quoted(self, source: dict[str, str]) -> str:
+        content = self.bench.worktree.git.file_at(self.bench.accepted.commit, one_line(source["file"]))
+        if one_line(source["quote"]) not in one_line(decode(content or b"", "replace")):
+            raise RejectedError(f"`{source['file']}` does not say what it quotes")
+        return f"{source['file']}: “{source['quote']}”"
+
+    def _probe(self, task: Task, claim: str) -> None:
+        reply = self.agent.ask("prober", task)
+        edits, trial, tests = self._try(reply["test"], may_edit_source=False)
+        failure = next((test.failure for test in tests if test.failure), None)
+        if reply["reached"]:
+            self._accept(task, edits, trial, tests, "test-added")
+        elif failure is None:
+            raise RejectedError(f"it says that `{tests[0].subject}` cannot get there, but that test passes")
+        elif claim == "testability":
+            self._implement(task._replace(guidance=f"Testability change allowed: {task.guidance}"), True)
+        else:
+            attempt = f"{tests[0].subject} ran and failed ({failure.message}): {reply['reason']}"
+            self._record(task, attempt, "test-verified", status="untestable", reachAttempt=attempt)
+
+    def _implement(self, task: Task, may_edit_source: bool) -> None:
+        reply = self.agent.ask("implementer", task)
+        edits, trial, tests = self._try(reply["test"], may_edit_source and bool(reply.get("source_change")))
+        edits_source = not all(paths.is_test(edit.path) for edit in edits)
+        if edits_source and (trial.doubt or any(test.failure for test in tests)):
+            raise RejectedError(trial.doubt or "it changed the source, and its test still fails")
+        self._accept(task, edits, trial, tests, "testability-change" if edits_source else "test-added")
+
+    def _try(self, reference: str, may_edit_source: bool) -> tuple[list[Edit], Trial, list[LinkedTest]]:
+        edits = self.bench.edits()
+        verify.check_edits(edits, may_edit_source)
+        trial = self.bench.try_out(edits)
+        tests = verify.cited_tests(reference, trial.facts)
+        verify.check_effects(self.bench.accepted.facts, trial.facts, tests)
+        return edits, trial, tests
+
+    def _accept(
+        self, task: Task, edits: Sequence[Edit], trial: Trial, tests: Sequence[LinkedTest], status: str
+    ) -> None:
+        verify.check_aim(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
+        self.bench.accept(edits, trial)
+        added = tests[0].subject.replace("::", ":", 1)
+        fields: dict[str, Any] = {
+            "status": status,
+            "testAdded": added,
+            **({"coveringTests": [added]} if task.function else {}),
+        }
+        remark = tests[0].subject + "".join(f"; edits {edit.path}" for edit in edits if not paths.is_test(edit.path))
+        if failure := next((test.failure for test in tests if test.failure), None):
+            fields |= {"status": "behavior-gap", "testRedReason": failure.detail or failure.message}
+            remark += f" fails: {failure.message}"
+        self._record(task, remark, "test-verified", **fields)
+
+
+_WAITING = ("open-question", "doc-disagreement")
+
+
+def _ask_user(task: Task, outcome: Outcome) -> tuple[str, str]:
+    sides = outcome.fields.get("sourcesInConflict", "")
+    console.write(console.inert(f"\n{task.id}: {task.text}\n{outcome.remark}\n{sides}".rstrip()))
+    question = "Write a test, decline it as out of scope, or leave it open"
+    choice: str = click.prompt(question, type=click.Choice(["test", "decline", "open"]), default="open")
+    if choice == "open":
+        return choice, ""
+    return choice, click.prompt("What should the test expect" if choice == "test" else "Why")

@@ -1,0 +1,44 @@
+"""Reads what `gate run --prove` recorded."""
+
+from typing import Any
+
+from gate.checks.criteria.facts import Proof
+from gate.config import Suite
+from gate.gather.suite_runs import definition, read_attempts
+from gate.gather.test_runs import commanded_suites
+from gate.model import GateError
+from gate.session import Session
+from gate.sources.state import fresh_states
+
+
+def proof_definition(session: Session, suite: Suite) -> dict[str, Any]:
+    return {**definition(suite), "base": None if session.commits.absent_head else session.commits.merge_base}
+
+
+def require_provable(session: Session) -> None:
+    if not commanded_suites(session):
+        fix = "Add a suite with a `command` to gate.yml: Gate has to run the tests itself."
+        raise GateError("bad-option", "proving needs a suite that Gate can run", fix)
+    if not session.commits.merge_base:
+        raise GateError("unknown-base", "proving needs a base, and none is known", "Name one with `--base`.")
+
+
+def read_proof(session: Session, suite: Suite) -> Proof:
+    state = fresh_states(session, "proof", suite.name, proof_definition(session, suite), "gate run --prove")[0]
+    body = state.body
+    results = read_attempts(session, suite, state, body["attempts"]) if body["attempts"] else None
+    return Proof(frozenset((group, name) for group, name in body["targets"]), results, body["doubt"])
+
+
+def gather_proofs(session: Session, required: bool) -> dict[str, Proof]:
+    """Fresh proofs count whether or not they were asked for."""
+    if required:
+        require_provable(session)
+    proofs = {}
+    for suite in commanded_suites(session):
+        try:
+            proofs[suite.name] = read_proof(session, suite)
+        except GateError:
+            if required:
+                raise
+    return proofs

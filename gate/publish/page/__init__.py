@@ -1,0 +1,71 @@
+"""The parts of every HTML page. `Markup.format` escapes whatever it is given that is not markup itself."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from markupsafe import Markup, escape
+
+from gate.formats.text import printable
+from gate.model import Badge, Bar, Cell, Code, Table
+
+_FOLDER = Path(__file__).parent
+_SHORT_OUTPUT = 120
+
+
+def _shown(text: object) -> Markup:
+    return escape(printable(str(text)))
+
+
+def render_page(
+    title: str, status: Badge, lead: str, facts: Sequence[tuple[str, object]], tables: Sequence[Table], data: str = ""
+) -> str:
+    """One file that needs no network. `data` is an element that the caller has made safe."""
+    statuses = Counter(badge for table in tables for row in table.rows if (badge := _status(row)))
+    button = Markup('<button type="button" class="badge {}" data-filter="{}" aria-pressed="false">{} {}</button>')
+    return Markup((_FOLDER / "page.html").read_text("utf-8")).format(
+        style=Markup((_FOLDER / "page.css").read_text("utf-8")),
+        script=Markup((_FOLDER / "filter.js").read_text("utf-8")),
+        title=_shown(title),
+        status=Markup(_cell(status)),
+        lead=_shown(lead),
+        facts=_joined(Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(name, _shown(value)) for name, value in facts),
+        filters=_joined(button.format(one.tone, one.text, one.text, number) for one, number in statuses.items()),
+        sections=_joined(map(_section, tables)),
+        data=Markup(data),
+    )
+
+
+def _joined(parts: Iterable[str]) -> Markup:
+    return Markup("\n".join(parts))
+
+
+def _status(row: Sequence[Cell]) -> Badge | None:
+    return next((cell for cell in row if isinstance(cell, Badge)), None)
+
+
+def _section(table: Table) -> Markup:
+    note = Markup("<p>{}</p>").format(_shown(table.note)) if table.note else ""
+    labels = [str(_shown(column)) for column in table.columns]
+    head = "".join(f'<th scope="col">{label}</th>' for label in labels)
+    rows = "\n".join(_row(row, labels) for row in table.rows)
+    grid = Markup(f"<table><thead><tr>{head}</tr></thead><tbody>\n{rows}\n</tbody></table>") if rows else ""
+    return Markup("<section><h2>{}</h2>{}{}</section>").format(_shown(table.title), note, grid)
+
+
+def _row(row: Sequence[Cell], labels: Sequence[str]) -> str:
+    status = _status(row)
+    cells = "".join(f'<td data-label="{label}">{_cell(cell)}</td>' for label, cell in zip(labels, row, strict=False))
+    return f'<tr data-status="{escape(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Badge):
+        return f'<span class="badge {cell.tone}">{_shown(cell.text)}</span>'
+    if isinstance(cell, Bar):
+        return f'<meter min="0" max="100" value="{cell.percent:.1f}"></meter>'
+    if not isinstance(cell, Code):
+        return _shown(cell) if cell else ""
+    if cell.text.count("\n") > 2 and len(cell.text) > _SHORT_OUTPUT:
+        return f"<details><summary>Show</summary><pre>{_shown(cell.text)}</pre></details>"
+    return f"<code>{_shown(cell.text)}</code>" if cell.text else ""

@@ -1,0 +1,49 @@
+"""report.html: the whole verdict as one page."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from gate.files import replace_or_remove
+from gate.model import Badge, Cell, Code, Finding, Report, Table, Verdict
+from gate.publish.groups import leniency, place_of, title_of
+from gate.publish.page import render_page
+from gate.session import Session
+
+FILE_NAME = "report.html"
+_FINDINGS = 500
+_TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
+    Verdict.PASS: "good",
+    Verdict.SKIP: "muted",
+    "warning": "warn",
+    "notice": "muted",
+    "waived": "warn",
+}
+
+
+def publish(report: Report, session: Session) -> None:
+    verdict = report.verdict
+    facts = [(name, value[:12]) for name, value in (("Commit", report.commit), ("Base", report.base)) if value]
+    checks: list[list[Cell]] = [[one.name, _badge(one.verdict), one.headline] for one in report.checks]
+    tables = [Table("Checks", ("Check", "Verdict", "Result"), checks), *_findings(report.findings), *report.all_tables]
+    lead = f"{report.reason} {leniency(report)}".strip()
+    page = render_page("Gate", _badge(verdict), lead, [*facts, ("Files judged", len(report.evidence))], tables)
+    replace_or_remove(session.output(FILE_NAME), page)
+
+
+def _badge(text: str) -> Badge:
+    return Badge(text, _TONES.get(text, "bad"))
+
+
+def _findings(findings: Sequence[Finding]) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [
+            _badge("waived" if one.waived else one.severity),
+            Code("\n".join(filter(None, (title_of(one), place_of(one))))),
+            f"{one.code}: {one.message}",
+            one.fix,
+            Code(one.paste or one.detail),
+        ]
+        for one in findings[:_FINDINGS]
+    ]
+    note = f"The first {_FINDINGS} of {len(findings):,}; report.json has them all." if findings[_FINDINGS:] else ""
+    return [Table("Findings", ("Level", "Where", "What", "Fix", "Detail"), rows, note)] if rows else []
