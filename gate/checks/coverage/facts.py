@@ -1,0 +1,72 @@
+"""What the coverage check is given."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from gate.formats.coverage.lines import FileLines
+from gate.model import NOTHING, Finding
+
+
+class Policy(NamedTuple):
+    """A source is `option`, `config`, `audit`, `classification` or `default`."""
+
+    tier: str | None = None
+    tier_source: str | None = None
+    patch: Fraction | None = None
+    app_type: str | None = None
+    app_type_source: str | None = None
+    levels: Sequence[str] | None = None  # those that count; None leaves that to what was measured
+
+
+class Measure(NamedTuple):
+    """The coverage of one level. Vibe Test's state gives the percentage alone."""
+
+    percent: Fraction
+    files: Mapping[str, FileLines] = NOTHING
+    lines: int = 0
+    covered: int = 0
+
+
+class Denominator(NamedTuple):
+    """How many of one language's source files the reports measure."""
+
+    language: str
+    measured: int
+    sources: int
+    missing: Sequence[str] = ()
+
+
+class ChangedFile(NamedTuple):
+    """The changed lines of one file that can run."""
+
+    path: str
+    covered: Sequence[int]
+    missed: Sequence[int]
+    edited: frozenset[int] = frozenset()  # every changed line, whether it can run or not
+    omitted: bool = False  # no report measures the file
+
+
+class Patch(NamedTuple):
+    files: Sequence[ChangedFile] = ()
+    unmeasured: Sequence[str] = ()  # changed source in a language or package that no report measures
+    left_out: Sequence[str] = ()  # changed source that is generated, vendored or excluded
+
+
+class CoverageFacts(NamedTuple):
+    policy: Policy = Policy()
+    enforced: bool = True
+    source: str = ""  # where the coverage came from, in words
+    from_state: bool = False
+    levels: Mapping[str, Measure] = NOTHING  # the empty name holds reports with no level
+    total: Measure | None = None
+    denominators: Sequence[Denominator] = ()
+    patch: Patch | None = None
+    base_percent: float | None = None
+    findings: Sequence[Finding] = ()
+    skip_reason: str | None = None
+
+
+def measure(files: Mapping[str, FileLines]) -> Measure:
+    lines, covered = sum(one.total for one in files.values()), sum(one.covered for one in files.values())
+    return Measure(Fraction(100 * covered, lines or 1), files, lines, covered)

@@ -1,0 +1,86 @@
+"""Which files count, and which package and language each belongs to."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from gate import paths
+
+MANIFESTS = {
+    "python": ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"),
+    "javascript": ("package.json", "deno.json"),
+    "go": ("go.mod",),
+    "rust": ("Cargo.toml",),
+    "jvm": ("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"),
+    "dotnet": ("*.csproj", "*.fsproj", "*.vbproj"),
+    "php": ("composer.json",),
+    "ruby": ("Gemfile", "*.gemspec"),
+    "swift": ("Package.swift",),
+    "dart": ("pubspec.yaml",),
+    "elixir": ("mix.exs",),
+}
+_LANGUAGE_OF_MANIFEST = {name: language for language, names in MANIFESTS.items() for name in names}
+_MARKUP = frozenset({"", "html", "htm", "css", "scss", "less", "json", "txt", "md", "svg", "xml", "yml", "yaml"})
+_GENERATED_FOLDERS = frozenset({"generated", "__generated__", "generated-sources"})
+_GENERATED_ENDINGS = (
+    "_pb2.py", "_pb2_grpc.py", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", "_pb.js", "_pb.ts", ".gen.go", ".gen.ts",
+    "_generated.go", ".generated.ts", ".generated.cs", ".g.cs", ".Designer.cs", ".g.dart", ".freezed.dart",
+    ".min.js", ".d.ts", ".d.mts", ".d.cts",
+)  # fmt: skip
+# Coverage tools rarely see these, and they do not ship. Folders are meant directly inside a package.
+_TOOLING = (
+    r"(?:.*/)?(?:\.[^/]*|[^/]*\.(?:config|conf|setup|stories)\.\w+|[^/]*\.(?:h|hh|hpp|hxx)|[^/]*Config\.\w*js)$"
+    r"|(?:setup|noxfile|manage)\.py$|build\.rs$|mix\.exs$|Package\.swift$|(?:gulpfile|Gruntfile)\.\w+$"
+    r"|(?:\.[^/]+|docs?|examples?|benches|benchmarks?)/"
+    r"|(?:dist|build|out|coverage|storybook-static)/.*\.[cm]?js$"
+)
+
+Unit = tuple[str, str]  # a language, and the folder of a package
+
+
+def manifest_kind(path: str) -> str:
+    """A manifest's name as MANIFESTS has it; empty for any other file."""
+    name = path.rpartition("/")[2]
+    if name in _LANGUAGE_OF_MANIFEST:
+        return name
+    return kind if (kind := "*" + name[name.rfind(".") :]) in _LANGUAGE_OF_MANIFEST else ""
+
+
+def language_of(path: str) -> str | None:
+    """A language that Gate does not know goes by its files' ending."""
+    return paths.language(path) or (None if (ending := paths.ending(path)) in _MARKUP else f".{ending}")
+
+
+def package_of(manifest: str) -> Unit:
+    return _LANGUAGE_OF_MANIFEST[manifest_kind(manifest)], manifest.rpartition("/")[0]
+
+
+def unit_of(path: str, packages: Collection[Unit]) -> Unit:
+    """The nearest package of the file's language, or else the repository's root."""
+    language, folder = language_of(path) or "", path if packages else ""
+    while folder and (language, folder) not in packages:
+        folder = folder.rpartition("/")[0]
+    return language, folder
+
+
+class Scope:
+    def __init__(self, manifests: Iterable[str], exclude: Sequence[str] = (), include: Sequence[str] = ()) -> None:
+        self.packages = set(map(package_of, manifests))
+        self._excluded, self._included = paths.matcher(exclude), paths.matcher(include)
+
+    def is_included(self, path: str) -> bool:
+        return self._included(path)
+
+    def counts(self, path: str) -> bool:
+        """Whether the file's lines count when a report measures them."""
+        if self._included(path):
+            return True
+        is_generated = path.endswith(_GENERATED_ENDINGS) or not _GENERATED_FOLDERS.isdisjoint(path.split("/")[:-1])
+        return not (is_generated or paths.is_test(path) or paths.is_third_party(path) or self._excluded(path))
+
+    def is_expected(self, path: str) -> bool:
+        """Whether a report of the file's package is incomplete without it."""
+        inside = path.removeprefix(f"{self.unit(path)[1]}/")
+        return self._included(path) or (self.counts(path) and not re.match(_TOOLING, inside))
+
+    def unit(self, path: str) -> Unit:
+        return unit_of(path, self.packages)

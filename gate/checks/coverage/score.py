@@ -1,0 +1,55 @@
+"""The weighted score, and the cheapest way to raise it to a threshold."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import ceil
+from typing import NamedTuple
+
+from gate.checks.coverage.facts import Measure
+from gate.checks.coverage.tiers import CHEAPEST_FIRST, DEFAULT_LEVELS, WEIGHTS
+
+OVERALL = "overall"  # the one level of a score that has only a proxy
+
+
+class Level(NamedTuple):
+    name: str
+    weight: Fraction
+    measure: Measure | None  # None counts as 0
+    proxy: bool = False  # a report with no level stands in
+
+    @property
+    def percent(self) -> Fraction:
+        return self.measure.percent if self.measure else Fraction(0)
+
+
+class Step(NamedTuple):
+    level: Level
+    target: int
+    points: Fraction
+
+
+def scored_levels(measures: Mapping[str, Measure], applicable: Sequence[str] | None) -> list[Level]:
+    stand_in = measures.get("")
+    if applicable is None:
+        applicable = [*measures, *(DEFAULT_LEVELS if stand_in else ())]
+    levels = [
+        Level(name, weight, measures.get(name, stand_in), bool(stand_in) and name not in measures)
+        for name, weight in WEIGHTS.items()
+        if name in applicable
+    ]
+    return [Level(OVERALL, Fraction(1), stand_in, True)] if levels and all(one.proxy for one in levels) else levels
+
+
+def score_of(levels: Sequence[Level]) -> Fraction:
+    return sum((one.percent * one.weight for one in levels), Fraction(0)) / (sum(one.weight for one in levels) or 1)
+
+
+def cheapest_path(levels: Sequence[Level], threshold: int) -> list[Step]:
+    """Fill the levels in order of cost, each to a whole percentage, until the gap closes."""
+    steps, gap, weights = [], threshold - score_of(levels), sum(one.weight for one in levels)
+    for level in sorted(levels, key=lambda one: (OVERALL, *CHEAPEST_FIRST).index(one.name)):
+        if gap > 0 and level.percent < 100:
+            target = min(100, ceil(level.percent + gap * weights / level.weight))
+            steps.append(Step(level, target, (target - level.percent) * level.weight / weights))
+            gap -= steps[-1].points
+    return steps

@@ -1,0 +1,25 @@
+"""JaCoCo XML, which Kover writes too. A path is the package and the file's name, without the source root."""
+
+from gate.formats.coverage.elements import attribute, line_elements
+from gate.formats.coverage.lines import Coverage, by_path, from_counts
+from gate.formats.text import ForeignFormatError
+from gate.formats.xml import records
+
+_CONTAINERS = frozenset({"group", "package"})
+
+
+def read(data: bytes) -> Coverage:
+    files, recognised = [], False
+    for ancestors, elements in records(data, _CONTAINERS):
+        for element in elements:
+            recognised = recognised or element.tag in ("sessioninfo", "counter", "package")
+            if element.tag != "sourcefile":
+                continue
+            lines = line_elements(element, "nr", "ci")
+            if not lines.total and (counter := element.find("counter[@type='LINE']")) is not None:
+                covered = int(attribute(counter, "covered"))
+                lines = from_counts(covered + int(attribute(counter, "missed")), covered)
+            files.append((f"{ancestors[-1].get('name', '')}/{attribute(element, 'name')}".removeprefix("/"), lines))
+    if not recognised:
+        raise ForeignFormatError("XML with the root `report`, but not JaCoCo's")
+    return Coverage("jacoco", by_path(files))

@@ -1,0 +1,123 @@
+"""Facts for the coverage check, from reports or else from Vibe Test's state."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from gate.checks.coverage.facts import CoverageFacts, Measure, measure
+from gate.checks.coverage.scope import Scope
+from gate.formats.coverage import FORMATS
+from gate.formats.coverage.lines import FileLines, by_path
+from gate.gather.baseline import gather_baseline
+from gate.gather.coverage_policy import STATE_FOLDER, dropped_reports, gather_policy
+from gate.gather.coverage_reports import Reports, gather_reports, is_named, prefetch_reports
+from gate.gather.coverage_scope import gather_scope
+from gate.gather.coverage_sources import gather_denominators, gather_patch, mapping_findings
+from gate.model import GateError
+from gate.registry import is_zero_config
+from gate.session import Session
+from gate.words import some
+
+
+def prefetch(session: Session) -> None:
+    prefetch_reports(session)
+
+
+def gather(session: Session) -> CoverageFacts:
+    facts = CoverageFacts(enforced=not is_zero_config(session), findings=list(dropped_reports(session)))
+    try:
+        if facts.enforced:
+            facts = facts._replace(policy=gather_policy(session))
+        return _with_coverage(session, facts)
+    except GateError as error:
+        return _failed(facts, [error])
+
+
+def gather_line_coverage(session: Session) -> Mapping[str, FileLines] | None:
+    """Line detail by repository path, for other checks. None unless every report could be read."""
+    try:
+        reports = gather_reports(session)
+    except GateError:
+        return None
+    files = {path: lines for path, lines in _merged(reports, gather_scope(session)).items() if lines.has_lines}
+    return files if not reports.errors and any(lines.total for lines in files.values()) else None
+
+
+def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
+    return facts._replace(findings=[*facts.findings, *(error.finding("coverage") for error in errors)])
+
+
+def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
+    no_state = None
+    if facts.enforced and not is_named(session) and session.path(f"{STATE_FOLDER}/coverage.json").exists():
+        from gate.gather.vibe_test import with_state
+
+        try:
+            return with_state(session, facts)
+        except GateError as error:
+            no_state = error
+    reports = gather_reports(session)
+    if reports.is_absent and session.documentation_only:
+        return facts._replace(skip_reason="no-executable-changes")
+    if reports.errors:
+        return _failed(facts, reports.errors)
+    if reports.mapped:
+        return _with_reports(session, facts, reports)
+    if not facts.enforced:
+        return facts._replace(skip_reason="not-enforced")
+    fix = (
+        "Have your tests write one before Gate runs, for example `pytest --cov --cov-report=xml`, "
+        f"or name it with `--coverage GLOB` (the action's `coverage` input). Gate reads {FORMATS}."
+    )
+    raise no_state or GateError("no-coverage", "no coverage report was named, and none was found", fix)
+
+
+def _with_reports(session: Session, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
+    scope = gather_scope(session)
+    files = _merged(reports, scope)
+    total = measure(files | _ambiguous(reports, scope))
+    levels = {report.level for report in reports.mapped}
+    measures = {"": total} if levels == {""} else {level: _level(reports, level, files, scope) for level in levels}
+    for level, found in sorted(measures.items()):
+        if not found.lines:
+            name = next(report.name for report in reports.mapped if report.level == level)
+            cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
+            raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
+    patch = gather_patch(session, files, required=facts.policy.patch is not None)
+    return facts._replace(
+        source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
+        levels=measures,
+        total=total,
+        denominators=gather_denominators(session, files),
+        patch=patch,
+        base_percent=_base_percent(session),
+        findings=[*facts.findings, *mapping_findings(session, reports, patch if facts.policy.patch else None)],
+    )
+
+
+def _merged(reports: Reports, scope: Scope) -> dict[str, FileLines]:
+    files = by_path(pair for report in reports.mapped for pair in report.files)
+    return {path: lines for path, lines in files.items() if scope.counts(path)}
+
+
+def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
+    """Whichever file such a path means, its lines are the repository's, so they count in the totals."""
+    unsure = (one for report in reports.mapped for one in report.ambiguous if any(map(scope.counts, one.candidates)))
+    return by_path((" or ".join(one.candidates), one.lines) for one in unsure)
+
+
+def _level(reports: Reports, level: str, everything: Mapping[str, FileLines], scope: Scope) -> Measure:
+    """A level cannot look better by leaving out files that another level shows to exist."""
+    own = reports._replace(mapped=[report for report in reports.mapped if report.level == level])
+    files = _merged(own, scope)
+    units = {scope.unit(path) for path, lines in files.items() if lines.total}
+    unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if scope.unit(path) in units}
+    return measure(unseen | files | _ambiguous(own, scope))
+
+
+def _base_percent(session: Session) -> float | None:
+    with suppress(GateError):  # the trend only informs; the tests check reports a bad baseline
+        baseline = gather_baseline(session)
+        percent = baseline.coverage.get("line_percent") if baseline else None
+        if isinstance(percent, int | float) and 0 <= percent <= 100:
+            return percent
+    return None

@@ -1,0 +1,124 @@
+"""The reports beside the source: files that they leave out, and the lines that the change edits."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from gate import paths
+from gate.checks.coverage.denominator import is_cherry_picked
+from gate.checks.coverage.facts import ChangedFile, Denominator, Patch
+from gate.checks.coverage.part import finding
+from gate.checks.coverage.scope import language_of, manifest_kind, package_of, unit_of
+from gate.formats.coverage.lines import FileLines
+from gate.formats.source_code import code_lines, generated_mark, split_lines
+from gate.formats.text import decode
+from gate.gather.coverage_reports import PATH_CURE, Reports, ambiguity
+from gate.gather.coverage_scope import gather_scope, holds_code, source_text
+from gate.model import Finding, GateError
+from gate.session import Session
+from gate.sources.changed_lines import changed_lines
+from gate.words import some
+
+
+def _reach(session: Session, files: Mapping[str, FileLines]) -> Callable[[str], bool]:
+    """Whether a file is in a language and package that the reports measure."""
+    scope = gather_scope(session)
+    units = {unit for unit in map(scope.unit, files) if unit[0]}
+    # A change cannot take its code out of a measured package by putting a manifest beside it.
+    added = [path for path, status in session.change.status.items() if status in "AR" and manifest_kind(path)]
+    added += filter(manifest_kind, session.listing.untracked)
+    settled = scope.packages - (set(map(package_of, added)) - units)
+    return lambda path: unit_of(path, settled) in units
+
+
+def gather_denominators(session: Session, files: Mapping[str, FileLines]) -> list[Denominator]:
+    scope, is_reached = gather_scope(session), _reach(session, files)
+    omitted = [path for path in sorted(session.files.paths.difference(files)) if is_reached(path)]
+    omitted = [path for path in omitted if scope.is_expected(path) and not paths.is_by_product(path)]
+    languages = [language_of(path) for path, lines in files.items() if lines.total]
+    denominators = []
+    for language in sorted(filter(None, set(languages))):
+        measured, missing = languages.count(language), [path for path in omitted if language_of(path) == language]
+        # Only when it could change the verdict is each missing file read, to see whether it holds code.
+        if is_cherry_picked(measured, measured + len(missing)):
+            missing = [path for path in missing if holds_code(session, path)]
+        denominators.append(Denominator(language, measured, measured + len(missing), missing))
+    return denominators
+
+
+def gather_patch(session: Session, files: Mapping[str, FileLines], required: bool) -> Patch | None:
+    """None when the changed lines cannot be judged, which is an error if `patch` is set."""
+    try:
+        return _patch(session, files)
+    except GateError as error:
+        if required or error.code not in ("no-base", "no-line-data"):
+            raise
+        return None
+
+
+def _patch(session: Session, files: Mapping[str, FileLines]) -> Patch:
+    start, end = session.commits.merge_base, session.commits.absent_head
+    if start is None or (end and not session.history.git.commit(end)):
+        cause = "`patch` is set, but there is no base to compare with"
+        raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
+    scope, change, is_reached = gather_scope(session), session.change, _reach(session, files)
+    present = sorted(change.present)
+    sources = [path for path in present if paths.language(path) and not paths.is_test(path)]
+    counted = [path for path in present if path in files or (is_reached(path) and scope.is_expected(path))]
+    _require_lines(files, counted)
+    edited = [path for path in counted if change.status[path] in "MR"]
+    diff = changed_lines(session.history.git, start, end, edited, change.renamed_from)
+    judged = {path: _changed_file(session, path, files.get(path), diff) for path in counted}
+    return Patch(
+        files=[file for file in judged.values() if file],
+        unmeasured=[path for path in sources if path not in judged and scope.is_expected(path)],
+        left_out=[path for path in sources if not (judged[path] if path in judged else scope.counts(path))],
+    )
+
+
+def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:
+    is_summary = not any(lines.total and lines.has_lines for lines in files.values())
+    if is_summary or not all(files[path].has_lines for path in changed if path in files):
+        cause = "`patch` is set, but the coverage report is a summary with no line data"
+        fix = "Give a report with lines, such as lcov.info or coverage-final.json."
+        raise GateError("no-line-data", cause, fix)
+
+
+def _changed_file(
+    session: Session, path: str, lines: FileLines | None, diff: Mapping[str, list[int]]
+) -> ChangedFile | None:
+    """None for a file that a generator has marked as its own."""
+    text, is_new = source_text(session, path), session.change.status[path] not in "MR"
+    edited = frozenset(range(1, len(split_lines(text)) + 1) if is_new else diff.get(path, ()))
+    mark = generated_mark(text)
+    if mark and not gather_scope(session).is_included(path) and (is_new or _was_generated(session, path)):
+        return None
+    exact = lines is not None and not lines.is_padded
+    runnable = edited if exact else edited.intersection(code_lines(text, paths.language(path)))
+    if lines is None:
+        return ChangedFile(path, (), sorted(runnable), edited, omitted=True)
+    covered = runnable.intersection(lines.covered_lines())
+    return ChangedFile(path, sorted(covered), sorted(runnable.intersection(lines.executable_lines()) - covered), edited)
+
+
+def _was_generated(session: Session, path: str) -> bool:
+    """A change cannot exempt a file by adding the mark to it."""
+    before = session.history.git.file_at(session.commits.merge_base or "", session.change.renamed_from.get(path, path))
+    return generated_mark(decode(before or b"", "replace")) is not None
+
+
+def mapping_findings(session: Session, reports: Reports, enforced: Patch | None) -> Iterator[Finding]:
+    """Paths that mean no file, or several. One that may mean a file of an enforced patch is an error."""
+    scope = gather_scope(session)
+    at_stake = {file.path for file in enforced.files if file.omitted and file.missed} if enforced else set()
+    for report in reports.mapped:
+        for path in report.ambiguous:
+            fault = not at_stake.isdisjoint(path.candidates)
+            if any(map(scope.counts, path.candidates)):
+                unsure = GateError("ambiguous-coverage-path", ambiguity(path), PATH_CURE, report.name)
+                found = unsure.finding("coverage")
+                yield found if fault else found._replace(severity="warning", fault=False, cause=report.name)
+        # A file that exists and is not the repository's is a build's output.
+        names = [paths.normalise(path) for path in report.unmatched]
+        if lost := [f"`{name}`" for name in names if scope.counts(name) and not os.path.lexists(session.path(name))]:
+            message = f"left out, because the repository has no such file: {some(lost)}"
+            yield finding("unmatched-coverage", "warning", report.name, message, PATH_CURE)
