@@ -1,13 +1,13 @@
 """What an accepted override waives, and what the report says about it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.signoffs import Rejection, Signoff, Signoffs
 from gate.formats.fingerprint import fingerprint
-from gate.model import Finding, Report, Verdict
-from gate.words import count, one_line, shorten
+from gate.model import Finding, Report, Table
+from gate.words import count, one_line, shorten, some
 
 DEFAULT_PHRASE = "GATE OVERRIDE:"
 PLACEHOLDER = "<reason>"
@@ -29,10 +29,6 @@ def identity(finding: Finding) -> str:
 
 def blockers(report: Report) -> list[Finding]:
     return [finding for finding in report.findings if finding.blocks]
-
-
-def can_be_overridden(report: Report) -> bool:
-    return report.verdict is Verdict.BLOCK and all(finding.waivable for finding in blockers(report))
 
 
 def template(findings: Sequence[Finding]) -> str:
@@ -86,7 +82,16 @@ def apply(report: Report, waivers: Sequence[Waiver], rejected: Sequence[Rejectio
         "rejected": [one._asdict() for one in rejected],
     }
     extra = {**report.extra, "overrides": record} if waived or rejected else report.extra
-    return report._replace(checks=checks, notes=notes, extra=extra)
+    tables = [*([_table(waived)] if waived else []), *report.tables]
+    return report._replace(checks=checks, notes=notes, tables=tables, extra=extra)
+
+
+def _table(waived: Mapping[Waiver, Sequence[Finding]]) -> Table:
+    rows = [
+        (waiver.signoff.login, waiver.reason, some([f"{one.code} `{one.subject}`".replace(" ``", "") for one in found]))
+        for waiver, found in waived.items()
+    ]
+    return Table("Override", ("By", "Reason", "Waived"), rows, folded=False)
 
 
 def _granted(waiver: Waiver, findings: Sequence[Finding]) -> Finding:
@@ -98,7 +103,7 @@ def _granted(waiver: Waiver, findings: Sequence[Finding]) -> Finding:
 
 def _refused(rejection: Rejection) -> Finding:
     message = f"the override by {rejection.login} does not count: {rejection.why}"
-    fix = "Have a person with write permission post the line that this report prints, with a reason."
+    fix = "See docs/overrides.md for what an override needs."
     extra = {"url": rejection.url}
     return Finding(
         "override", "override-rejected", "warning", rejection.login, message, fix, cause=message, extra=extra

@@ -17,6 +17,7 @@ from gate.session import Session
 from gate.sources.github import artifacts, connect
 from gate.sources.github.artifacts import Artifact, Run
 from gate.sources.github.client import PAGE_SIZE
+from gate.sources.github.replies import UNAVAILABLE
 from gate.words import count
 
 DEFAULT_NAME = "gate-baseline"
@@ -42,7 +43,8 @@ def fetch_baseline(session: Session) -> Baseline | None:
             return search.read(search.find())
     except GateError as error:
         message = f"no baseline, so every failure counts as new: {error}"
-        session.notes.append(Finding("github", "no-baseline", "notice", artifact_name(session), message, error.fix))
+        note = Finding("github", "no-baseline", "notice", artifact_name(session), message, error.fix)
+        session.notes.append(note._replace(extra={"outage": True}) if error.code == UNAVAILABLE else note)
         return None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from gate.checks.bundle import Bundle, Issue, PullRequest
+from gate.checks.bundle import Bundle, Issue
 from gate.formats.references import NUMBER, closed_by_body, closed_by_commit, pull_number
 from gate.gather.pulls import Commit, list_commits, reviewed_pulls
 from gate.model import Finding, GateError
@@ -39,8 +39,8 @@ def gather_bundle(session: Session) -> Bundle:
         pulls = known | merged_pulls(session, commits, known)
         if own and len(pulls) > 1:  # it carries others, so it is a release
             del pulls[own.number]
-    ordered = [pulls[number] for number in sorted(pulls)]
-    return Bundle(ordered, _issues(session, [*ordered, *filter(None, [own])], commits, own), own)
+    bundle = Bundle([pulls[number] for number in sorted(pulls)], own=own)
+    return bundle._replace(issues=_issues(session, _closers(session, bundle, commits)))
 
 
 def gathered_bundle(session: Session) -> Bundle | None:
@@ -77,15 +77,17 @@ def pulls_of_commits(session: Session, commits: Sequence[str]) -> Mapping[str, i
     return found
 
 
-def _issues(
-    session: Session, pulls: Sequence[PullRequest], commits: Sequence[Commit], own: PullRequest | None
-) -> list[Issue]:
-    from gate.sources.github.pulls import read_issues
+def _closers(session: Session, bundle: Bundle, commits: Sequence[Commit]) -> dict[int, set[int]]:
+    """For each issue that is closed, the pull requests that close it."""
+    from gate.sources.github.pulls import commit_messages
 
-    github = connect(session)
+    github, own = connect(session), bundle.own
+    pulls = [*bundle.pulls, *([own] if own else [])]
+    messages = commit_messages(github, requested_pulls(session))  # the clone need not have their commits
     closers: dict[int, set[int]] = {}
     for pull in pulls:
-        for number in (*pull.linked, *closed_by_body(pull.body, github.repository)):
+        committed = closed_by_commit("\n".join(messages.get(pull.number, ())), github.repository)
+        for number in (*pull.linked, *closed_by_body(pull.body, github.repository), *committed):
             closers.setdefault(number, set()).add(pull.number)
     by_commit = {
         commit.id: numbers
@@ -100,6 +102,13 @@ def _issues(
     for commit, numbers in by_commit.items():
         for number in numbers:
             closers.setdefault(number, set()).update(shipping & {owners.get(commit)})
+    return closers
+
+
+def _issues(session: Session, closers: Mapping[int, set[int]]) -> list[Issue]:
+    from gate.sources.github.pulls import read_issues
+
+    github = connect(session)
     if len(closers) > MAX_ISSUES:
         raise GateError("input-too-large", f"the change closes more than {MAX_ISSUES:,} issues", "Check `base`.")
     issues, absent = read_issues(github, closers)

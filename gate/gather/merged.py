@@ -1,11 +1,13 @@
 """From commits to the merged pull requests that brought them, in few requests however they were merged."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
 from gate.checks.bundle import PullRequest
 from gate.gather.pulls import Commit, base_branch, head_branch, list_commits
+from gate.model import GateError
 from gate.session import Session
 from gate.sources.github import connect
 from gate.sources.github import pulls as queries
@@ -36,7 +38,10 @@ def merged_pulls(
 ) -> dict[int, PullRequest]:
     """Those whose merge commit, squash or last rebased commit is among `commits`, or was cherry-picked into them."""
     github, ids = connect(session), {commit.id for commit in commits}
-    seen, unsettled = _from_the_list(session, commits)
+    seen: dict[int, PullRequest] = {}
+    unsettled = commits
+    with suppress(GateError):  # only a short cut: asking about each commit finds the same, or the real trouble
+        seen, unsettled = _from_the_list(session, commits)
     seen |= known
     held = queries.pulls_holding(github, [commit.id for commit in unsettled])
     numbers = {pull.number for pulls in held.values() for pull in pulls if pull.merge_commit in ids}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gate.sources.github.pulls import Brief
 
 MAX_COMMITS = 20_000
+_NEWEST_PUSHED = 100
 _QUEUED = re.compile(rf"/pr-({NUMBER})-[0-9a-f]+$")
 
 
@@ -105,7 +106,7 @@ def _queued(session: Session) -> list[int]:
 def _pushed(session: Session) -> list[int]:
     from gate.sources.github.pulls import pulls_holding
 
-    listed = list_commits(session, "--first-parent") if session.commits.base else ()
+    listed = list_commits(session, "--first-parent")[:_NEWEST_PUSHED] if session.commits.base else ()
     commits = {commit.id for commit in listed} or {judged_commit(session)}
     held = pulls_holding(connect(session), sorted(commits))
     return sorted({pull.number for pulls in held.values() for pull in pulls if pull.merge_commit in commits})

@@ -13,6 +13,7 @@ from gate.gather.signoffs import discussions, gather_signoffs, signoff_line
 from gate.model import Finding, GateError, Report, Severity, Table, Verdict
 from gate.session import Session
 from gate.sources.github import connect
+from gate.sources.github.address import UNKNOWN_REPOSITORY
 from gate.words import count
 
 _RELEASE_BRANCH = re.compile(r"staging|stage|develop|development|dev|next|releases?([/-].*)?")
@@ -83,20 +84,25 @@ def _table(bundle: Bundle) -> Table:
 
 def _with_overrides(report: Report, session: Session) -> Report:
     settings = session.config.section("override")
-    has_fault = any(note.fault for note in session.notes)
-    if report.verdict is not Verdict.BLOCK or has_fault or not (session.has_github and settings.get("enabled", True)):
+    # What was noted while gathering counts towards the verdict too.
+    report, session.notes = report._replace(notes=[*report.notes, *session.notes]), []
+    if report.verdict is not Verdict.BLOCK or not (session.has_github and settings.get("enabled", True)):
         return report
     phrase, blockers = settings.get("phrase", override.DEFAULT_PHRASE), override.blockers(report)
+    final = next((finding.code for finding in blockers if not finding.waivable), None)
     try:
-        if not override.can_be_overridden(report):
-            return _explain_refusal(report, session, phrase)
         with connect(session).briefly():
             signoffs = gather_signoffs(session, phrase)
     except GateError as error:
+        if final or error.code == UNKNOWN_REPOSITORY:
+            return report
         return _noted(report, "override-unread", "notice", f"overrides were not looked for: {error}", error.fix)
+    if final:
+        refused = [Rejection(one.login, f"`{final}` cannot be overridden", one.url) for one in signoffs.accepted]
+        return override.apply(report, (), [*refused, *signoffs.rejected])
     landed = judged_commit(session) if has_landed(session) else None
     waivers, rejected = override.weigh(signoffs, blockers, landed)
-    report = override.apply(report, waivers, rejected if not waivers or landed else ())
+    report = override.apply(report, waivers, rejected)
     if report.verdict is Verdict.BLOCK:
         return _offer(report, session, phrase)
     if not (landed or any(waiver.carries for waiver in waivers)):
@@ -106,15 +112,6 @@ def _with_overrides(report: Report, session: Session) -> Report:
         line = signoff_line(session, phrase, override.template(blockers))
         return _noted(report, "override-line", "notice", message, "If Gate runs there too, post this as well:", line)
     return report
-
-
-def _explain_refusal(report: Report, session: Session, phrase: str) -> Report:
-    with connect(session).briefly():
-        signoffs = gather_signoffs(session, phrase)
-    code = next(finding.code for finding in override.blockers(report) if not finding.waivable)
-    why = f"`{code}` cannot be overridden"
-    refused = [Rejection(one.login, why, one.url) for one in signoffs.accepted]
-    return override.apply(report, (), [*refused, *signoffs.rejected])
 
 
 def _offer(report: Report, session: Session, phrase: str) -> Report:

@@ -9,6 +9,7 @@ from gate.model import GateError
 from gate.session import Session, once_for_good
 from gate.sources.checkout import read_change
 from gate.sources.github import connect
+from gate.sources.github.address import UNKNOWN_REPOSITORY
 from gate.sources.github.replies import UNAVAILABLE
 
 MAX_LANDED_PULLS = 20
@@ -24,7 +25,12 @@ def gather_signoffs(session: Session, phrase: str) -> Signoffs:
     """Comments that start with `phrase`. Raises GateError when they cannot be read."""
     if not session.has_github:
         return Signoffs()
-    examiner = _Examiner(session, phrase)
+    try:
+        examiner = _Examiner(session, phrase)
+    except GateError as error:
+        if error.code == UNKNOWN_REPOSITORY:  # a token in the shell of someone whose repository is not on GitHub
+            return Signoffs()
+        raise
     outcomes = [outcome for discussion in discussions(session) for outcome in examiner.examine(discussion)]
     accepted = [outcome for outcome in outcomes if isinstance(outcome, Signoff)]
     return Signoffs(accepted, list(dict.fromkeys(one for one in outcomes if isinstance(one, Rejection))))

@@ -26,8 +26,10 @@ def publish(report: Report, session: Session) -> None:
         return
     discussion = pull_discussion(github, numbers[0])
     # A slow run must not replace the comment of a later commit, nor a push that of the pull request that it merged.
-    if session.event.name and discussion.head != judged_commit(session):
-        return
+    if discussion.head != judged_commit(session):
+        if session.event.name:
+            return
+        raise GateError("head-not-checked-out", f"the head of #{numbers[0]} is not the commit that was judged")
     environment = session.environment
     gate = (environment.workflow, environment.job, session.options.name, session.name_of(session.cwd))
     marker = f"<!-- gate:comment {fingerprint(*gate)} -->"

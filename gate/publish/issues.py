@@ -18,7 +18,7 @@ MAX_PER_RUN = 10
 MAX_GAPS_PER_ISSUE = 200
 FAILURE_LABELS = {"test-failure": "B60205", "priority:P1": "D93F0B"}
 GAP_LABELS = {"test-gap": "E4E669"}
-_MARKER = re.compile(r"^<!-- gate:issue ([0-9a-f ]+) -->\s*\Z", re.MULTILINE)
+_MARKER = re.compile(r"^<!-- gate:issue ([0-9a-f ]+) -->", re.MULTILINE)
 
 
 class _Filing(NamedTuple):

@@ -3,60 +3,7 @@ import re
 import pytest
 
 from support.fake_github import ago
-from support.project import pull_request
-from support.reports import junit
-
-TESTS = {"tests": "junit.xml", "baseline": "none"}
-
-
-class Review:
-    """Pull request 7, whose head breaks test_total."""
-
-    def __init__(self, project, github, config=None):
-        self.project, self.github = project, github
-        self.base = project.commit({"cart.py": "1\n", ".gitignore": "*.xml\n", **(config or {})})
-        project.branch()
-        self.head = project.commit({"cart.py": "2\n"})
-        self.pull = github.pull(7, head=self.head)
-        self.results(test_total="fail")
-
-    def results(self, **outcomes):
-        self.project.write({"junit.xml": junit(test_add="pass", **outcomes)})
-
-    def judge(self, **inputs):
-        payload = pull_request(self.base, self.head)
-        return self.project.action(TESTS | inputs, "pull_request", payload, self.github.env)
-
-    def push_again(self):
-        self.head = self.pull.head = self.project.commit({"cart.py": "3\n"})
-
-    def paste(self, run, reason="the tax service is down"):
-        self.github.comment(7, run.finding("override-line")["paste"].replace("<reason>", reason))
-
-    def squash(self):
-        self.project.git("checkout", "--quiet", "--detach", self.base)
-        return self.project.commit({"cart.py": "2\n"}, "Change the cart (#7)")
-
-    def merge(self):
-        self.pull.merge = self.squash()
-        self.pull.commits.add(self.pull.merge)
-        self.pull.merged_at, self.pull.state = ago(), "MERGED"
-
-    def judge_push(self):
-        return self.project.action(TESTS, "push", {"before": self.base, "ref": "refs/heads/main"}, self.github.env)
-
-    def judge_queue(self, commit):
-        group = {
-            "base_sha": self.base,
-            "head_sha": commit,
-            "head_ref": f"refs/heads/gh-readonly-queue/main/pr-7-{self.base}",
-        }
-        return self.project.action(TESTS, "merge_group", {"merge_group": group}, self.github.env)
-
-
-@pytest.fixture
-def review(project, github):
-    return Review(project, github)
+from support.fake_github.review import Review
 
 
 def why(run):
@@ -74,7 +21,7 @@ def test_the_printed_line_turns_the_block_into_a_pass_that_says_who_why_and_what
     assert (entry["login"], entry["reason"], entry["commit"]) == ("maintainer", "the tax service is down", review.head)
     assert [one["subject"] for one in entry["waived"]] == run.subjects("new-failure")
     assert run.finding("new-failure")["waived"]
-    assert "maintainer waived 1 finding" in run.summary
+    assert "| maintainer | the tax service is down | new-failure <code>" in run.summary.partition("<details>")[0]
     assert not run.findings("override-line")
 
 
@@ -179,6 +126,16 @@ def test_an_override_never_lifts_an_error(review, github):
     assert (run.verdict, run.report["overridden"], github.requests) == ("ERROR", False, [])
 
 
+def test_nothing_is_waived_while_a_completion_refusal_stands(project, github):
+    config = "completion: {root: evidence, criteria: [{id: MSC-1, evidence: [prd.md]}]}\n"
+    review = Review(project, github, {"gate.yml": config, "evidence/other.md": "Other\n"})
+    github.comment(7, f"GATE OVERRIDE: {review.head} urgent")
+    run = review.judge()
+    assert (run.verdict, run.findings("override-line")) == ("BLOCK", [])
+    assert "waived" not in run.finding("new-failure")
+    assert why(run)[0].endswith("cannot be overridden")
+
+
 def test_comments_that_cannot_be_read_leave_the_block_and_name_the_permission(review, github):
     del github.grants["pull-requests"]
     run = review.judge()
@@ -188,8 +145,7 @@ def test_comments_that_cannot_be_read_leave_the_block_and_name_the_permission(re
 
 def test_a_green_run_asks_nothing_and_does_not_load_the_client(review, github):
     review.results(test_total="pass")
-    payload, env = pull_request(review.base, review.head), github.env | {"PYTHONPROFILEIMPORTTIME": "1"}
-    run = review.project.action(TESTS, "pull_request", payload, env)
+    run = review.judge({"PYTHONPROFILEIMPORTTIME": "1"})
     assert (run.verdict, run.codes(), github.requests) == ("PASS", [], [])
     assert "gate.gather.review" in run.stderr
     assert "httpx" not in run.stderr

@@ -10,6 +10,7 @@ import httpx
 
 from gate import __version__, console
 from gate.files import MIB
+from gate.formats.text import reading
 from gate.model import GateError
 from gate.secrets import redact
 from gate.sources.github.address import Address
@@ -43,7 +44,7 @@ class Patience(NamedTuple):
 
 
 PATIENT = Patience((0.25, 0.75, 2.25), 90, 10, 30, retries_timeouts=True)
-BRIEF = Patience((0.1, 0.4), 3, 3, 10, retries_timeouts=False)
+BRIEF = Patience((0.1, 0.4), 3, 3, 6, retries_timeouts=False)
 
 
 class Client:
@@ -69,7 +70,8 @@ class Client:
         """For what the verdict can do without: give up soon, and after one outage do not ask again."""
         before, self._patience = self._patience, BRIEF
         try:
-            yield
+            with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):
+                yield
         finally:
             self._patience = before
 

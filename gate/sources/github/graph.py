@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+from gate.model import GateError
 from gate.sources.github.client import MAX_PAGES, PAGE_SIZE, Client, too_many
-from gate.sources.github.replies import MISSING, Need
+from gate.sources.github.replies import MISSING, UNAVAILABLE, Need
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 # The arguments of the list that `pages` walks.
 PAGE = f"first: {PAGE_SIZE}, after: $after"
+_SMALL_BATCH = 20
 
 Key = TypeVar("Key", int, str)
 
@@ -50,10 +52,19 @@ def look_up(github: Client, need: Need, field: str, keys: Iterable[Key], also: s
     """`field` once for each key, which replaces KEY in it. Keys are numbers or commit ids; absent ones are left out."""
     wanted: list[Key] = list(dict.fromkeys(keys))
     found: dict[Key, Any] = {}
-    for start in range(0, len(wanted), PAGE_SIZE):
-        batch = {f"k{key}": key for key in wanted[start : start + PAGE_SIZE]}
-        answer = ask(github, need, also + "".join(f" {alias}: {field.replace('KEY', alias[1:])}" for alias in batch))
+    size = PAGE_SIZE
+    while wanted:
+        batch = {f"k{key}": key for key in wanted[:size]}
+        selection = also + "".join(f" {alias}: {field.replace('KEY', alias[1:])}" for alias in batch)
+        try:
+            answer = ask(github, need, selection)
+        except GateError as error:
+            if error.code != UNAVAILABLE or len(batch) <= _SMALL_BATCH:
+                raise
+            size = _SMALL_BATCH  # GitHub gives up on a query after ten seconds, every time
+            continue
         found |= {key: answer[alias] for alias, key in batch.items() if answer[alias]}
+        del wanted[:size]
     return found
 
 

@@ -61,6 +61,23 @@ def read_pulls(github: Client, numbers: Iterable[int]) -> dict[int, PullRequest]
     return {number: _pull(github, node) for number, node in found.items()}
 
 
+def commit_messages(github: Client, numbers: Iterable[int]) -> dict[int, list[str]]:
+    """Of each pull request's commits and its merge commit."""
+
+    def field(number: object, arguments: str) -> str:
+        commits = f"commits({arguments}) {{ {PAGE_INFO} nodes {{ commit {{ message }} }} }}"
+        return f"pullRequest(number: {number}) {{ mergeCommit {{ message }} {commits} }}"
+
+    messages = {}
+    for number, node in graph.look_up(github, READ_PULLS, field("KEY", "first: 100"), numbers).items():
+        found = graph.nodes(node["commits"], READ_PULLS)
+        if node["commits"]["pageInfo"]["hasNextPage"]:
+            found = graph.every(github, READ_PULLS, field(number, PAGE), "pullRequest.commits")
+        commits = [node["mergeCommit"], *(one["commit"] for one in found)]
+        messages[number] = [commit["message"] for commit in commits if commit]
+    return messages
+
+
 def merged_pulls(github: Client) -> Iterator[tuple[list[PullRequest], str]]:
     """Pages of merged pull requests, each with the time since which every updated one has now been given."""
     order = "orderBy: {field: UPDATED_AT, direction: DESC}"

@@ -11,7 +11,10 @@ class NotFoundError(Exception):
 
 
 def execute(world, query, variables):
-    root = {"repository": lambda _, owner, name, **__: _repository(world, f"{owner}/{name}"), "viewer": {"login": VIEWER}}
+    root = {
+        "repository": lambda _, owner, name, **__: _repository(world, f"{owner}/{name}"),
+        "viewer": {"login": VIEWER},
+    }
     result = graphql_sync(graphql_schema(), query, root, variable_values=variables)
     return {"data": result.data} | ({"errors": list(map(_error, result.errors))} if result.errors else {})
 
@@ -106,7 +109,8 @@ def _pull(world, pull):
         "createdAt": pull.created_at,
         "updatedAt": pull.updated_at,
         "mergedAt": pull.merged_at,
-        "mergeCommit": pull.merge and {"oid": pull.merge},
+        "mergeCommit": pull.merge and {"oid": pull.merge, "message": pull.title},
+        "commits": lambda _, **paging: _connection(pull.messages, lambda one: {"commit": {"message": one}}, **paging),
         "headRefOid": pull.head,
         "headRefName": pull.branch,
         "baseRefName": pull.base,

@@ -49,7 +49,7 @@ class World:
         """
         defaults = {"title": f"Pull {number}", "author": "contributor", "branch": "feature", "base": "main"}
         defaults |= {"linked": [], "fork": False, "created_at": ago(days=2), "state": "MERGED" if merge else "OPEN"}
-        defaults |= {"merged_at": ago() if merge else None, "updated_at": ago()}
+        defaults |= {"merged_at": ago() if merge else None, "updated_at": ago(), "messages": []}
         head = head or f"{number:040x}"
         held = {head, merge, *commits}
         pull = SimpleNamespace(**defaults | fields, number=number, body=body, head=head, merge=merge, commits=held)

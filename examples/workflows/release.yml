@@ -1,0 +1,74 @@
+# Judges the pull request from staging to main, judges the merge once more, and deploys only behind that verdict.
+# Make the `Gate` job a required check of main.
+name: release
+
+on:
+  pull_request:
+    branches: [main]
+    # With `edited`, a new `Closes` or `Covers` line in the description is judged at once.
+    types: [opened, synchronize, reopened, edited]
+  push:
+    branches: [main]
+
+permissions: {}
+
+concurrency:
+  group: release-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  gate:
+    name: Gate
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      actions: read # to download main's baseline
+      issues: read # to read the criteria of the issues that the release closes
+      pull-requests: write # to find what is shipping, read overrides and keep the comment
+    outputs:
+      allowed: ${{ steps.gate.outputs.allowed }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+
+      - run: pip install --requirement requirements.txt
+
+      # Gate decides which failures matter. A run that writes no report is an ERROR.
+      - run: pytest --junitxml=junit.xml
+        continue-on-error: true
+
+      - id: gate
+        uses: org/gate-action@v1
+        with:
+          tests: junit.xml
+          criteria: issues
+          comment: true
+
+      # Also after a BLOCK: the baseline is what keeps the next push from passing the same failure as old.
+      - if: ${{ !cancelled() && github.event_name == 'push' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: gate-baseline
+          path: gate-out/baseline.json
+          overwrite: true
+
+  deploy:
+    name: Deploy
+    needs: gate
+    if: github.event_name == 'push' && needs.gate.outputs.allowed == 'true'
+    runs-on: ubuntu-latest
+    environment: production
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - run: ./deploy.sh
