@@ -11,7 +11,7 @@ from gate.gather.baseline import gather_baseline
 from gate.gather.coverage_policy import STATE_FOLDER, dropped_reports, gather_policy
 from gate.gather.coverage_reports import Reports, gather_reports, is_named, prefetch_reports
 from gate.gather.coverage_scope import gather_scope
-from gate.gather.coverage_sources import gather_denominators, gather_patch, mapping_findings
+from gate.gather.coverage_sources import gather_denominators, gather_patch, mapping_findings, source_diff
 from gate.model import GateError
 from gate.registry import is_zero_config
 from gate.session import Session
@@ -55,6 +55,8 @@ def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
             return with_state(session, facts)
         except GateError as error:
             no_state = error
+    with suppress(GateError):  # `gather_patch` meets the same error
+        source_diff(session)
     reports = gather_reports(session)
     if reports.is_absent and session.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")

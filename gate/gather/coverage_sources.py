@@ -14,7 +14,7 @@ from gate.formats.text import decode
 from gate.gather.coverage_reports import PATH_CURE, Reports, ambiguity
 from gate.gather.coverage_scope import gather_scope, holds_code, source_text
 from gate.model import Finding, GateError
-from gate.session import Session
+from gate.session import Session, once
 from gate.sources.changed_lines import changed_lines
 from gate.words import some
 
@@ -56,23 +56,34 @@ def gather_patch(session: Session, files: Mapping[str, FileLines], required: boo
 
 
 def _patch(session: Session, files: Mapping[str, FileLines]) -> Patch:
-    start, end = session.commits.merge_base, session.commits.absent_head
-    if start is None or (end and not session.history.git.commit(end)):
-        cause = "`patch` is set, but there is no base to compare with"
-        raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
-    scope, change, is_reached = gather_scope(session), session.change, _reach(session, files)
-    present = sorted(change.present)
+    scope, is_reached = gather_scope(session), _reach(session, files)
+    present = sorted(session.change.present)
     sources = [path for path in present if paths.language(path) and not paths.is_test(path)]
     counted = [path for path in present if path in files or (is_reached(path) and scope.is_expected(path))]
+    diff = source_diff(session) | _diff(session, [path for path in counted if not paths.language(path)])
     _require_lines(files, counted)
-    edited = [path for path in counted if change.status[path] in "MR"]
-    diff = changed_lines(session.history.git, start, end, edited, change.renamed_from)
     judged = {path: _changed_file(session, path, files.get(path), diff) for path in counted}
     return Patch(
         files=[file for file in judged.values() if file],
         unmeasured=[path for path in sources if path not in judged and scope.is_expected(path)],
         left_out=[path for path in sources if not (judged[path] if path in judged else scope.counts(path))],
     )
+
+
+@once
+def source_diff(session: Session) -> dict[str, list[int]]:
+    """The changed lines of source files. It needs no report, so git can work while those are parsed."""
+    scope = gather_scope(session)
+    return _diff(session, [path for path in session.change.present if paths.language(path) and scope.counts(path)])
+
+
+def _diff(session: Session, wanted: Collection[str]) -> dict[str, list[int]]:
+    start, end, change = session.commits.merge_base, session.commits.absent_head, session.change
+    if start is None or (end and not session.history.git.commit(end)):
+        cause = "`patch` is set, but there is no base to compare with"
+        raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
+    edited = [path for path in wanted if change.status[path] in "MR"]
+    return changed_lines(session.history.git, start, end, edited, change.renamed_from)
 
 
 def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:

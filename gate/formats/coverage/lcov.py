@@ -11,16 +11,16 @@ _SOURCE = re.compile(r"\nSF:(.*)")
 # gcov counts can overflow below zero, and JavaScript tools write 1e+21 and NaN.
 _COUNT = r"(?:0*+([1-9])\d*+(?:\.\d++)?+(?:[eE]\+?\d++)?+|0++(?:\.0++)?+|-\d++|NaN)"
 _LINE = re.compile(rf"\nDA:(\d++),{_COUNT}(?![^\n,])")
-_STRAY = re.compile(r"\n(?![A-Z]++:|#|\n|EOF$|\Z)", re.MULTILINE)
+_STRAY = re.compile(r"\n(?!DA:|[A-Z]++:|end_of_record$|#|\n|EOF$|\Z)", re.MULTILINE)
 _CUT = "the report is cut short: a record has no `end_of_record`"
 
 
 def read(data: bytes) -> Coverage:
     text = "\n" + decode(data, "replace")
-    if "\r" in text or _STRAY.search(text.replace(_END, "")) or " \n" in text:
+    if "\r" in text or " \n" in text or _STRAY.search(text):
         text = "\n".join(line.strip() for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
-        if stray := _STRAY.search(text.replace(_END, "\n")):
-            raise FormatError("not an LCOV line; the report may be cut short", stray.string.count("\n", 0, stray.end()))
+        if stray := _STRAY.search(text):
+            raise FormatError("not an LCOV line; the report may be cut short", text.count("\n", 0, stray.end()))
     return Coverage("lcov", by_path(_files(text)))
 
 

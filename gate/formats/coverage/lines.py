@@ -32,7 +32,7 @@ class FileLines(NamedTuple):
     def covered_lines(self) -> list[int]:
         if self.blocks:
             return _lines_of(block for block, statements in self.blocks.items() if statements > 0)
-        return list(self.hit)
+        return sorted(self.hit)
 
     def executable_lines(self) -> list[int]:
         return _lines_of(self.blocks) if self.blocks else sorted(chain(self.hit, self.missed))
@@ -48,12 +48,16 @@ def from_lines(hit: Iterable[int], missed: Iterable[int]) -> FileLines:
     """A line that is listed both ways was hit."""
     ran = set(hit)
     never = set(missed) - ran
-    return FileLines(len(ran) + len(never), len(ran), array("i", sorted(ran)), array("i", sorted(never)))
+    return FileLines(len(ran) + len(never), len(ran), array("i", ran), array("i", never))
 
 
 def from_flags(numbers: Sequence[bytes | str | int], ran: Sequence[object]) -> FileLines:
     """From two columns, without a Python step for each line."""
-    return from_lines(map(int, compress(numbers, ran)), map(int, compress(numbers, map(not_, ran))))
+    lines = list(map(int, numbers))
+    hit, missed = list(compress(lines, ran)), list(compress(lines, map(not_, ran)))
+    if len(set(lines)) < len(lines):
+        return from_lines(hit, missed)
+    return FileLines(len(lines), len(hit), array("i", hit), array("i", missed))
 
 
 def from_blocks(blocks: Mapping[Block, int]) -> FileLines:
