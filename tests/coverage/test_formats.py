@@ -75,7 +75,9 @@ def test_lcov_cut_anywhere_but_between_records_is_refused():
         ("SF:a\nDA:1,1x\nend_of_record\n", "not a line and a count"),
         ("SF:a\nda:1,0\nend_of_record\n", "report:2: not an LCOV line"),
         ("TN:\nDA:1,1\nend_of_record\n", "names no file"),
-        ("SF:a\nDA:99999999999,1\nend_of_record\n", "too large"),
+        ("SF:a\nDA:99999999999,1\nend_of_record\n", "not a line and a count"),
+        (cobertura({"a.py": "+"}).replace('number="1"', 'number="99999999999"'), "too large"),
+        (reports.istanbul({"a.js": "+"}).replace('"line": 1', '"line": Infinity'), "not finite"),
         ("mode: set\na.go:1.1,2.2 1", "report:2: .*cut short"),
         ("mode: set\na.go:1.1,999999999.2 1 1\n", "end by line"),
         (cobertura({"a.py": "+"}).replace(' hits="1"', ""), "needs numbers"),
@@ -124,6 +126,10 @@ def test_cobertura_with_method_lines_alone_uses_them():
 
 def test_lcov_counts_as_tools_write_them():
     assert drawn("# c\nSF:a\nDA:1,1e+21\nDA:2,-1\nDA:3,NaN\nDA:4,3,sum\nDA:5,0.0\nend_of_record\nEOF") == {"a": "+--+-"}
+
+
+def test_a_line_that_a_record_repeats_counts_once():
+    assert read("SF:a\nDA:1,0\nDA:2,0\nDA:1,5\nDA:2,0\nDA:1,1\nend_of_record\n").files["a"][:2] == (2, 1)
 
 
 def test_go_counts_statements_and_a_repeated_block_once():

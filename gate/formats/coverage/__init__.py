@@ -76,5 +76,5 @@ def _read(name: str, content: Any) -> Coverage:
     try:
         coverage: Coverage = import_module(f"{__name__}.{name}").read(content)
     except OverflowError as error:
-        raise FormatError("holds a line number too large for any file") from error
+        raise FormatError("holds a number that is not finite") from error
     return coverage

@@ -11,7 +11,8 @@ from gate.formats.xml import records
 MAX_ROOTS = 1000
 _CONTAINERS = frozenset({"packages", "package", "classes"})
 _PLAIN_LINE = re.compile(
-    rb'<line number="(\d++)" hits="(?:0|([1-9])\d*+)"(?:/>|(?: (?:branch|[a-z]++-[a-z]++)="[\w %(),/]*+")*+ ?/>)\s*+'
+    r'<line number="([1-9]\d{0,8}+)" hits="(?:0|([1-9])\d*+)"(?:/>|(?: (?:branch|[a-z]++-[a-z]++)="[\w %(),/]*+")*+ ?/>)\s*+',
+    re.ASCII,
 )
 _LIFTED = "gate-lifted"
 
@@ -52,10 +53,10 @@ def _lift_plain_lines(data: bytes) -> tuple[bytes, list[FileLines]]:
     lifted: list[FileLines] = []
     kept_from = end = 0
     while (start := data.find(b"<lines>", end)) >= 0 and (end := data.find(b"</lines>", start)) >= 0:
-        body = data[start + len(b"<lines>") : end]
+        body = data[start + len(b"<lines>") : end].decode("latin-1")
         parts = _PLAIN_LINE.split(body)
-        if parts[1:] and not parts[0].strip() and not any(parts[3::3]):
-            line_breaks = b"\n" * body.count(b"\n")  # errors keep their line numbers
+        if parts[1:] and not parts[0].strip(" \t\r\n") and not any(parts[3::3]):
+            line_breaks = b"\n" * body.count("\n")  # errors keep their line numbers
             outline += data[kept_from:start], f'<lines {_LIFTED}="{len(lifted)}">'.encode(), line_breaks
             lifted.append(from_flags(parts[1::3], parts[2::3]))
             kept_from = end

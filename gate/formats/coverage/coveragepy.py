@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gate.formats.coverage.lines import Coverage, FileLines, from_counts, from_lines
+from gate.formats.coverage.lines import Coverage, FileLines, from_counts, from_lines, spell
 
 
 def read(document: Any) -> Coverage:
@@ -12,7 +12,9 @@ def read(document: Any) -> Coverage:
 def _lines(entry: Any) -> FileLines:
     counts = from_counts(entry["summary"]["num_statements"], entry["summary"]["covered_lines"])
     executed = set(entry.get("executed_lines", ())).difference(entry.get("excluded_lines", ()))
-    lines = from_lines(executed, entry.get("missing_lines", ()))
+    lines = from_lines(spell(executed), spell(entry.get("missing_lines", ())))
     # Older versions list docstrings as executed, so the summary has the true counts.
-    agrees = lines.covered >= counts.covered and len(lines.missed) == counts.total - counts.covered
-    return lines._replace(total=counts.total, covered=counts.covered) if agrees and counts.total else counts
+    padding = lines.covered - counts.covered
+    if padding < 0 or lines.total - padding != counts.total or not counts.total:
+        return counts
+    return counts._replace(hit=lines.hit, missed=lines.missed, padding=padding)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gate.formats.coverage.lines import Coverage, FileLines, from_counts, from_flags
+from gate.formats.coverage.lines import Coverage, FileLines, from_counts, from_flags, spell
 
 
 def read(entries: Any) -> Coverage:
@@ -20,5 +20,5 @@ def _lines(entry: Any) -> FileLines:
     """As in Istanbul's own reports, a statement belongs to the line on which it starts."""
     statements, runs = entry["statementMap"], entry["s"]
     return from_flags(
-        [one["start"]["line"] for one in statements.values()], [(runs[key] or 0) > 0 for key in statements]
+        spell(one["start"]["line"] for one in statements.values()), [(runs[key] or 0) > 0 for key in statements]
     )

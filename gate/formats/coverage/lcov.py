@@ -9,8 +9,8 @@ from gate.formats.text import FormatError, decode
 _END = "\nend_of_record"
 _SOURCE = re.compile(r"\nSF:(.*)")
 # gcov counts can overflow below zero, and JavaScript tools write 1e+21 and NaN.
-_COUNT = r"(?:0*+([1-9])\d*+(?:\.\d++)?+(?:[eE]\+?\d++)?+|0++(?:\.0++)?+|-\d++|NaN)"
-_LINE = re.compile(rf"\nDA:(\d++),{_COUNT}(?![^\n,])")
+_COUNT = r"(?:([1-9])[\d.eE+]*+|0++(?:\.0++)?+|-\d++|NaN)"
+_LINE = re.compile(rf"\nDA:([1-9]\d{{0,8}}+|0),{_COUNT}(?![^\n,])", re.ASCII)
 _STRAY = re.compile(r"\n(?!DA:|[A-Z]++:|end_of_record$|#|\n|EOF$|\Z)", re.MULTILINE)
 _CUT = "the report is cut short: a record has no `end_of_record`"
 

@@ -1,6 +1,5 @@
 """What a coverage report says about each file, in a form that is small and quick to pass between processes."""
 
-from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
 from operator import not_
@@ -8,16 +7,22 @@ from typing import NamedTuple
 
 from gate.formats.text import FormatError
 
+MAX_LINE = 999_999_999
+
 Block = tuple[int, int, int, int]  # first line and column, last line and column
 
 
 class FileLines(NamedTuple):
-    """One source file. A summary has the two counts alone; a Go profile counts statements, in `blocks`."""
+    """One source file. A summary has the two counts alone; a Go profile counts statements, in `blocks`.
+
+    Line numbers stay text, with spaces between them: only those of the changed files are ever needed as numbers.
+    """
 
     total: int
     covered: int
-    hit: Sequence[int] = ()
-    missed: Sequence[int] = ()
+    hit: str = ""
+    missed: str = ""
+    padding: int = 0  # how many lines of `hit` are docstrings
     blocks: Mapping[Block, int] | None = None  # statements in each, negative when it never ran
 
     @property
@@ -27,15 +32,15 @@ class FileLines(NamedTuple):
     @property
     def is_padded(self) -> bool:
         """Whether its lines include some that cannot run: comments inside a Go block, or docstrings."""
-        return bool(self.blocks) or len(self.hit) > self.covered
+        return bool(self.blocks or self.padding)
 
     def covered_lines(self) -> list[int]:
         if self.blocks:
             return _lines_of(block for block, statements in self.blocks.items() if statements > 0)
-        return sorted(self.hit)
+        return sorted(map(int, self.hit.split()))
 
     def executable_lines(self) -> list[int]:
-        return _lines_of(self.blocks) if self.blocks else sorted(chain(self.hit, self.missed))
+        return _lines_of(self.blocks) if self.blocks else sorted(map(int, f"{self.hit} {self.missed}".split()))
 
 
 class Coverage(NamedTuple):
@@ -44,20 +49,28 @@ class Coverage(NamedTuple):
     roots: Sequence[str] = ()  # folders that those paths may start from
 
 
-def from_lines(hit: Iterable[int], missed: Iterable[int]) -> FileLines:
-    """A line that is listed both ways was hit."""
-    ran = set(hit)
-    never = set(missed) - ran
-    return FileLines(len(ran) + len(never), len(ran), array("i", ran), array("i", never))
-
-
-def from_flags(numbers: Sequence[bytes | str | int], ran: Sequence[object]) -> FileLines:
-    """From two columns, without a Python step for each line."""
+def spell(numbers: Iterable[int | str]) -> list[str]:
+    """Line numbers in their one spelling, which the functions below compare as text."""
     lines = list(map(int, numbers))
-    hit, missed = list(compress(lines, ran)), list(compress(lines, map(not_, ran)))
-    if len(set(lines)) < len(lines):
+    if max(map(abs, lines), default=0) > MAX_LINE:
+        raise FormatError("holds a line number too large for any file")
+    return list(map(str, lines))
+
+
+def from_lines(hit: Iterable[str], missed: Iterable[str], padding: int = 0) -> FileLines:
+    """A line that is listed both ways was hit."""
+    ran = dict.fromkeys(hit)
+    never = [line for line in dict.fromkeys(missed) if line not in ran]
+    covered = len(ran) - padding
+    return FileLines(covered + len(never), covered, " ".join(ran), " ".join(never), padding)
+
+
+def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
+    """From two columns, without a Python step for each line."""
+    hit, missed = list(compress(numbers, ran)), compress(numbers, map(not_, ran))
+    if len(set(numbers)) < len(numbers):
         return from_lines(hit, missed)
-    return FileLines(len(lines), len(hit), array("i", hit), array("i", missed))
+    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed))
 
 
 def from_blocks(blocks: Mapping[Block, int]) -> FileLines:
@@ -83,12 +96,13 @@ def merge(records: Sequence[FileLines]) -> FileLines:
         for block, statements in chain.from_iterable((one.blocks or {}).items() for one in detailed):
             blocks[block] = max(statements, blocks.get(block, statements))
         return from_blocks(blocks)
-    hit = set(chain.from_iterable(one.covered_lines() for one in detailed))
     exact = [one for one in detailed if not one.is_padded]
-    executable = set(chain.from_iterable(one.executable_lines() for one in exact or detailed))
-    merged = from_lines(hit & executable, executable)
-    padding = 0 if exact else max(len(one.hit) - one.covered for one in detailed if not one.blocks)
-    return merged._replace(total=merged.total - padding, covered=merged.covered - padding)
+    by_line = list(map(_without_blocks, detailed))
+    hit = " ".join(one.hit for one in by_line).split()
+    if len(exact) in (0, len(detailed)):
+        return from_lines(hit, " ".join(one.missed for one in by_line).split(), max(one.padding for one in detailed))
+    executable = " ".join(f"{one.hit} {one.missed}" for one in exact).split()
+    return from_lines(filter(set(executable).__contains__, hit), executable)
 
 
 def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:
@@ -96,6 +110,10 @@ def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:
     for path, lines in records:
         grouped.setdefault(path, []).append(lines)
     return {path: merge(group) for path, group in grouped.items()}
+
+
+def _without_blocks(lines: FileLines) -> FileLines:
+    return from_lines(spell(lines.covered_lines()), spell(lines.executable_lines())) if lines.blocks else lines
 
 
 def _lines_of(blocks: Iterable[Block]) -> list[int]:
