@@ -31,11 +31,10 @@ _LANGUAGE_OF = {ending: language for language, endings in LANGUAGES.items() for 
 _PROSE_ENDINGS = frozenset({"md", "markdown", "rst", "adoc", "asciidoc"})
 _DOCS_FOLDER_ENDINGS = frozenset({"txt", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "html"})
 _NOTICE_NAMES = frozenset({"license", "licence", "copying", "notice", "authors", "readme", "changelog", "contributors"})
-_TEST_PATH = re.compile(
-    r"(?:^|/)(?:(?i:tests?|__tests__|specs?|e2e|testdata|__mocks__)|[^/]*\.(?:\w*Tests?))/"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT))\.\w+$"
+_TEST_FOLDER = re.compile(
+    r"(?:^|/)(?:(?i:tests?|__tests__|specs?|e2e|testdata|__mocks__|__snapshots__)|[^/]*\.\w*Tests?)/"
 )
+_TEST_NAME = re.compile(r"^(?:test_|tests?\.|conftest\.)|(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT))\.\w+$")
 _THIRD_PARTY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|third_party|\.?venv)/")
 _TOOL_OUTPUT = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nyc_output|htmlcov|lcov-report|[^/]+\.egg-info)/"
@@ -45,7 +44,8 @@ _DRIVE_OR_URL = re.compile(r"^(?:file://)?(?:/?[A-Za-z]:(?=/))?")
 
 
 def ending(path: str) -> str:
-    return posixpath.splitext(path)[1][1:].lower()
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if stem else ""
 
 
 def language(path: str) -> str | None:
@@ -53,7 +53,8 @@ def language(path: str) -> str | None:
 
 
 def is_test(path: str) -> bool:
-    return _TEST_PATH.search(path) is not None
+    folder, slash, name = path.rpartition("/")
+    return bool(_TEST_FOLDER.search(folder + slash) or (_TEST_NAME.search(name) and language(name)))
 
 
 def is_third_party(path: str) -> bool:

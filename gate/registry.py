@@ -41,7 +41,13 @@ def _coverage_named(session: Session) -> object:
     options, config = session.options, session.config
     by_option = options.coverage or options.tier or options.app_type or options.patch
     has_reports = any(suite.coverage for suite in (*config.suites, *session.policy.base_suites))
-    return by_option or has_reports or config.names("coverage") or session.path(".vibe-test/state").is_dir()
+    return by_option or has_reports or config.names("coverage") or _has_vibe_test_state(session)
+
+
+def _has_vibe_test_state(session: Session) -> bool:
+    """At the base too, or a change could turn the check off by deleting the folder."""
+    folder, git, base = session.path(".vibe-test/state"), session.git, session.commits.base
+    return folder.is_dir() or bool(git and base and git.run("ls-tree", base, "--", session.name_of(folder)))
 
 
 CHECKS = (

@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("support")
 
 from support.project import Project  # noqa: E402
+from support.suites import Tally  # noqa: E402
 
 settings.register_profile(
     "gate", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -15,3 +16,8 @@ settings.load_profile("gate")
 def project(tmp_path):
     """An empty git repository on the branch `main`."""
     return Project(tmp_path / "repo")
+
+
+@pytest.fixture
+def tally(tmp_path):
+    return Tally(tmp_path)

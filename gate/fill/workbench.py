@@ -98,7 +98,7 @@ class Workbench:
     def _run(self, commit: str) -> Trial:
         worktree = self.worktree
         runs = {
-            suite.name: run_elsewhere(worktree, suite, "trial", worktree.scratch, live=False) for suite in self.suites
+            suite.name: run_elsewhere(worktree, suite, "trial", worktree.store, live=False) for suite in self.suites
         }
         reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.execution.coverage]
         options = Options(

@@ -11,6 +11,9 @@ def publish(report: Report, session: Session) -> None:
     # Replacing the baseline that was just judged against would make a second run call its failures old.
     if session.name_of(path) in report.evidence or (session.options.baseline and report.verdict is Verdict.ERROR):
         return
+    # This push could not learn what earlier ones broke; with nothing saved, the next falls back on theirs.
+    if any(note.extra.get("outage") for note in report.notes):
+        return
     sections = {check.name: check.baseline for check in report.checks if check.baseline}
     if sections:
         pushed = session.event.name == "push"

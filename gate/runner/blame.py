@@ -85,9 +85,7 @@ class _Search:
         console.log(f"gate: {self.suite.name}: bisecting, step {len(self.runs) + 1} at {commit[:7]}")
         try:
             self.worktree.switch(commit)
-            execution, _, doubt = run_elsewhere(
-                self.worktree, self.suite, commit[:7], self.worktree.scratch, live=False
-            )
+            execution, _, doubt = run_elsewhere(self.worktree, self.suite, commit[:7], self.worktree.store, live=False)
         except GateError as error:
             console.log(f"gate: cannot test {commit[:7]}: {error}")
             return None

@@ -66,6 +66,7 @@ class Worktree:
         self.session, self.scratch = session, scratch
         # Some runners put the folder's name in their test ids.
         self.root = scratch / "tree" / (session.root.name or "repository")
+        self.store = scratch / "reports"  # for copies that need not outlive the checkout
         self.cwd = self.root / session.cwd.relative_to(session.root)
         self.git = Git(self.root, trusted=True, isolated=True)
 

@@ -33,3 +33,4 @@ ${inputs}      - name: Save the baseline for later changes
         with:
           name: gate-baseline
           path: $baseline
+          overwrite: true

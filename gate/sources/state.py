@@ -17,6 +17,7 @@ from gate.words import shorten
 
 VERSION = 1
 MAX_STATE_BYTES = 64 * MIB
+_GATES_OWN = re.compile(r"review-tests\.html$|(?:^|/)(?:\.vibe-test/state|docs/vibe-test|completion-gate)/")
 _ABSENT = "absent"
 _OUTPUT_ENDINGS = frozenset({"xml", "json", "jsonl", "log", "out", "info", "lcov", "trx", "tap", "html", "md", "pyc"})
 
@@ -49,7 +50,11 @@ def snapshot(session: Session) -> Snapshot:
     changed = {path for path in untracked if not paths.is_by_product(path) and _is_input(path, session.environment.ci)}
     if session.git and session.commits.head:
         changed.update(read_change(session.git, session.commits.head, None, frozenset()).status)
-    return {path: file_digest(session.root / path) for path in sorted(changed) if not path.startswith(own)}
+    return {
+        path: file_digest(session.root / path)
+        for path in sorted(changed)
+        if not (path.startswith(own) or _GATES_OWN.search(path))
+    }
 
 
 def _is_input(path: str, ci: bool) -> bool:

@@ -13,7 +13,7 @@ from gate.model import Finding, Severity
 from gate.paths import language
 from gate.words import shorten, some, suggest
 
-_LINK_IT = "Give a test the name below, or link one that exists with the line after it."
+_LINK_IT = "Name a test as on the first line below, or link an existing one"
 _ADVICE: dict[str, tuple[Severity, str, str]] = {
     "criterion-gap": ("error", "has no passing test", _LINK_IT),
     "criterion-regression": ("error", "was covered and has lost its test", "Restore the test. " + _LINK_IT),
@@ -114,12 +114,10 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
         return finding
     if item.shifted:
         fix = "Check that the tests still fit, then write the id into the criterion as below."
-    elif facts.require == "suite":
-        fix += f" Or give a green suite `type: {item.type}`."
     else:
-        fix += (
-            " That line goes in the pull request's body." if item.origin.issue else " That tag goes in the criterion."
-        )
+        place = "pull request's body" if item.origin.issue else "criterion"
+        fix += f" by putting the second in the {place}."
+        fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
     fix += f" Similar tests: {some([f'`{one}`' for one in item.suggestions])}." if item.suggestions else ""
     return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
 

@@ -47,7 +47,11 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
             old.append(records[0])
     fixed = [test for test in failed_before if test not in failing and now.passes(test)]
     added, removed = _difference(now, before)
-    return Comparison(label, head, base, new, old, flaky, fixed, _silenced(now, before), added, removed)
+    muted = {test for test in removed if _in_skipped_module(test, head) and before.passes(test)}
+    silenced = sorted({*_silenced(now, before), *muted})
+    return Comparison(
+        label, head, base, new, old, flaky, fixed, silenced, added, [one for one in removed if one not in muted]
+    )
 
 
 def _by_id(failures: Iterable[Failure]) -> dict[TestId, list[Failure]]:
@@ -105,6 +109,12 @@ def _silenced(now: _Tally, before: _Tally) -> list[TestId]:
         for name in Counter(names) - Counter(earlier)
         if before.passes((group, name)) > now.passes((group, name))
     )
+
+
+def _in_skipped_module(test: TestId, head: Results) -> bool:
+    """pytest reports a module that skips itself as one record, and none for its tests."""
+    parts = test[0].split(".")
+    return bool(test[0]) and any(".".join(parts[:end]) in head.skipped.get("", ()) for end in range(1, len(parts) + 1))
 
 
 def _difference(now: _Tally, before: _Tally) -> tuple[list[TestId], list[TestId]]:

@@ -15,7 +15,7 @@ def fold(title: str) -> str:
     """A title without case, accents, decoration, numbering or a remark in brackets."""
     letters = "".join(char for char in unicodedata.normalize("NFKD", title[:200]) if not unicodedata.combining(char))
     words = re.sub(r"[\W_]+", " ", re.sub(r"\([^()]*\)", " ", letters.casefold()))
-    return re.sub(r"^(?:\d+ )+|(?: \d+)+$", "", words.strip())
+    return re.sub(r"^(?:[\d一二三四五六七八九十]+ )+|(?: \d+)+$", "", words.strip())
 
 
 _CRITERIA = _any_of(

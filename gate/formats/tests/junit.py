@@ -11,6 +11,7 @@ _RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 _SKIPPED_STATES = frozenset({"notrun", "skipped", "disabled", "suppressed", "pending", "untested"})
 _FAILED_STATES = frozenset({"fail", "failed", "error"})
 _CRASH_MESSAGES = ("collection failure", "internal error")  # pytest's
+_OF_A_MODULE = ("collection failure", "collection skipped")
 _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionError", "Test suite failed to run")
 
 
@@ -67,6 +68,8 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
     name = case.get("name", "")
     children = {child.tag: child for child in reversed(case)}
     states = {case.get("status", "").lower(), case.get("result", "").lower()}
+    if not case.get("classname") and any(child.get("message") in _OF_A_MODULE for child in case):
+        group = ""  # the name is the module's own
     if "properties" in children:
         tags = (f"{one.get('name', '')}={one.get('value', one.text or '')}" for one in children["properties"])
         results.add_tags(group, name, tags)
