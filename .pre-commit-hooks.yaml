@@ -1,0 +1,8 @@
+- id: gate
+  name: Gate
+  description: Run the suites and give the verdict before a push.
+  entry: gate check --run
+  language: python
+  stages: [pre-push]
+  always_run: true
+  pass_filenames: false

@@ -1,0 +1,1 @@
+coverage: {tier: public-facing, patch: 80}
