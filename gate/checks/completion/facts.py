@@ -1,0 +1,73 @@
+"""What the completion gate judges, and what it hands to its sidecar."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gate.formats.citations import Evidence
+from gate.formats.plans import Criterion
+from gate.formats.votes import Decision, Vote
+from gate.model import Finding, GateError
+
+CONSENSUS, QUORUM = "reviewer_consensus", "oracle_quorum"
+
+
+class Gap(NamedTuple):
+    """One reason to refuse."""
+
+    subject: str  # a criterion's id, CONSENSUS or QUORUM
+    path: str
+    reason: str  # the finding's code
+    message: str
+    fix: str
+    line: int | None = None
+    file: str = ""  # where to look, when that is not `path`
+
+    @classmethod
+    def of(cls, subject: str, error: GateError) -> "Gap":
+        return cls(subject, error.file or "", error.code, error.message, error.fix, error.line)
+
+    def finding(self) -> Finding:
+        message = f"`{self.path}` {self.message}" if self.path else self.message
+        file = self.file or self.path or None
+        line = self.line or (1 if file else None)
+        return Finding("completion", self.reason, "error", self.subject, message, self.fix, file, line, waivable=False)
+
+
+class Ballot(NamedTuple):
+    voter: str  # `a` or `1`
+    path: str
+    vote: Vote | None  # None when the file is missing or unreadable
+    changed: Sequence[str] = ()  # code and evidence that changed after it was cast
+
+
+class Panel(NamedTuple):
+    """The reviewers or the oracles."""
+
+    ballots: Sequence[Ballot]
+    decision_path: str
+    decision: Decision | None
+    gaps: Sequence[Gap] = ()
+
+
+class Blocker(NamedTuple):
+    path: str
+    resolved: bool  # a record of its remediation exists and has content
+    oracles: frozenset[str]  # that its files name
+
+
+class CompletionFacts(NamedTuple):
+    root: str
+    source: str = ""  # the file that defines the criteria
+    criteria: Sequence[tuple[Criterion, Sequence[Evidence]]] = ()
+    reviewers: Panel = Panel((), "", None)
+    oracles: Panel = Panel((), "", None)
+    quorum: int = 2
+    blockers: Sequence[Blocker] = ()
+    gaps: Sequence[Gap] = ()
+    seal: Mapping[str, Any] | None = None  # what the votes are about, to be kept if they carry
+
+
+class Outcome(NamedTuple):
+    summary: Mapping[str, Any]  # completion-gate/report.json
+    refusals: Sequence[str]
+    seal: Mapping[str, Any] | None

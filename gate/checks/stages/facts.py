@@ -1,0 +1,112 @@
+"""What the stage gates judge, and the findings that they make."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gate.checks.signoffs import Rejection
+from gate.formats.citations import Evidence
+from gate.formats.stages.handoff import Handoff
+from gate.formats.stages.knowledge import Knowledge
+from gate.formats.stages.manifest import Entry
+from gate.formats.stages.report import Report
+from gate.formats.stages.reviews import Review
+from gate.formats.stages.rubric import Evaluation
+from gate.model import NOTHING, Finding, Severity
+
+UNDECIDED = "undecided"
+
+
+class Run(NamedTuple):
+    """One recorded execution of a row's command."""
+
+    exit_code: int = 0
+    stdout: str = ""
+    stderr: str = ""
+    timed_out: bool = False
+    cut: bool = False
+    unset: Sequence[str] = ()  # variables for want of which it was not started
+
+
+class Rubric(NamedTuple):
+    path: str = ""
+    shape: str = "weighted"
+    threshold: str = ""
+    partial: str = "0.60"
+    problem: str = ""  # why it cannot be applied
+    evaluations: Sequence[Evaluation] = ()
+    findings: Sequence[Finding] = ()
+
+
+class Risk(NamedTuple):
+    path: str
+    line: int | None  # None when the path itself matches
+    rule: str
+    critical: bool
+    match: str
+
+
+class Attestation(NamedTuple):
+    item: str
+    by: str
+    reason: str
+    url: str = ""  # empty for a local one
+
+
+class Work(NamedTuple):
+    """What Gate 3 needs beside the two documents."""
+
+    runs: Mapping[str, Sequence[Run]] = NOTHING  # by command; several machines may each have run it
+    not_run: str = ""  # why there are no runs
+    rubric: Rubric | None = None
+    changed: Sequence[str] = ()
+    has_toolchain: bool = False
+    has_next: bool = False  # the project keeps a NEXT.md
+    risks: Sequence[Risk] = ()
+    commits: Mapping[str, str] = NOTHING  # each cited commit: `ancestor`, `foreign` or `unknown`
+    manifest: Sequence[tuple[Entry, Sequence[Evidence]]] = ()
+    owed: Mapping[str, bool] = NOTHING  # `e2e` and `research`, where required: whether the evidence is there
+    untracked_dirs: Sequence[str] = ()
+    substitutes: frozenset[int] = frozenset()  # lines of the friction rows whose evidence path is in order
+    entries: Mapping[str, frozenset[str]] = NOTHING  # the titles in each cited knowledge file
+
+
+class Acceptance(NamedTuple):
+    """What Gate 4 needs beyond that."""
+
+    reviews: Sequence[Review] = ()
+    knowledge: Knowledge | None = None
+    feedback: frozenset[str] = frozenset()  # which of `html` and `json` are in order
+
+
+class StageFacts(NamedTuple):
+    stage: int
+    slug: str
+    handoff: Handoff | None = None
+    criteria: Sequence[str] = ()
+    report: Report | None = None
+    report_name: str = ""  # where it is, or should be
+    work: Work = Work()
+    acceptance: Acceptance = Acceptance()
+    attestations: Sequence[Attestation] = ()
+    rejected: Sequence[Rejection] = ()
+    signoff_prefix: str = ""  # of a pull request comment; empty where there is no pull request
+    in_ci: bool = False
+    findings: Sequence[Finding] = ()
+
+
+class WriteBack(NamedTuple):
+    report: str
+    verdict: str
+
+
+def finding(code: str, subject: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
+    return Finding("stages", code, "error", subject, message, fix, file, line)
+
+
+def as_severity(one: Finding, severity: Severity) -> Finding:
+    return one._replace(severity=severity)
+
+
+def question(item: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
+    """Something that only a person can decide. It blocks until one signs `item` off."""
+    return finding(UNDECIDED, item, message, fix, file, line)

@@ -1,0 +1,161 @@
+"""A handoff: the design record, the planned files, the spec-compliance table and what evidence is owed."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gate.formats.citations import paths_in
+from gate.formats.markdown import Line
+from gate.formats.sections import Page, Section, bare, is_unfilled, labelled, says_nothing
+from gate.formats.stages.front import Front, read_front
+from gate.formats.stages.manifest import Entry, read_manifest
+from gate.formats.stages.rows import SpecRow, read_rows
+from gate.formats.verdicts import UNKNOWN, Statement, read_status
+
+STATUS = {
+    "FAIL": "[❌✗✘]|fail(?:ed)?|no|not (?:met|satisfied|done)|unmet|blocked|不通过|未通过|未完成|未满足|否",
+    "WARN": "⚠|partial(?:ly)?|warn(?:ing)?|conditional|部分",
+    "PASS": "[✅✔✓]|ok|pass(?:ed)?|n/a|yes|done|met|satisfied|通过|完成|是|不适用",
+}
+DESIGN_ITEMS = {
+    "Architecture Complete": "architecture|架构",
+    "Components Specified": "components?|组件",
+    "Functions Verified": "functions?|函数|功能验证",
+    "Data Flow Mapped": "data ?flow|数据流",
+}
+_GATE_2 = r"gate ?2\b(?! ?/)"
+_RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)"
+_FILES = (
+    r"files? (?:to|structure|changed|affected|list)|(?:new|modified|changed) files"
+    r"|(?:修改|新增|新建|涉及)的?文件|文件(?:结构|清单|变更)"
+)
+_NOT_PLANNED = r"grounded against|files? not|not (?:to )?(?:modif|touch|chang)|do not|out of scope|不修改"
+_TASKS = (
+    r"(?:implementation |micro[ -]?)?(?:tasks?|steps)(?: list| breakdown| checklist)?\s*(?:$|[(:])"
+    r"|(?:实[施现]步骤|任务(?:清单|列表|分解)?)\s*(?:$|\()"
+)
+_SETTLED = re.compile(r"\b(?:p[23]|low|minor|nit)\b", re.IGNORECASE)
+
+
+class Design(NamedTuple):
+    """The record of Gate 2."""
+
+    line: int  # 0 when there is none
+    items: Sequence[tuple[str, Statement]] = ()
+    results: Sequence[Statement] = ()
+
+
+class Handoff(NamedTuple):
+    name: str
+    front: Front
+    design: Design
+    files: Sequence[str]
+    rows: Sequence[SpecRow]
+    rows_line: int
+    manifest: Sequence[Entry]
+    open_tasks: Sequence[Line]
+    open_feedback: Sequence[Line]
+    feedback_line: int  # of `feedback_required: true`, or 0
+    decisions: Mapping[str, Line]
+    has_requirements: bool
+    assignees: Sequence[str]
+
+
+def read_handoff(page: Page) -> Handoff:
+    front = read_front(page.document.source)
+    requirements = page.entries(r"(?:\w+ )?requirements?\b|(?:功能)?需求")
+    return Handoff(
+        page.name,
+        front,
+        _design(page),
+        list(dict.fromkeys(_files(page))),
+        *read_rows(page),
+        read_manifest(page),
+        unchecked(page.sections(_TASKS)),
+        open_feedback(page.sections(r"expert review|audit trail|专家审查")),
+        _feedback_line(page, front),
+        decisions(page),
+        any(not is_unfilled(re.sub(r"^\w+-?\d+: ", "", entry.text)) for entry in requirements),
+        [line.text for line in labelled(page.lines, "to")],
+    )
+
+
+def _design(page: Page) -> Design:
+    sections = page.sections(_GATE_2)
+    items = [item for section in sections for item in _design_items(section)]
+    results = [read_status(line, STATUS) for line in labelled(page.lines, _RESULT) if line.text]
+    for section in sections:
+        results += [read_status(line, STATUS) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
+        if said := re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2]):
+            results += [
+                one
+                for one in [read_status(Line(section.heading.number, said[0]), STATUS)]
+                if re.search("PASS|FAIL", one.text)
+            ]
+    return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
+
+
+def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
+    for grid in section.grids():
+        status = grid.column("status|状态", "result|结果")
+        name = grid.column("check|item|检查项") or 0
+        for row in grid.rows if status is not None else ():
+            yield bare(row.text(name)), read_status(row.cell(status), STATUS)
+    for line in section.lines():
+        if box := re.match(r"\[([ xX])\] (.*)", line.text):
+            yield box[2], Statement("FAIL" if box[1] == " " else "PASS", line.number, f"[{box[1]}]")
+        elif found := re.match(r"([^:]{1,60}): ?(.*)", line.text):
+            said = read_status(line._replace(text=found[2]), STATUS)
+            if said.word != UNKNOWN and re.match("|".join(DESIGN_ITEMS.values()), found[1], re.IGNORECASE):
+                yield found[1], said
+
+
+def _files(page: Page) -> Iterator[str]:
+    unplanned = page.sections(_NOT_PLANNED)
+    for section in page.sections(_FILES):
+        fenced = [line for block in section.walk() if block.kind == "fence" for line in block.lines]
+        cells = [row.cell(grid.column(".*file|path|文件|路径") or 0) for grid in section.grids() for row in grid.rows]
+        listed = [line for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1]]
+        for line in (*fenced, *cells, *listed):
+            text = re.split(r"(?:^|\s)[#(]| [—–-] ", line.text.strip())[0]
+            if not says_nothing(text) and not any(other.holds(line.number) for other in unplanned):
+                yield from [
+                    path.replace("\\", "/").removeprefix("./")
+                    for path in paths_in(text) or re.findall(r"^\w+file$", text)
+                ]
+
+
+def unchecked(sections: Sequence[Section]) -> list[Line]:
+    return [line for section in sections for line in section.lines() if re.match(r"\[ ?\] \S", line.text)]
+
+
+def open_feedback(sections: Sequence[Section]) -> list[Line]:
+    """Rows of a table of findings whose status is Open, unless they are marked as minor."""
+    found = []
+    for grid in (grid for section in sections for grid in section.grids()):
+        status, severity = grid.column("status|状态"), grid.column("severity|priority|级别", "id|#")
+        for row in grid.rows:
+            is_open = re.match(
+                r"(?i)(?:open|unresolved|not (?:fixed|resolved))\b|未解决|未修复", bare(row.text(status))
+            )
+            if is_open and not _SETTLED.search(row.text(severity)):
+                found.append(Line(row.line, " ".join(row.texts)))
+    return found
+
+
+def _feedback_line(page: Page, front: Front) -> int:
+    lines = [line for section in page.sections("feedback|反馈") for block in section.walk() for line in block.lines]
+    asked = [
+        line.number for line in labelled(lines, "feedback[_ ]required") if re.match(r"(?i)\W*(?:true|yes)", line.text)
+    ]
+    return front.line("feedback_required") if front.flag("feedback_required") else next(iter(asked), 0)
+
+
+def decisions(page: Page) -> dict[str, Line]:
+    """What was chosen, by decision."""
+    chosen = {}
+    for grid in page.whole.grids():
+        name, choice = grid.column("decision|决策"), grid.column("chosen|选择|选定")
+        for row in grid.rows if None not in (name, choice) else ():
+            chosen[row.text(name)] = row.cell(choice)
+    return chosen

@@ -1,0 +1,123 @@
+"""The task's reviews and rubric evaluations: only its own, and of each kind the newest."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from gate.checks.stages.facts import Rubric, finding
+from gate.formats.citations import Citation
+from gate.formats.sections import Page
+from gate.formats.stages.reviews import Review, ReviewName, read_review, review_name
+from gate.formats.stages.rubric import number, read_evaluation
+from gate.formats.text import decode, reading
+from gate.formats.yaml import parse_yaml
+from gate.gather.evidence import Shelf
+from gate.gather.stages.records import recorded
+from gate.gather.stages.task import FOLDER, Task, project_folder
+from gate.session import Session
+from gate.sources.state import file_digest
+from gate.words import one_line, shorten
+
+_SHAPES = ("weighted", "categorical", "checklist")
+_PACKS = "capability-packs/deliverable-rubrics.yaml"
+
+
+def _newest(session: Session, shelf: Shelf, task: Task) -> Iterator[tuple[str, Path]]:
+    """Within a folder a later date or round replaces an earlier one. Across folders, none does."""
+    folder = project_folder(session) / FOLDER / "evidence/reviews"
+    groups: dict[tuple[Path, str], list[tuple[ReviewName, Path]]] = {}
+    for path in (Path(file) for file in shelf.files(folder) if file.lower().endswith(".md")):
+        name = review_name(path.relative_to(folder).as_posix(), task.slug, task.slugs)
+        # One that is older than the handoff is of an earlier task with the same slug.
+        if name and (name.date or task.paper.date) >= task.paper.date:
+            groups.setdefault((path.parent, name.kind), []).append((name, path))
+    for (_, kind), members in groups.items():
+        newest = max(name for name, _ in members)
+        yield from ((kind, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
+
+
+def gather_reviews(session: Session, shelf: Shelf, task: Task) -> list[Review]:
+    return [read_review(shelf.page(path), kind) for kind, path in _newest(session, shelf, task) if kind != "rubric"]
+
+
+def resolve_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
+    front = task.handoff.front
+    is_active = front.text("task_type").lower() == "deliverable" or front.text("rubric_ref")
+    if not (is_active or any(row.by_rubric for row in task.handoff.rows)):
+        return None
+    pack = _pack(session, shelf, front.text("pack"))
+    if str(pack.get("status", "active")).lower() != "active":
+        pack = {**pack, "rubric_ref": None}
+
+    def setting(key: str, default: str = "") -> str:
+        return front.text(key) or (default if pack.get(key) is None else str(pack[key]))
+
+    shape, cited = setting("verdict_shape", "weighted").lower(), setting("rubric_ref").split(" §")[0].split("#")[0]
+    rubric = Rubric(cited, shape, setting("pass_threshold"), setting("partial_threshold", "0.60"))
+    if not cited:
+        return rubric._replace(problem="this task needs a rubric, and none is named")
+    if (evidence := shelf.verify(Citation(cited), placeholders=False)[0]).problem:
+        return rubric._replace(problem=f"the rubric `{cited}` {evidence.cause}")
+    if shape not in _SHAPES:
+        return rubric._replace(problem=f"`{shape}` is not a verdict shape; use {', '.join(_SHAPES)}")
+    if shape == "weighted" and not (0 < (number(rubric.threshold) or 0) <= 1 and number(rubric.partial) is not None):
+        return rubric._replace(problem="a weighted rubric needs thresholds above 0 and up to 1")
+    return rubric._replace(path=evidence.path)
+
+
+def _pack(session: Session, shelf: Shelf, name: str) -> Mapping[str, Any]:
+    path = project_folder(session) / FOLDER / _PACKS
+    if not (name and path.exists()):
+        return {}
+    shelf.confine(path)
+    with reading(session.name_of(path), "malformed", "Correct `packs`."):
+        packs = (parse_yaml(decode(session.reader.read(path))).value or {}).get("packs") or {}
+        return dict(packs.get(name) or {})
+
+
+def judge_input(shelf: Shelf, task: Task, rubric: Rubric) -> dict[str, Any]:
+    """All that a judge is told. Paths start at the repository's root."""
+    cited = task.handoff.front.texts("deliverable_paths") or task.handoff.files
+    found = [one for path in cited for one in shelf.verify(Citation(path), placeholders=False) if one.files]
+    paperwork = (task.handoff.name, shelf.name(task.report_path.as_posix()))
+    artifacts = [path for path in dict.fromkeys(one.path for one in found) if path not in paperwork]
+    threshold = number(rubric.threshold) if rubric.shape == "weighted" else None
+    return {"artifacts": artifacts, "rubric": rubric.path, "threshold": threshold and float(threshold)}
+
+
+def judge_definition(session: Session, shelf: Shelf, task: Task, rubric: Rubric) -> object:
+    given = judge_input(shelf, task, rubric)
+    scored = [session.root / path for path in (*given["artifacts"], rubric.path)]
+    files = [file for path in scored for file in (map(Path, shelf.files(path)) if path.is_dir() else [path])]
+    return [session.config.section("stages")["judge"], given, [file_digest(file) for file in files]]
+
+
+def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
+    rubric = resolve_rubric(session, shelf, task)
+    if rubric is None or rubric.problem:
+        return rubric
+    if not session.config.section("stages").get("judge"):
+        pages = [shelf.page(path) for kind, path in _newest(session, shelf, task) if kind == "rubric"]
+        return rubric._replace(evaluations=list(map(read_evaluation, pages)))
+    # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
+    states, why = recorded(session, f"judge {task.slug}", judge_definition(session, shelf, task, rubric))
+    fix, pages = f"Run `gate run --stage 3 --task {task.slug}`, or add `--run`.", []
+    findings = [finding("row-not-run", "judge", f"the judge has not run: {why}", fix, task.handoff.name)] if why else []
+    for state in states:
+        run, name = state.body["judge"], session.name_of(state.path.with_name("evaluation.md"))
+        if run["exit_code"] or run["timed_out"] or run["cut"]:
+            cause = (
+                "timed out"
+                if run["timed_out"]
+                else "printed too much"
+                if run["cut"]
+                else f"exited with {run['exit_code']}"
+            )
+            message = f"the judge {cause} {shorten(one_line(run['stderr']), 200)}".strip()
+            findings.append(
+                finding("rubric-invalid", "judge", message, "Repair `stages.judge`, and run it again.", name)
+            )
+        else:
+            with reading(name, "malformed", "Run the judge again."):
+                pages.append(Page(name, run["stdout"]))
+    return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=findings)
