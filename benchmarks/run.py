@@ -4,6 +4,7 @@ run.py [small] [large] [huge] [--seed N] [--rounds N]
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -124,5 +125,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=random.randrange(10_000))
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
+    compileall.compile_dir(HERE.parent / "gate", quiet=1)  # as installing it would
     for one in arguments.sizes:
         bench(one, arguments.seed, arguments.rounds)

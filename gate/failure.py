@@ -1,5 +1,7 @@
 """Every exception ends as a GateError, so no run ends in a traceback or an unknown exit code."""
 
+import atexit
+import gc
 import signal
 from collections.abc import Callable
 
@@ -27,6 +29,9 @@ def as_gate_error(error: BaseException) -> GateError:
 def guarded(command: Callable[[], int | None]) -> int:
     """The exit code of a command. SIGTERM unwinds it like Ctrl-C, so that whatever it started is cleaned up."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time, at exit too.
+    gc.disable()
+    atexit.register(gc.freeze)
     try:
         return command() or 0
     except (Exception, KeyboardInterrupt) as caught:

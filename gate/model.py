@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -117,9 +118,7 @@ class CheckResult(NamedTuple):
         return _objection(self.findings) or (Verdict.SKIP if self.skip_reason else Verdict.PASS)
 
 
-class Report(NamedTuple):
-    """Everything that one run concluded."""
-
+class _Conclusions(NamedTuple):
     checks: Sequence[CheckResult] = ()
     notes: Sequence[Finding] = ()  # findings that belong to no check: options, config, policy, overrides
     tables: Sequence[Table] = ()
@@ -130,7 +129,11 @@ class Report(NamedTuple):
     dry_run: bool = False
     extra: Mapping[str, Any] = NOTHING  # more fields for report.json
 
-    @property
+
+class Report(_Conclusions):
+    """Everything that one run concluded. A subclass, since a tuple alone cannot remember what it has worked out."""
+
+    @cached_property
     def findings(self) -> list[Finding]:
         """Most important first: faults, what blocks, what was waived, warnings, notices."""
         found = [*self.notes, *(finding for check in self.checks for finding in check.findings)]
@@ -140,7 +143,7 @@ class Report(NamedTuple):
     def all_tables(self) -> list[Table]:
         return [*(table for check in self.checks for table in check.tables), *self.tables]
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         reached = {_objection(self.notes), *(check.verdict for check in self.checks)}
         return next((verdict for verdict in Verdict if verdict in reached), Verdict.ERROR)
@@ -161,7 +164,7 @@ class Report(NamedTuple):
     def exit_code(self) -> int:
         return 0 if self.allowed or self.dry_run else self.would_exit
 
-    @property
+    @cached_property
     def reason(self) -> str:
         verdict = self.verdict
         if verdict is Verdict.ERROR:

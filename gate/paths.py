@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 LANGUAGES = {
     "python": "py pyx",
@@ -28,6 +28,7 @@ LANGUAGES = {
 }
 _LANGUAGE_OF = {ending: language for language, endings in LANGUAGES.items() for ending in endings.split()}
 
+_REMEMBERED_PATHS = 1 << 17
 _PROSE_ENDINGS = frozenset({"md", "markdown", "rst", "adoc", "asciidoc"})
 _DOCS_FOLDER_ENDINGS = frozenset({"txt", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "html"})
 _NOTICE_NAMES = frozenset({"license", "licence", "copying", "notice", "authors", "readme", "changelog", "contributors"})
@@ -48,13 +49,20 @@ def ending(path: str) -> str:
     return suffix.lower() if stem else ""
 
 
+@lru_cache(maxsize=_REMEMBERED_PATHS)
 def language(path: str) -> str | None:
     return _LANGUAGE_OF.get(ending(path))
 
 
+@lru_cache(maxsize=_REMEMBERED_PATHS)
 def is_test(path: str) -> bool:
     folder, slash, name = path.rpartition("/")
-    return bool(_TEST_FOLDER.search(folder + slash) or (_TEST_NAME.search(name) and language(name)))
+    return _is_test_folder(folder + slash) or bool(_TEST_NAME.search(name) and language(name))
+
+
+@lru_cache(maxsize=_REMEMBERED_PATHS)
+def _is_test_folder(folder: str) -> bool:
+    return _TEST_FOLDER.search(folder) is not None
 
 
 def is_third_party(path: str) -> bool:

@@ -38,8 +38,10 @@ def _judge(session: Session, report: Report) -> Report:
         with suppress(GateError):  # `gather` meets the same error and reports it
             getattr(one.gatherer, "prefetch", lambda _session: None)(session)
     session.reader.launch()
+    # Coverage goes first: its work here then overlaps with the workers' reading of the test reports.
+    results = {one: _result(one, session) for one in sorted(checks, key=lambda one: one.name != "coverage")}
     report = report._replace(
-        checks=[_result(one, session) for one in checks],
+        checks=[results[one] for one in checks],
         notes=[*session.policy.findings, *_absent_head(session, checks)],
         commit=session.commits.absent_head or session.commits.head,
         base=session.commits.base,

@@ -5,7 +5,7 @@ import re
 
 _API_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 _ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
-_GITHUBS_OWN_HOST = re.compile(r"(?i)(?:https://)?(?:(?:api\.)?github\.com|[\w.-]+\.ghe\.com)(?:/.*)?")
+_GITHUBS_OWN_HOST = r"(?i)(?:https://)?(?:(?:api\.)?github\.com|[\w.-]+\.ghe\.com)(?:/.*)?"
 _RUNNER_TOKENS = ("ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 # No real token is this short, and masking a short word would damage ordinary text.
 _SHORTEST_SECRET = 8
@@ -23,7 +23,7 @@ def take_token() -> str:
             del os.environ[name]
     # An enterprise server's token must never be sent to github.com.
     host = os.environ.get("GITHUB_API_URL") or os.environ.get("GH_HOST")
-    on_server = host and not _GITHUBS_OWN_HOST.fullmatch(host) and not os.environ.get("GITHUB_ACTIONS")
+    on_server = host and not re.fullmatch(_GITHUBS_OWN_HOST, host) and not os.environ.get("GITHUB_ACTIONS")
     usable = ("INPUT_TOKEN", *(_ENTERPRISE_TOKENS if on_server else ()), *_API_TOKENS)
     return next((values[name] for name in usable if values[name]), "")
 

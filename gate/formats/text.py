@@ -9,7 +9,7 @@ from typing import Any
 
 from gate.model import GateError
 
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # colour and title sequences
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -68,4 +68,4 @@ def parse_json(data: bytes, skip_banner: bool = False) -> Any:
 
 def printable(text: str) -> str:
     """Without terminal escapes, control characters or marks that reorder text."""
-    return _UNPRINTABLE.sub("", text)
+    return text if text.replace("\n", "").isprintable() else re.sub(_UNPRINTABLE, "", text)

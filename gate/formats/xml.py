@@ -11,8 +11,8 @@ from gate.formats.text import FormatError, decode
 MAX_DEPTH = 200
 MAX_TEXT_BYTES = 64 << 20
 _CHUNK_BYTES = 1 << 17
-_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_ILLEGAL = re.compile(
+_DECLARATION = r"\A\s*<\?xml[^>]*>"
+_ILLEGAL = (
     r"(?:\x1b|&#(?:27|x0*1[bB]);)\[[0-?]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
     r"|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[\da-fA-F]|[dD][89a-fA-F]\w\w|[fF]{3}[efEF]);"
 )
@@ -30,7 +30,7 @@ def read_xml(data: bytes, read: Callable[[str, bytes], Result]) -> Result:
         return read(_root_name(data), data)
     except (ParseError, expat.ExpatError, ValueError, LookupError):
         # Runners write colour codes, stray bytes and wrong declarations, none of which XML allows.
-        cleaned = _ILLEGAL.sub("", _DECLARATION.sub("", decode(data, "replace"))).encode()
+        cleaned = re.sub(f"{_DECLARATION}|{_ILLEGAL}", "", decode(data, "replace")).encode()
     try:
         return read(_root_name(cleaned), cleaned)
     except (ParseError, expat.ExpatError) as error:
@@ -69,7 +69,9 @@ def chunks(data: bytes) -> Iterator[bytes]:
         start = end
 
 
-def records(data: bytes, containers: Collection[str]) -> Iterator[tuple[list[Element], list[Element]]]:
+def records(
+    data: bytes, containers: Collection[str], prepare: Callable[[bytes], bytes] = bytes
+) -> Iterator[tuple[list[Element], list[Element]]]:
     """Yield runs of finished sibling elements with their ancestors, outermost first, and then forget them.
 
     Only the root and `containers` are opened, and each follows its children, emptied. The tree is built in C
@@ -79,7 +81,7 @@ def records(data: bytes, containers: Collection[str]) -> Iterator[tuple[list[Ele
     holder = builder.start("document", {})
     parser = XMLParser(target=builder)
     for chunk in chunks(data):
-        parser.feed(chunk)
+        parser.feed(prepare(chunk))
         if len(holder):
             _check_depth(holder)
             yield from _harvest([holder[0]], containers, finished=False)

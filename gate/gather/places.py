@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from gate import paths
@@ -14,9 +14,9 @@ from gate.formats.text import decode
 from gate.model import GateError
 from gate.session import Session, once
 
-_FRAME = re.compile(
-    r'File "([^"\n]+)", line (\d+)|(?<![^\s(\[\'"])([^\s(\[\'"]+\.\w{1,6})(?::line |:|\(| line )(\d{1,7})'
-)
+_ENDING_AND_LINE = re.compile(r'(\.\w{1,6})(?:(", line )|:line |:|\(| line )(\d{1,7})')
+_BEFORE_A_PATH = str.maketrans(dict.fromkeys("(['\"", " "))
+_LONGEST_PATH = 400
 _CLASS_ENDINGS = ("java", "kt", "scala", "groovy", "cs", "fs", "vb", "php")
 _MODULE_ENDINGS = ("py", "rb")
 
@@ -80,14 +80,17 @@ class Locator:
 
     def _in_trace(self, trace: str, file: str | None, folders: tuple[str, ...]) -> tuple[str | None, int | None]:
         """The test's own line in a trace. With no file known, a test file's frame is the best guess."""
-        frames = [(found[1] or found[3], int(found[2] or found[4])) for found in _FRAME.finditer(trace)]
         if file:
-            near = (posixpath.dirname(file), *folders)
-            name = posixpath.basename(file)
-            own = (line for path, line in frames if path.endswith(name) and self._resolve(path, near) == file)
+            near, name = (posixpath.dirname(file), *folders), posixpath.basename(file)
+            own = (line for path, line in _frames(trace) if path.endswith(name) and self._resolve(path, near) == file)
             return file, next(own, None)
-        known = [(found, line) for path, line in frames if (found := self._resolve(path, folders))]
-        return next((frame for frame in known if paths.is_test(frame[0])), known[0] if known else (None, None))
+        first: tuple[str | None, int | None] = (None, None)
+        for path, line in _frames(trace):
+            if (first[0] is None or self.test_files) and (found := self._resolve(path, folders)):
+                if paths.is_test(found):
+                    return found, line
+                first = first if first[0] else (found, line)
+        return first
 
     def definitions(self, file: str) -> dict[str, int]:
         """The line of each test function or title in a file."""
@@ -129,6 +132,14 @@ class Locator:
             files = [file for file in files if depth[file] == max(depth.values())]
         edited = [file for file in files if self._session.change.touches(file)]
         return files[0] if len(files) == 1 else edited[0] if len(edited) == 1 else None
+
+
+def _frames(trace: str) -> Iterator[tuple[str, int]]:
+    """Each path and line in a trace. Finding the end of a path first is far quicker than trying every start."""
+    for found in _ENDING_AND_LINE.finditer(trace):
+        before = trace[max(found.start() - _LONGEST_PATH, 0) : found.end(1)].rpartition("\n")[2]
+        path = before.rpartition('"')[2] if found[2] else before.translate(_BEFORE_A_PATH).rsplit(maxsplit=1)[-1]
+        yield path, int(found[3])
 
 
 def _shared_folders(package: str, file: str) -> int:

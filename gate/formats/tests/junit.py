@@ -1,10 +1,16 @@
 """JUnit XML in its many dialects. Only `testcase` elements count: header totals are often wrong."""
 
+import re
 from xml.etree.ElementTree import Element
 
 from gate.formats.tests.results import Failure, Results, failure
 from gate.formats.xml import records
 
+_NAMES, _NAME_SEPARATOR, _BETWEEN_NAMES = "gate-passed", '"', "&quot;"
+_PLAIN_PASS = rb' name="(?:[^"&]++|&(?:lt|gt|amp|apos);)*+" time="[\d.]*+" ?/>'
+_PASSING_RUN = re.compile(
+    rb'<testcase classname="([^"]++)"(%b(?:\s*+<testcase classname="\1"%b)++)' % (_PLAIN_PASS, _PLAIN_PASS)
+)
 _SUITES = frozenset({"testsuites", "testsuite"})
 _FAILED = ("failure", "error")
 _RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
@@ -18,13 +24,28 @@ _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionE
 def read(data: bytes) -> Results:
     results = Results("junit")
     claims_failures = False
-    for suites, elements in records(data, _SUITES):
+    for suites, elements in records(data, _SUITES, _shorten_passing_runs):
         claims_failures = claims_failures or _claims_failures(suites[-1])
         _read_run(results, suites, elements)
     # Some runners count a crash in the header and write no case for it.
     if claims_failures and not (results.failures or results.flaky or results.skipped):
         results.add_crash("", "the report's header counts failures, but no test case shows one")
     return results
+
+
+def _shorten_passing_runs(chunk: bytes) -> bytes:
+    """Respell each run of plain passes in one class as a single element that lists their names.
+
+    They are nearly all of a report, and this halves the time. The XML parser still reads every name, so it decodes
+    them, and refuses a broken report, as it would have.
+    """
+    parts = _PASSING_RUN.split(chunk)
+    for at in range(1, len(parts), 3):
+        group, run = parts[at], parts[at + 1]
+        names = _BETWEEN_NAMES.encode().join(run.split(b'"')[1::6])
+        parts[at] = b'<testcase classname="%b" %b="%b"/>' % (group, _NAMES.encode(), names)
+        parts[at + 1] = b"\n" * run.count(b"\n")  # errors keep their line numbers
+    return b"".join(parts)
 
 
 def _claims_failures(suite: Element) -> bool:
@@ -45,7 +66,9 @@ def _read_run(results: Results, suites: list[Element], elements: list[Element]) 
             group, passed = own, results.passed.setdefault(own, [])
             if file := get("file") or suite_file:
                 results.files.setdefault(own, file)
-        if len(element) or get("status") or get("result"):
+        if (names := get(_NAMES)) is not None:
+            passed += names.split(_NAME_SEPARATOR)
+        elif len(element) or get("status") or get("result"):
             _read_case(results, suites, element, own)
         else:
             passed.append(get("name", ""))

@@ -1,7 +1,8 @@
 """The parts of every HTML page. `Markup.format` escapes whatever it is given that is not markup itself."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from markupsafe import Markup, escape
@@ -13,12 +14,13 @@ _FOLDER = Path(__file__).parent
 _SHORT_OUTPUT = 120
 
 
-def _shown(text: object) -> Markup:
+@lru_cache(maxsize=256)  # statuses, fixes and grades repeat on every row
+def _shown(text: Hashable) -> Markup:
     return escape(printable(str(text)))
 
 
 def render_page(
-    title: str, status: Badge, lead: str, facts: Sequence[tuple[str, object]], tables: Sequence[Table], data: str = ""
+    title: str, status: Badge, lead: str, facts: Sequence[tuple[str, Hashable]], tables: Sequence[Table], data: str = ""
 ) -> str:
     """One file that needs no network. `data` is an element that the caller has made safe."""
     statuses = Counter(badge for table in tables for row in table.rows if (badge := _status(row)))
