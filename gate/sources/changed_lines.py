@@ -1,12 +1,12 @@
 """Which lines of edited files the change touches."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from gate.formats.diff import added_lines
 from gate.sources.git import Git
 
-_MAX_ARGUMENT_CHARS = 24_000  # Windows allows 32,767 for a whole command
 # Plumbing ignores most of the user's diff settings; these rule out the rest, and `-diff` in .gitattributes.
 _PLAIN = (
     "--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color",
@@ -19,23 +19,16 @@ def changed_lines(
     git: Git, start: str, end: str | None, paths: Sequence[str], renamed_from: Mapping[str, str]
 ) -> dict[str, list[int]]:
     """The added and edited lines of `paths`, from `start` to `end` or to the working tree."""
+    if not paths:
+        return {}
+    # Git compares each pathspec with each file, so it is asked for the few endings and not the many paths.
+    patterns = sorted({_ending_pattern(name) for path in paths for name in (path, renamed_from.get(path, path))})
     plumbing = ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *_PLAIN, start)
-    return {
-        os.fsdecode(path): lines
-        for batch in _batches(paths, renamed_from)
-        for path, lines in added_lines(git.run(*plumbing, "--", *batch))
-    }
+    diff = git.run("--no-literal-pathspecs", *plumbing, "--", *patterns)
+    found = {os.fsdecode(path): lines for path, lines in added_lines(diff)}
+    return {path: found.get(path, []) for path in paths}
 
 
-def _batches(paths: Sequence[str], renamed_from: Mapping[str, str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for path in paths:
-        pair = [path, renamed_from[path]] if path in renamed_from else [path]
-        batch += pair
-        size += sum(len(name) + 3 for name in pair)
-        if size > _MAX_ARGUMENT_CHARS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _ending_pattern(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return "*" + re.sub(r"[\\*?[]", "?", name[max(name.rfind("."), 0) :])

@@ -37,6 +37,10 @@ MODULES = "a/src/main/java/p/U.java b/src/main/java/p/U.java a/src/main/java/p/A
         ("s/a.py s/b.py l/u.py", "s/a.py s/b.py /o/l/u.py /o/l/v.py", {}, "s/a.py s/b.py - -"),
         ("lib/x.js", "node_modules/dep/lib/x.js /ci/node_modules/lib/x.js", {}, "- -"),
         ("src/shop/a.py six.py", "/here/.tox/site-packages/shop/a.py /v/site-packages/six.py", {}, "src/shop/a.py -"),
+        ("a.py", "example.com/shop/a.py", {}, "a.py"),
+        ("s/a s/b s/c x y", "s/a s/b s/c /o/x /o/y", {}, "s/a s/b s/c x y"),
+        ("src/shop/a.py lib/a.py", "/v/site-packages/dep/a.py", {}, "-"),
+        ("lib/x.js vendor/a.go", "vendor/a.go lib/x.js gone.js", {}, "vendor/a.go lib/x.js -"),
         # Packages of a monorepo.
         (TWINS, "src/x.js", {}, "a/src/x.js|b/src/x.js"),
         (TWINS, "src/x.js", {"near": "b/coverage"}, "b/src/x.js"),
@@ -58,6 +62,7 @@ MODULES = "a/src/main/java/p/U.java b/src/main/java/p/U.java a/src/main/java/p/A
         ("api/u.py", "u.py", {"roots": ["/app"]}, "api/u.py"),
         ("a/u.py b/u.py b/v.py", "u.py v.py", {"roots": ["/ci/a", "/ci/b"]}, "a/u.py|b/u.py b/v.py"),
         ("a/u.py b/u.py", "u.py", {"roots": ["/here/a", "/ci/b"]}, "a/u.py"),
+        ("a/u.py u.py", "u.py", {"roots": ["a", "/ci/b"]}, "a/u.py"),
         (MODULES, "p/U.java", {"near": "a/target/site/jacoco"}, "a/src/main/java/p/U.java"),
         ("src/main/java/p/U.java src/test/java/p/U.java", "p/U.java", {}, "src/main/java/p/U.java"),
     ],

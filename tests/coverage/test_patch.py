@@ -153,3 +153,10 @@ def test_the_real_profile_of_a_go_module_in_a_subfolder(project):
     assert "66.7% of statements" in project.sh("cd api && go test -vet=off -coverprofile=../cover.out").stdout
     run = project.check("--coverage", "cover.out", *PATCH)
     assert (run.metrics("coverage")["line_percent"], run.finding("uncovered-lines")["line"]) == (66.6667, 6)
+
+
+def test_a_measured_file_of_any_ending_counts_across_a_change_of_ending(change):
+    at_base(change, {"src/a.zig": source(9), "src/b.js": source(9, 20), "bin/tool": source(3)})
+    change.commit({"src/a.zig": source(10), "src/b.js": None, "src/b.ts": source(10, 20), "bin/tool": source(4)})
+    run = check_patch(change, {"src/a.zig": "+" * 9 + "-", "src/b.ts": "+" * 10, "bin/tool": "+++-"})
+    assert counts(run) == (1, 3)

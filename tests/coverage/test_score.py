@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from gate.checks.coverage import judge
 from gate.checks.coverage.classify import classify
-from gate.checks.coverage.facts import ChangedFile, CoverageFacts, Denominator, Measure, Patch, Policy
-from gate.checks.coverage.figures import rounded, shown
+from gate.checks.coverage.facts import ChangedFile, CoverageFacts, Denominator, Measure, Patch, Policy, measure
+from gate.checks.coverage.figures import lines_needed, rounded, shown
 from gate.checks.coverage.score import cheapest_path, score_of, scored_levels
 from gate.checks.coverage.tiers import THRESHOLDS, WEIGHTS, levels_of
+from gate.formats.coverage.lines import FileLines
 
 FULL = {"": Measure(Fraction(100))}
 percentages = st.fractions(0, 100, max_denominator=100_000)
@@ -35,6 +36,8 @@ def test_exactly_the_threshold_passes_and_a_hair_less_does_not(tier, threshold):
     ("levels", "applicable", "score"),
     [
         ({"smoke": 90}, None, 90),
+        ({"smoke": 0, "integration": 90}, None, 40),
+        ({"smoke": 0, "performance": 90}, None, 30),
         ({"smoke": 90}, ("smoke", "behavioral"), 45),
         ({"smoke": 40, "performance": 100}, ("smoke",), 40),
         ({"performance": 100}, ("smoke",), 0),
@@ -90,6 +93,20 @@ def test_rounding_never_crosses_the_mark(percent, mark):
 def test_three_quarters_of_the_files_must_be_measured(measured, sources, verdict):
     counts = [Denominator("go", 9, 9), Denominator("python", measured, sources)]
     assert judge(CoverageFacts(Policy("internal"), levels=FULL, denominators=counts)).verdict == verdict
+
+
+@pytest.mark.parametrize(("lines", "covered", "verdict"), [(1000, 700, "PASS"), (1000, 699, "BLOCK"), (1, 0, "BLOCK")])
+def test_one_line_decides_the_tier_and_the_patch(lines, covered, verdict):
+    levels = {"": measure({"a.py": FileLines(lines, covered)})}
+    patch = Patch([ChangedFile("a.py", range(1, covered + 1), range(covered + 1, lines + 1))])
+    assert judge(CoverageFacts(Policy("public-facing"), levels=levels)).verdict == verdict
+    assert judge(CoverageFacts(Policy(patch=Fraction(70)), levels=FULL, patch=patch)).verdict == verdict
+    assert lines_needed(70, lines, covered) == (verdict == "BLOCK")
+
+
+def test_a_figure_is_never_rounded_up_to_100_or_down_below_its_mark():
+    assert shown(Fraction(9999, 100)) == "99.9"
+    assert shown(Fraction(8004, 100), Fraction(8002, 100)) == "80.1"
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=3), st.integers(0, 100))

@@ -11,7 +11,8 @@ from gate.formats.xml import records
 MAX_ROOTS = 1000
 _CONTAINERS = frozenset({"packages", "package", "classes"})
 _PLAIN_LINE = re.compile(
-    r'<line number="([1-9]\d{0,8}+)" hits="(?:0|([1-9])\d*+)"(?:/>|(?: (?:branch|[a-z]++-[a-z]++)="[\w %(),/]*+")*+ ?/>)\s*+',
+    r'<line number="([1-9]\d{0,8}+)" hits="(?:0|([1-9])\d*+)"'
+    r'(?:/>|(?: (?:branch|[a-z]++-[a-z]++)="[\w %(),/]*+")*+ ?/>)\s*+',
     re.ASCII,
 )
 _LIFTED = "gate-lifted"
