@@ -36,6 +36,7 @@ class Finding(NamedTuple):
     end_line: int | None = None
     detail: str = ""  # a trace or a command's output
     paste: str = ""  # text to copy as it is
+    context: str = ""  # shown before the subject, where the subject alone would be ambiguous
     cause: str = ""  # findings that share a code and a cause are shown as one group
     fault: bool = False  # the gate could not judge, so the verdict is ERROR
     waivable: bool = True
@@ -172,7 +173,8 @@ class Report(_Conclusions):
         if verdict is Verdict.SKIP:
             return ", ".join(dict.fromkeys(check.skip_reason or "" for check in self.checks))
         if verdict is Verdict.PASS and not self.overridden:
-            return "; ".join(check.headline for check in self.checks if check.verdict is Verdict.PASS)
+            *others, last = (check for check in self.checks if check.verdict is Verdict.PASS)
+            return f"{', '.join(one.name for one in others)} and {last.name} passed" if others else last.headline
         reasons = [note.message for note in self.notes if _counts_against(note, verdict)]
         for check in self.checks:
             if first := next((one for one in check.findings if _counts_against(one, verdict)), None):

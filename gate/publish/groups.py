@@ -17,8 +17,7 @@ def group_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def title_of(finding: Finding) -> str:
-    label = finding.extra.get("label")
-    return f"[{label}] {finding.subject}" if label and label != finding.subject else finding.subject
+    return finding.subject if finding.context in ("", finding.subject) else f"[{finding.context}] {finding.subject}"
 
 
 def place_of(finding: Finding) -> str:

@@ -87,7 +87,9 @@ def _matrix_row(entry: Entry) -> list[Cell]:
     status, before = status_of(entry), _field([None, *entry["history"]][-2], "status")
     changed = f"was {before}" if before not in (None, status) and not (before in COVERED and status in COVERED) else ""
     remarks = ("regression" if entry.get("regression") else "", changed, entry.get("finding"), entry.get("note"))
-    grade = "proven" if entry.get("proven") else "" if status == "gap" else _text(entry.get("evidenceGrade"))
+    grade = (
+        "proven" if entry.get("proven") else "" if status in ("gap", "manual") else _text(entry.get("evidenceGrade"))
+    )
     tests = Code(
         _text(
             entry.get("source") if entry.get("kind") == "coverage" and status == "gap" else entry.get("coveringTests")

@@ -25,7 +25,7 @@ def initialise(session: Session, advisory: bool, action: str) -> None:
     if not (found or settings or existing):
         fix = "Write a gate.yml with a suite's `name` and `command`; docs/config.md has an example."
         raise GateError("no-reports", "no test runner that Gate knows was found here", fix)
-    lines = [f"Found {stack.name} in {stack.folder}" for stack in found]
+    lines = [f"Found {stack.name}" + ("" if stack.folder == "." else f" in {stack.folder}/") for stack in found]
     lines += [f"Found {what}" for what, _ in settings]
     config = _config(found, [text for _, text in settings], advisory, action)
     # A new gate.yml would hide a config under one of the other names.

@@ -44,10 +44,11 @@ class Reader:
     def launch(self) -> None:
         queued, self._queued = self._queued, {}
         # Workers pay off only where they are forked; elsewhere each would import Gate again.
-        if sys.platform != "linux" or len(queued) < 2 or sum(queued.values()) < PARALLEL_FROM_BYTES:
+        if sys.platform != "linux" or sum(queued.values()) < PARALLEL_FROM_BYTES:
             return
-        if (workers := min(MAX_WORKERS, len(queued), len(os.sched_getaffinity(0)))) < 2:
+        if (cores := len(os.sched_getaffinity(0))) < 2:
             return
+        workers = min(MAX_WORKERS, len(queued), cores)
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 

@@ -57,7 +57,7 @@ def test_covers_lines_in_the_body(project, github):
     run = review(project, github, body + "<!-- Covers #12 AC-2: test_saved -->", "test_saved", "test_carts_expire")
     assert statuses(run) == {"#12 AC-1": "covered", "#12 AC-2": "gap"}
     assert "Covers #12 AC-2: tests/test_cart.py::test_carts_expire" in run.summary
-    assert run.summary.index("| AC-2 |") < run.summary.index("| AC-1 |")
+    assert run.summary.index("| AC-2: ") < run.summary.index("| AC-1: ")
 
 
 def test_issues_without_criteria_skip_this_check_alone(project, github):

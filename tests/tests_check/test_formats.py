@@ -126,6 +126,12 @@ def test_a_marked_retry_is_flaky(project, report):
     assert (run.verdict, run.codes()) == ("PASS", ["flaky-test"])
 
 
+def test_jests_message_carries_the_values(project):
+    error = "Error: expect(received).toBe(expected) // Object.is equality\n\nExpected: 2\nReceived: 1\n    at a.js:1:1"
+    run = check(project, jest(("a", "failed", {"failureMessages": [error]})))
+    assert run.finding("new-failure")["message"] == "Error: expect(received).toBe(expected); Expected: 2; Received: 1"
+
+
 def test_an_old_tap_subtest_does_not_excuse_a_new_one(project):
     stream = "# Subtest: cart\n    not ok 1 - old\n    {} 2 - new\n    1..2\nnot ok 1 - cart\nok 2 - tax\n1..2\n"
     assert check(project, stream.format("ok"), stream.format("ok")).verdict == "PASS"

@@ -113,8 +113,8 @@ def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> lis
     ranked = sorted((feature for feature in features if feature.items), key=lambda one: min(map(urgency, one.items)))
     return [
         Table(
-            f"{feature.origin.name} {feature.origin.title}".strip(),
-            ("Id", "Status", "Criterion", "Evidence", "Tests"),
+            f"Criteria of {feature.origin.name} {feature.origin.title}".strip(),
+            ("Status", "Criterion", "Tests"),
             [_row(item) for item in sorted(feature.items, key=urgency)],
             folded=index >= _OPEN_TABLES,
         )
@@ -124,13 +124,10 @@ def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> lis
 
 def _row(item: Item) -> list[Cell]:
     status = badge("regression" if item.problem == "criterion-regression" else item.status)
-    return [
-        item.id,
-        status,
-        item.criterion.text,
-        item.grade or "",
-        Code(some([test.subject for test in item.tests], 2)),
-    ]
+    # The usual grade goes without saying.
+    if item.status == "covered" and item.grade and item.grade != "test-verified":
+        status = Badge(item.grade, "good" if item.grade == "proven" else "warn")
+    return [status, f"{item.id}: {item.criterion.text}", Code(some([test.id[1] for test in item.tests], 2))]
 
 
 def _as_json(item: Item, finding: Finding | None) -> dict[str, Any]:

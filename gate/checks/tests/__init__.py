@@ -26,7 +26,8 @@ def judge(facts: TestFacts) -> CheckResult:
         return CheckResult("tests", _SKIPS[facts.skip_reason], facts.findings, skip_reason=facts.skip_reason)
     findings = list(facts.findings)
     for label in facts.labels:
-        findings += [*_failure_findings(label, facts), *_flaky_findings(label), *loss_findings(label, facts)]
+        own = [*_failure_findings(label, facts), *_flaky_findings(label), *loss_findings(label, facts)]
+        findings += [one._replace(context=label.comparison.label) for one in own] if facts.labels[1:] else own
     metrics = _metrics(facts.labels, findings)
     if not metrics["passed"] + metrics["failed"] and not any(finding.blocks for finding in findings):
         message = f"no test passed or failed in any report ({metrics['skipped']:,} skipped)"
@@ -34,7 +35,7 @@ def judge(facts: TestFacts) -> CheckResult:
         findings.append(Finding("tests", "no-tests-ran", "error", "", message, fix, fault=True))
     return CheckResult(
         "tests",
-        _headline(metrics),
+        _headline(metrics) if facts.labels else "could not be judged",
         findings,
         reason=_reason(findings),
         metrics=metrics,
@@ -68,11 +69,11 @@ def _blamed(culprit: Mapping[str, Any]) -> str:
 def _failure_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
     comparison = label.comparison
     for failure in comparison.new:
-        fix = "Fix the code, or the test if the new behaviour is intended."
+        fix = "Repair the code, or update the test if the new behaviour is intended."
         if comparison.base is None:
             fix = f"Make it pass. Every failure counts as new, because {label.no_base}."
         elif failure.crash:
-            fix = "Fix the crash: the tests behind it did not run."
+            fix = "Stop the crash: the tests behind it did not run."
         finding = _finding(label, failure, "new-failure", "error", failure.message or "failed", fix)
         # Without a base nothing shows that the change broke it, so it must not haunt later pushes.
         yield finding if comparison.base is None else finding._replace(regression=_key(label, failure))
@@ -82,7 +83,7 @@ def _failure_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
             fix = "An earlier push broke this test. Fix it, revert that push or override."
             yield _finding(label, failure, "new-failure", "error", message, fix)._replace(regression=key)
             continue
-        fix = "It fails at the base too, so it does not block. Fix it separately."
+        fix = "It fails at the base too, so it does not block. Mend it in a change of its own."
         if failure.name == WHOLE_SUITE:
             fix = "It fails alike at the base. With no result for each test the comparison is inconclusive."
         yield _finding(label, failure, "preexisting-failure", "warning", message, fix)

@@ -1,5 +1,6 @@
 """What every test format is read into. Passing tests are nearly all of a run, so they are only names."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ def failure(
     first, _, rest = headline.partition("\n")
     if first.rstrip().endswith(":") or first.rpartition(":")[2].isdigit():  # only a label or a place so far
         first = f"{first} {rest.strip().partition(chr(10))[0]}"
+    elif "expect(" in first:  # Jest's first line names only the matcher, which many failures share
+        first = "; ".join([first.partition(" // ")[0], *re.findall(r"(?m)^\s*((?:Expected|Received)\b.*\S)", text)[:2]])
     number = int(line) if str(line).isdecimal() and line else None
     return Failure(
         group, name, shorten(first.strip(), _MESSAGE_CHARS), text, file or "", number or None, variant, crash

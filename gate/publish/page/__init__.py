@@ -1,5 +1,6 @@
 """The parts of every HTML page. `Markup.format` escapes whatever it is given that is not markup itself."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
@@ -12,6 +13,7 @@ from gate.model import Badge, Bar, Cell, Code, Table
 
 _FOLDER = Path(__file__).parent
 _SHORT_OUTPUT = 120
+_SHORT_CELL = 20
 
 
 @lru_cache(maxsize=256)  # statuses, fixes and grades repeat on every row
@@ -30,12 +32,17 @@ def render_page(
         script=Markup((_FOLDER / "filter.js").read_text("utf-8")),
         title=_shown(title),
         status=Markup(_cell(status)),
-        lead=_shown(lead),
+        lead=_prose(lead),
         facts=_joined(Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(name, _shown(value)) for name, value in facts),
         filters=_joined(button.format(one.tone, one.text, one.text, number) for one, number in statuses.items()),
         sections=_joined(map(_section, tables)),
         data=Markup(data),
     )
+
+
+def _prose(text: str) -> Markup:
+    """What stands between backticks is shown as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_shown(text)))) if "`" in text else _shown(text)
 
 
 def _joined(parts: Iterable[str]) -> Markup:
@@ -47,7 +54,7 @@ def _status(row: Sequence[Cell]) -> Badge | None:
 
 
 def _section(table: Table) -> Markup:
-    note = Markup("<p>{}</p>").format(_shown(table.note)) if table.note else ""
+    note = Markup("<p>{}</p>").format(_prose(table.note)) if table.note else ""
     labels = [str(_shown(column)) for column in table.columns]
     head = "".join(f'<th scope="col">{label}</th>' for label in labels)
     rows = "\n".join(_row(row, labels) for row in table.rows)
@@ -57,8 +64,13 @@ def _section(table: Table) -> Markup:
 
 def _row(row: Sequence[Cell], labels: Sequence[str]) -> str:
     status = _status(row)
-    cells = "".join(f'<td data-label="{label}">{_cell(cell)}</td>' for label, cell in zip(labels, row, strict=False))
+    cells = "".join(_data_cell(label, _cell(cell)) for label, cell in zip(labels, row, strict=False))
     return f'<tr data-status="{escape(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
+
+
+def _data_cell(label: str, content: str) -> str:
+    long = " data-long" if len(content) > _SHORT_CELL and not content.startswith(("<span", "<meter")) else ""
+    return f'<td data-label="{label}"{long}>{content}</td>'
 
 
 def _cell(cell: Cell) -> str:
@@ -67,7 +79,7 @@ def _cell(cell: Cell) -> str:
     if isinstance(cell, Bar):
         return f'<meter min="0" max="100" value="{cell.percent:.1f}"></meter>'
     if not isinstance(cell, Code):
-        return _shown(cell) if cell else ""
+        return _prose(cell)
     if cell.text.count("\n") > 2 and len(cell.text) > _SHORT_OUTPUT:
         return f"<details><summary>Show</summary><pre>{_shown(cell.text)}</pre></details>"
     return f"<code>{_shown(cell.text)}</code>" if cell.text else ""
