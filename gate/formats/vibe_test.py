@@ -32,8 +32,10 @@ def read_audit(data: bytes, name: str) -> Audit:
     with reading(name, "unreadable-state", _FIX):
         document = _document(data)
         found = document.get("classification") or {}
-        tier, app_type = (str(found[key]) if found.get(key) else None for key in ("tier", "app_type"))
-        return Audit(_time(document, "last_updated"), tier, app_type, tuple(map(str, found.get("modifiers") or ())))
+        tier, app_type = (_keyword(found[key]) if found.get(key) else None for key in ("tier", "app_type"))
+        return Audit(
+            _time(document, "last_updated"), tier, app_type, tuple(map(_keyword, found.get("modifiers") or ()))
+        )
 
 
 def read_measurement(data: bytes, name: str) -> Measurement:
@@ -49,7 +51,7 @@ def read_measurement(data: bytes, name: str) -> Measurement:
             str(commit) if commit else None,
             levels,
             None if lines is None else _percent(lines),
-            document.get("denominator_honest") is not False,
+            document.get("denominator_honest") in (True, None),
             _count(document.get("denominator_file_count")),
             _count(document.get("source_file_count")),
         )
@@ -60,6 +62,10 @@ def _document(data: bytes) -> Any:
     if document.get("schema_version", VERSION) != VERSION:
         raise FormatError(f"version {document['schema_version']!r:.20} of Vibe Test's state; Gate reads {VERSION}")
     return document
+
+
+def _keyword(value: object) -> str:
+    return str(value).strip().lower()
 
 
 def _time(document: Any, key: str) -> datetime:

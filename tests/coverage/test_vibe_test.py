@@ -44,7 +44,7 @@ def test_fresh_state_is_scored_again_and_the_verdict_written(app):
 
 
 def test_the_option_beats_the_audit_and_a_dry_run_records_its_exit(app):
-    app.write(audit(modifiers=["regulated", "b2b"]) | coverage())
+    app.write(audit(modifiers=["Regulated ", "b2b"]) | coverage())
     run = app.check("--tier", "regulated", "--dry-run", "--write-back")
     written = json.loads(app.read(GATE))
     assert [written[key] for key in ("verdict", "exit_code", "would_exit", "score")] == ["fail", 0, 1, 47.7778]
