@@ -8,7 +8,9 @@ from gate.formats.citations import Citation, citations_in, is_path
 from gate.formats.markdown import Line
 from gate.formats.sections import Page, bare, labelled
 
-_DEFINITION = re.compile(r"(?:\[[ xX]\] |[\W\d_]*)(MSC(?:-[A-Z0-9]+)*-\d+[a-z]?)\b ?(:|[—–.]|- )? ?(.*)", re.IGNORECASE)
+_DEFINITION = re.compile(
+    r"(?:\[[ xX]\] |[\W\d_]*)(?:criterion )?(MSC(?:-[A-Z0-9]+)*-\d+[a-z]?)\b ?(:|[—–.]|- )? ?(.*)", re.IGNORECASE
+)
 _EVIDENCE = r"evidence(?: paths?)?|cites?|citations?|cited paths?"
 
 

@@ -7,17 +7,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gate.formats.markdown import Block, Document, Line, parse_line, parse_markdown
+from gate.formats.text import printable
+from gate.words import one_line
 
 _BOLD_LEVEL = 7  # a line in bold titles what follows, below every real heading
+_MAX_CELLS = 200  # the last one takes the rest of the row
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe0f\u200b\u200c\u200d\u2060\ufeff"))
 _CELL_PIECE = re.compile(r"\\.|`+|\|")
+_MARKUP = re.compile(r"[\\`*_~\[<&]")
 _RULER = re.compile(r"[\s|:-]*")
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|todo|tbd|x{3,}|待填写?|待定", re.IGNORECASE)
 _NOTHING = re.compile(
     r"(?:none|n/?a|nil|nothing|无|没有|暂无)(?: (?:found|identified|raised|open|known|remaining))?\s*(?:$|[.。,;:(—–-])"
-    r"|(?:no|0|zero) (?:\w+ ){0,2}(?:blockers?|issues?|deviations?)\b|(?:无|没有)(?:已知)?(?:阻塞|问题|偏离)",
+    r"|(?:no|0|zero) (?:(?:known|open|critical|cited|remaining|outstanding|unresolved|blocking|major) ){0,2}"
+    r"(?:blockers?|issues?|deviations?)\b|(?:无|没有)(?:已知)?(?:阻塞|问题|偏离)",
     re.IGNORECASE,
 )
+_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides|but one)\b|除了", re.IGNORECASE)
 
 
 def fold(text: str) -> str:
@@ -37,7 +43,7 @@ def is_unfilled(text: str) -> bool:
 
 def says_nothing(text: str) -> bool:
     """Whether this is a way to write that a list is empty."""
-    return not bare(text) or _NOTHING.match(bare(text)) is not None
+    return not bare(text) or bool(_NOTHING.match(bare(text)) and not _EXCEPTION.search(text))
 
 
 def split_row(source: str) -> list[str]:
@@ -54,7 +60,7 @@ def split_row(source: str) -> list[str]:
     for piece in pieces:
         if piece.start() < code_ends:
             continue
-        if piece[0] == "|":
+        if piece[0] == "|" and len(cells) < _MAX_CELLS:
             cells.append(row[start : piece.start()].strip())
             start = piece.end()
         else:
@@ -71,7 +77,8 @@ class Row(NamedTuple):
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
     def cell(self, column: int | None) -> Line:
-        return _folded(parse_line(self.raw(column), self.line))
+        typed = self.raw(column)
+        return _folded(parse_line(typed, self.line) if _MARKUP.search(typed) else Line(self.line, one_line(typed)))
 
     def text(self, column: int | None) -> str:
         return self.cell(column).text
@@ -117,17 +124,23 @@ class Section(NamedTuple):
 
     def grids(self) -> list[Grid]:
         grids: list[Grid] = []
-        is_open = False
         for block in self.walk():
             if block.kind == "table":
-                header, *rows = (self._row(cells[0].number) for cells in block.rows)
-                grids.append(Grid([bare(name) or name for name in header.texts], rows))
-            elif is_open and block.kind == "paragraph":
-                # A blank line or a comment ends a table for Markdown, though not for its author.
-                strays = (line.number for line in block.lines if self.source[line.number - 1].lstrip()[:1] == "|")
-                grids[-1].rows.extend(map(self._row, strays))
-            is_open = is_open or block.kind == "table"
-        return [grid._replace(rows=[row for row in grid.rows if not _is_blank(row)]) for grid in grids]
+                numbers, is_new = [cells[0].number for cells in block.rows], True
+            elif block.kind == "paragraph":
+                # A blank line, a comment or a miscounted ruler ends a table for Markdown, though not for its author.
+                numbers = [line.number for line in block.lines if self.source[line.number - 1].lstrip()[:1] == "|"]
+                is_new = not grids or any(
+                    "-" in self.source[at - 1] and _is_blank(self._row(at)) for at in numbers[1:2]
+                )
+            else:
+                continue
+            rows = [self._row(number) for number in numbers]
+            if rows and is_new:
+                grids.append(Grid([bare(name) or name for name in rows.pop(0).texts], []))
+            if rows:
+                grids[-1].rows.extend(row for row in rows if not _is_blank(row))
+        return grids
 
     def _row(self, number: int) -> Row:
         return Row(number, split_row(self.source[number - 1]))
@@ -159,7 +172,9 @@ def labelled(lines: Iterable[Line], label: str) -> list[Line]:
 class Page:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
-        self.document: Document = parse_markdown(text)
+        # A pasted colour code or no-break space before a `#` would silently make a heading prose.
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+        self.document: Document = parse_markdown(printable(lines))
         source = self.document.source
         self.whole = Section(Line(1, ""), 0, self.document.blocks, source, len(source) + 1)
 

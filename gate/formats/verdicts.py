@@ -1,7 +1,8 @@
 """Verdicts as reviewers write them. One is read only where a verdict stands, never from prose that mentions one."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from gate.formats.markdown import Line
@@ -78,15 +79,22 @@ def read_status(line: Line, vocabulary: Vocabulary) -> Statement:
 
 def statements(page: Page, label: str, vocabulary: Vocabulary, strict: bool = True) -> Iterator[Statement]:
     """What follows `Label:`, and what starts a section of that title."""
-    for line in labelled(page.lines, label):
+    for line in labelled(_unwrapped(page.lines), label):
         if line.text:
             yield read_word(line, vocabulary, strict)
     for section in page.sections(rf"(?:{label})\W*$"):
-        lines = [line for line in section.lines() if not re.match(r"[—–]|--", line.text)]
+        lines = [line for line in _unwrapped(section.lines()) if not re.match(r"[—–]|--", line.text)]
         said = [read_word(line, vocabulary, strict) for line in lines]
         # A page's title is followed by anything; a verdict's own heading is followed by the verdict.
         yield from said[:1] if section.level > 1 and not labelled(lines[:1], r"[\w -]+") else ()
         yield from (one for one, line in zip(said, lines, strict=True) if _stands_out(one, line))
+
+
+def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
+    """A condition may be wrapped onto the line after its verdict."""
+    for line, after in zip_longest(lines, lines[1:]):
+        runs_on = after and after.number == line.number + 1 and after.text[:1].islower() and ":" not in after.text
+        yield line._replace(text=f"{line.text} — {after.text}") if runs_on else line
 
 
 def _stands_out(statement: Statement, line: Line) -> bool:

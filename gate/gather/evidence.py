@@ -19,6 +19,7 @@ from gate.model import GateError
 from gate.session import Session
 
 INDEX_NAMES = ("index.md", "readme.md")
+_OWN_OUTPUT = "is Gate's or git's own output, which is never evidence"
 _FIX_LINK = "Put the file itself in the repository."
 
 
@@ -111,7 +112,7 @@ class Shelf:
         inside = [start for start in starts if (_real(start.partition("*")[0]) + "/").startswith(self._areas)]
         for start in starts:
             if self._is_own(_real(start)):
-                raise GateError("insufficient-evidence", "is Gate's or git's own output, which is never evidence")
+                raise GateError("insufficient-evidence", _OWN_OUTPUT)
             if re.fullmatch(r"[*/]*", start.removeprefix(self.bases[0])) or f"{self.bases[0]}/".startswith(f"{start}/"):
                 raise GateError("insufficient-evidence", "is the whole tree; cite the file that is the evidence")
             if found := [start] if os.path.lexists(start) else self._glob(start) if start in inside else []:
@@ -141,8 +142,8 @@ class Shelf:
 
     def _inspect(self, citation: Citation, path: str, lines: tuple[int, int] | None, placeholders: bool) -> Evidence:
         self.confine(path)
-        if self._is_own(_real(path)):
-            raise GateError("insufficient-evidence", "is Gate's or git's own output, which is never evidence")
+        if self._is_own(real := _real(path)):
+            raise GateError("insufficient-evidence", _OWN_OUTPUT)
         if not Path(path).exists():
             raise GateError("missing-file", "is a link to nothing")
         is_folder = Path(path).is_dir()
@@ -156,9 +157,11 @@ class Shelf:
                 length = text.count("\n") + (text[-1] != "\n") if lines and not is_folder else 0
         name = self.name(path)
         problem, cause = _shortfall(citation, size, wanted, lines, length, is_folder)
-        return Evidence(
-            citation, name, problem, cause, 1 if problem and not is_folder else None, [*map(self.name, files)]
-        )
+        names = [file.removeprefix(self._prefix) for file in files]
+        # Git records a change under the name that a link leads to.
+        if (target := real.removeprefix(self._areas[0])) != name:
+            names += [target + file[len(path) :] for file in files]
+        return Evidence(citation, name, problem, cause, 1 if problem and not is_folder else None, names)
 
     def _read(self, path: str, placeholders: bool) -> tuple[str, int]:
         name = path.removeprefix(self._prefix)

@@ -42,7 +42,7 @@ class Risk(NamedTuple):
     line: int | None  # None when the path itself matches
     rule: str
     critical: bool
-    match: str
+    match: str  # the line, or the path as a handoff would list it
 
 
 class Attestation(NamedTuple):

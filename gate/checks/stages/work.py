@@ -22,8 +22,7 @@ def is_intended(risk: Risk, handoff: Handoff) -> bool:
     # A list that says `**` has not thought of this path.
     listed = [path for path in handoff.files if re.match(r"[^*]+/|[^*]+$", path)]
     return risk.line is None and any(
-        risk.path == path or risk.path.startswith(path.rstrip("/") + "/") or fnmatchcase(risk.path, path)
-        for path in listed
+        f"{risk.match}/".startswith(path.rstrip("/") + "/") or fnmatchcase(risk.match, path) for path in listed
     )
 
 

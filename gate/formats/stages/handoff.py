@@ -23,6 +23,7 @@ DESIGN_ITEMS = {
     "Functions Verified": "functions?|函数|功能验证",
     "Data Flow Mapped": "data ?flow|数据流",
 }
+_DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)"
 _FILES = (
@@ -99,14 +100,16 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
     for grid in section.grids():
         status = grid.column("status|状态", "result|结果")
         name = grid.column("check|item|检查项") or 0
-        for row in grid.rows if status is not None else ():
-            yield bare(row.text(name)), read_status(row.cell(status), STATUS)
+        items = [(bare(row.text(name)), read_status(row.cell(status), STATUS)) for row in grid.rows]
+        # Another table in the section, such as one of review findings, has statuses of its own.
+        is_record = status is not None and any(_DESIGN_ITEM.match(item) for item, _ in items)
+        yield from (item for item in items if is_record or item[1].word == "FAIL")
     for line in section.lines():
         if box := re.match(r"\[([ xX])\] (.*)", line.text):
             yield box[2], Statement("FAIL" if box[1] == " " else "PASS", line.number, f"[{box[1]}]")
         elif found := re.match(r"([^:]{1,60}): ?(.*)", line.text):
             said = read_status(line._replace(text=found[2]), STATUS)
-            if said.word != UNKNOWN and re.match("|".join(DESIGN_ITEMS.values()), found[1], re.IGNORECASE):
+            if said.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
                 yield found[1], said
 
 

@@ -37,7 +37,11 @@ def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     """The rows, and the line of their section."""
     sections = page.sections(TITLE)
     rows: dict[str, SpecRow] = {}
-    for grid in (grid for section in sections for grid in section.grids()):
+    grids = [grid for section in sections for grid in section.grids()]
+    # The table may go on under another heading.
+    headers, lines = {tuple(grid.header) for grid in grids}, {row.line for grid in grids for row in grid.rows}
+    others = [grid for grid in page.whole.grids() if tuple(grid.header) in headers]
+    for grid in [*grids, *(grid._replace(rows=[row for row in grid.rows if row.line not in lines]) for grid in others)]:
         for row in _of_grid(grid):
             # A sign-off names a row by its id, so no two may share one, or share it with another kind of item.
             is_taken = row.id.lower() in rows or not re.fullmatch(r"(?=.*\d)[\w.-]{1,30}|[A-Za-z]{1,3}", row.id)

@@ -34,7 +34,7 @@ def kept_seal(shelf: Shelf, root: Path) -> dict[str, Any] | None:
 class Staleness:
     def __init__(self, session: Session, root: Path, cited: Collection[str], seal: Mapping[str, Any] | None) -> None:
         self.session, self.kept = session, seal
-        self.digests = {name: session.reader.evidence[name] for name in cited}
+        self.digests = {name: session.reader.evidence.get(name, "linked") for name in cited}
         self._not_code = (f"{session.name_of(root)}/", f"{session.name_of(session.out)}/", ".")
         self._since = cache(self._changed_since)
 

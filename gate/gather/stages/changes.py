@@ -80,7 +80,7 @@ def gather_risks(session: Session, found: Sequence[Span]) -> list[Risk]:
     for rule in rules:
         matches = paths.matcher(rule.paths)
         touched = (path for span in found for path in span.paths if matches(path.removeprefix(prefix)))
-        risks += [Risk(path, None, rule.name, rule.critical, path) for path in touched]
+        risks += [Risk(path, None, rule.name, rule.critical, path.removeprefix(prefix)) for path in touched]
     scanner = _Scanner(name, rules)
     for span in found:
         for path, lines in _added(session, span):
