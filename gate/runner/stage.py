@@ -11,7 +11,6 @@ from gate.gather.stages.records import KIND, commands_of, recorded, rows_definit
 from gate.gather.stages.reviews import judge_definition, judge_input, resolve_rubric
 from gate.gather.stages.task import Task, gather_task, project_folder, shelf_of
 from gate.model import GateError
-from gate.runner.attempts import not_found_fix
 from gate.runner.process import Outcome, child_environment, run_command
 from gate.session import Session
 from gate.sources.state import save_state, snapshot, state_folder
@@ -76,8 +75,6 @@ def _record_rows(session: Session, task: Task) -> None:
         outcome = run_command(
             command, project_folder(session), _timeout(session), env=environment, live=False, stderr_apart=True
         )
-        if outcome.not_found and session.environment.actions:
-            outcome = outcome._replace(stderr=f"{outcome.stderr.strip()}. {not_found_fix(session)}")
         rows[command] = _kept(outcome, min(KEPT_CHARACTERS, KEPT_IN_ALL // len(commands)))
     session.look_again()
     save_state(session, KIND, task.slug, rows_definition(session, task), before, {"rows": rows})

@@ -25,6 +25,7 @@ _RUNNER = re.compile(
     r"|swift|mix|\S*python[\d.]* \S*manage\.py)(?: \S+){0,4}?"
     r" (?:test|build|lint|check|typecheck|vet|clippy|verify))(?![\w./])"
 )
+_NOT_FOUND = 127
 _NOT_CODE = ("yaml", "research", "doc-only", "deliverable", "e2e")
 
 
@@ -86,6 +87,8 @@ def _row_finding(facts: StageFacts, file: str, one: JudgedRow) -> Finding:
     if status == "UNDECIDED":
         return question(row.id, f"row {row.id} cannot be decided: {why}{shown}", _REWORD, file, row.line)
     fix = "Finish the work, or correct the row if it asks for the wrong thing."
+    if facts.in_ci and one.run and one.run.exit_code == _NOT_FOUND:
+        fix = "Install the command. The container action has none of your toolchain; `org/gate-action/host@v1` has."
     return finding("row-failed", row.id, f"row {row.id} fails: {why}{shown}", fix, file, row.line)
 
 
