@@ -56,7 +56,8 @@ def split_row(source: str) -> list[str]:
     for run in reversed(ticks):
         closes[run.start()] = following.get(run[0], 0)
         following[run[0]] = run.end()
-    cells, start, code_ends = [], 0, 0
+    cells: list[str] = []
+    start = code_ends = 0
     for piece in pieces:
         if piece.start() < code_ends:
             continue

@@ -61,6 +61,20 @@ def test_a_task_that_changes_no_source_needs_reviews_only_if_it_says_so(task, pr
     assert blocking(task.judge(4)) == []
 
 
+def test_files_that_are_only_listed_call_for_their_reviews_too(task, project):
+    task.front("owner: shop")
+    task.handoff("discount.py\ntest_discount.py", "discount.py\ncart.css")
+    task.report(task.commit[:9], project.commit({"guide.md": "Codes\n"}))
+    project.git("branch", "--force", "main", task.commit)
+    project.write({SECURITY: None})
+    assert blocking(task.judge(4)) == [("review-missing", "security"), ("review-missing", "ux")]
+
+
+def test_a_substitute_with_evidence_still_needs_its_reason(task):
+    task.report("READY | The standard library's", "EQUIVALENT_SUBSTITUTE | `nope.log`")
+    assert "replacement, reason, evidence path" in task.judge(4).finding("friction-unexplained")["message"]
+
+
 def test_interface_work_needs_a_ux_review(task, project):
     project.commit({"shop/cart.css": "a {}\n"})
     assert blocking(task.judge(4)) == [("review-missing", "ux")]
@@ -111,8 +125,9 @@ def test_knowledge_must_be_in_its_file_and_gate_4_must_answer_too(task, project)
 
 def test_a_departure_from_a_decision_warns(task):
     task.add(REPORT, "\n## Decisions\n\n| Decision | Chosen |\n|---|---|\n| Unit of money | Floats |\n")
+    task.add(REPORT, "\n## Deviations from Plan\n\n- The codes are not stored\n")
     run = task.judge(4)
-    assert (codes(run), run.codes("warning")) == ([], ["decision-departed"])
+    assert (codes(run), run.codes("warning")) == ([], ["decision-departed"] * 2)
 
 
 def test_a_local_sign_off_names_a_person_holds_for_one_commit_and_never_counts_in_ci(task, project):

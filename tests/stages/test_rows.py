@@ -83,6 +83,9 @@ def test_a_command_that_could_not_look_does_not_pass_for_finding_nothing(task):
             ("`echo broken >&2; false`", "empty", "FAIL"),
             ("`echo 2; echo broken >&2; false`", "2", "FAIL"),
             ("`echo 0; exit 2`", "0", "FAIL"),
+            ("`echo 2; exit 2`", "2", "FAIL"),
+            ("`printf '%300000s' x`", "empty", "FAIL"),
+            ("`echo 5; echo 'error: noise' >&2`", "≥ 5", "PASS"),
             ("`echo OK; false`", "OK", "FAIL"),
             ("`no-such-tool`", "looks right", "FAIL"),
             ("`exit 2`", "exit 3 (or so)", "FAIL"),
@@ -110,6 +113,9 @@ def test_what_cannot_be_decided_blocks_and_says_how_to_reword_it(task):
         ("`grep -c zeta notes.txt other.txt`", "≥1 match"),
         (r"`printf '0\n0\n'`", "≥1 match"),
         ("`echo NOT OK`", "OK"),
+        ("`echo BROKEN`", "OK"),
+        (r"`cat notes.txt other.txt \| wc -l - notes.txt`", "≤ 3 lines"),
+        (r"`yes line \| head -n 200000`", "≤ 100000 lines"),
         ("`echo OK; echo MISSING`", "OK"),
         ("`echo 1`", "2 (or 1 if merged)"),
         (r"`false \| cat`", "all pass"),
@@ -186,6 +192,11 @@ def test_a_record_holds_only_for_the_tree_that_was_run(task, project):
     assert codes(task.check()) == ["row-not-run"]
 
 
+def test_a_missing_tool_in_actions_points_to_the_host_action(task, project):
+    task.rows(("`no-such-tool`", "exit 0"))
+    assert "host@v1" in project.action({"stage": "3", "run": "true"}).finding("row-failed")["fix"]
+
+
 def test_run_reuses_a_fresh_record(task, project):
     task.rows(("`echo x >> ../count`", "exit 0"))
     assert [task.judge().verdict, task.judge().verdict] == ["PASS", "PASS"]
@@ -194,7 +205,11 @@ def test_run_reuses_a_fresh_record(task, project):
 
 def test_commands_have_a_timeout_and_see_no_secret(project):
     task = Task(project, {"gate.yml": "stages: {timeout: 0.5, pass_env: DB_PASSWORD}\n"})
-    task.rows(("`sleep 60`", "empty"), (r"`env \| grep -c hunter2`", "0"), ("`echo $DB_PASSWORD`", "`allowed`"))
+    task.rows(
+        ("`trap 'exit 0' TERM; sleep 60 & wait`", "empty"),
+        (r"`env \| grep -c hunter2`", "0"),
+        ("`echo $DB_PASSWORD`", "`allowed`"),
+    )
     secrets = {"GITHUB_TOKEN": "ghp_hunter2hunter2", "AWS_SECRET_ACCESS_KEY": "hunter2", "DB_PASSWORD": "allowed"}
     assert project.gate("run", "--stage", "3", env=secrets).code == 0
     run = task.check()

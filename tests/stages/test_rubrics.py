@@ -41,6 +41,7 @@ def outcomes(task, evaluations):
 def test_weighted_arithmetic_is_recomputed_and_the_form_is_checked(task):
     prepare(task, "pack: essay\ntask_type: deliverable\npass_threshold: 0.75")
     task.report("**Commit**", "**From:** Blake | **To:** Alex\n**Commit**")
+    task.handoff("# Handoff: discount codes\n", "# Handoff: discount codes\n\n**To:** builder\n")
     good = weighted("PASS", ("60%", 0.9), ("40%", 0.7), stated="weighted_score = 0.54 + 0.28 = **0.82** → PASS")
     cases = {
         good: "",
@@ -65,6 +66,9 @@ def test_weighted_arithmetic_is_recomputed_and_the_form_is_checked(task):
         good + "verdict: FAIL\n": "invalid",
         good.replace(JUDGE, ""): "invalid",
         good.replace("sub-agent;", "sub-agent (Blake);"): "invalid",
+        good.replace("sub-agent;", "sub-agent: builder;"): "invalid",
+        "Producer: drafter\n" + good.replace("sub-agent;", "sub-agent, drafter;"): "invalid",
+        weighted("PASS", ("most", 1)): "invalid",
         good + "\n### P0-1 Wrong\n": "invalid",
     }
     assert dict(zip(cases, outcomes(task, list(cases)), strict=True)) == cases
