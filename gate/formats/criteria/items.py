@@ -1,180 +1,174 @@
-"""Turns a section's items, rows, lines and scenarios into criteria."""
+"""Decides where each of a section's criteria starts and ends."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from gate.formats.criteria import vocabulary as words
-from gate.formats.criteria.outline import Unit
-from gate.formats.criteria.sections import starts_criterion
+from gate.formats.criteria import gherkin, leads, tables
+from gate.formats.criteria.outline import PLAIN, Unit
 from gate.formats.markdown import Block, Line
 
-_ID_COLUMN = re.compile(r"|id|no|nr|ref|key|ac|ac id|criterion id")
-_ASIDE_COLUMN = re.compile(r"priority|status|owner|done|met|notes?|comments?|result|pass fail|moscow|size")
-_ONLY_A_LINK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[[^\[\]]{2,}\]\([^()]*\)\s*")
-_REMARK = re.compile(r"|\(.*\)\W*|[–—:;,-].*")
-_COMMENT = re.compile(r"<!--.*?-->|~~.*?~~")
+
+def drafts(units: Sequence[Unit]) -> list[list[Line]]:
+    """The lines of each criterion."""
+    return _Drafter(units).all
 
 
-class Criterion(NamedTuple):
-    id: str | None  # as written
-    text: str
-    type: str | None  # as tagged
-    line: int
-    tests: tuple[str, ...] = ()  # from `[test: ...]`
-    kind: str = "functional"
-    anchor: str = ""
+class _Draft:
+    """A criterion that may yet get more lines."""
+
+    def __init__(self, unit: Unit, led: bool, stepping: bool) -> None:
+        self.lines: list[Line] = []
+        self.rank = unit.rank  # of its title, if it has one
+        self.led = led  # by an id or a scenario's title on a line of its own, so that what follows is its body
+        self.stepping = stepping  # it has steps
+        self.concluded = False  # and its Then
+        self.listing = False  # its last sentence ended in a colon
+        self.paragraph: Block | None = None  # where its prose may go on
+
+    def extend(self, unit: Unit) -> None:
+        text = unit.text
+        self.lines += [unit.lines[0]._replace(text=text), *unit.lines[1:]]
+        step = leads.step_of(text)
+        self.stepping = self.stepping or step in ("given", "when")
+        self.concluded = self.concluded or (self.stepping and any(leads.concludes(one.text) for one in unit.lines))
+        if step or unit.kind != "item":
+            self.listing = unit.lines[-1].text.endswith((":", "：")) or (bool(step) and " " not in text)
+            self.paragraph = unit.block
+
+    def takes_step(self, step: str) -> bool:
+        if self.led:
+            # Under an id all steps are one criterion's; under a scenario's title, a second Given starts another.
+            return bool(step) and not (step == "given" and self.concluded and leads.is_scenario(self.lines[0].text))
+        return self.stepping and step in (("and", "then") if self.concluded else ("and", "when", "then"))
 
 
-def read_criteria(units: Iterable[Unit], source: Sequence[str]) -> list[Criterion]:
-    drafts = _Drafts()
-    for unit in units:
-        drafts.take(unit)
-    return [found for lines in drafts.all if (found := _criterion(lines, source))]
-
-
-class _Drafts:
-    """Each draft is the lines of one criterion."""
-
-    def __init__(self) -> None:
+class _Drafter:
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self.units = units
         self.all: list[list[Line]] = []
-        self.titled = False  # the last draft began with a title or an id, so what follows is its body
-        self.stepping = False  # the last draft is a scenario that may get more steps
-        self.concluded = False  # and it has had its Then
-        self.paragraph: Block | None = None  # where the last draft's prose may go on
+        self.open: _Draft | None = None
+        self.tentative: _Draft | None = None  # a numbered title, which is a criterion unless it has some under it
+        for at, unit in enumerate(units):
+            if unit.kind == "item":
+                self._take_item(unit, at)
+            elif unit.kind == "table":
+                self._take_table(unit.block.rows)
+            elif unit.kind == "fence":
+                self._take_fence(unit)
+            elif self._is_lead(unit):
+                self._take_lead(unit)
+            elif unit.kind == "title":
+                self._take_title(unit)
+            else:
+                self._take_line(unit, at)
 
-    def take(self, unit: Unit) -> None:
-        if unit.kind == "item":
-            self._take_item(list(unit.block.all_lines()))
-        elif unit.kind == "table" and not (self.titled or self.stepping):
-            self.all += _rows(unit.block.rows)
-        elif unit.kind == "fence" and not self.titled:
-            self.all += scenarios(unit.block.lines)
-        elif unit.kind in ("line", "title"):
-            self._take_line(unit)
+    def _add(self, lines: list[Line]) -> None:
+        if self.tentative:
+            self.all.pop()
+        self.all.append(lines)
+        self.open = self.tentative = None
 
-    def _start(self, lines: list[Line], titled: bool = False) -> None:
-        self.all.append([])
-        self.titled, self.concluded, self.paragraph = titled, False, None
-        self.stepping = bool(words.GIVEN.match(_statement(lines[0]))) or (
-            not titled and lines[0].text[:5].lower() == "when "
-        )
-        self._extend(lines)
+    def _start(self, unit: Unit, led: bool = False, stepping: bool = False) -> _Draft:
+        draft = _Draft(unit, led, stepping)
+        draft.extend(unit)
+        self._add(draft.lines)
+        self.open = draft
+        return draft
 
-    def _extend(self, lines: list[Line]) -> None:
-        self.all[-1] += lines
-        self.concluded = self.concluded or any(words.THEN.search(line.text) for line in lines)
+    def _is_lead(self, unit: Unit) -> bool:
+        return leads.starts_criterion(unit.text) or leads.starts_criterion(unit.lines[0].struck)
 
-    def _is_next_step(self, text: str) -> bool:
-        if not (self.stepping and words.STEP.match(text)) or words.GIVEN.match(text):
+    def _awaiting_scenario(self) -> _Draft | None:
+        """An id's title, whose first scenario is its body."""
+        draft = self.open
+        return draft if draft and draft.led and not draft.stepping else None
+
+    def _take_lead(self, unit: Unit) -> None:
+        draft = self._awaiting_scenario()
+        is_below = draft and draft.rank and (unit.rank or PLAIN) > draft.rank
+        if draft and is_below and leads.is_scenario(unit.text) and not leads.is_scenario(draft.lines[0].text):
+            draft.extend(unit)
+            draft.stepping = True
+        else:
+            self._start(unit, led=True)
+
+    def _take_title(self, title: Unit) -> None:
+        draft = self.open
+        if draft and draft.led and 0 < draft.rank < title.rank:
+            draft.extend(title)
+        elif not (self.tentative and self.tentative.rank < title.rank):
+            self.open = self.tentative = None
+            if (text := leads.unnumbered(title.text)) != title.text:
+                self.tentative = self._start(title._replace(lines=[title.lines[0]._replace(text=text)]))
+                self.open = None
+
+    def _take_item(self, item: Unit, at: int) -> None:
+        text, draft = item.text, self.open
+        step = leads.step_of(text)
+        if draft and not leads.starts_criterion(text) and self._continues(draft, item, step):
+            draft.extend(item)
+        elif step in ("given", "when") and self._is_split_scenario(at):
+            self._start(item)
+        else:
+            self._add(list(item.lines))
+
+    def _continues(self, draft: _Draft, item: Unit, step: str) -> bool:
+        if step and (draft.led or not leads.is_ears(item.text) or step == "then"):
+            return draft.takes_step(step)
+        if item.is_checkbox:
+            return draft.listing or (draft.rank > 0 and not draft.concluded)
+        return draft.listing or (draft.led and (draft.rank > 0 or not draft.concluded))
+
+    def _is_split_scenario(self, at: int) -> bool:
+        """Whether this step and the next ones lead to a Then. If not, each is a statement of its own."""
+        first = self.units[at]
+        if any(leads.concludes(line.text) or " SHALL " in line.text for line in first.lines):
             return False
-        if self.concluded:
-            return bool(words.AND.match(text))
-        # Two plain statements may each start with When.
-        return bool(words.GIVEN.match(_statement(self.all[-1][0])) or not text.lower().startswith("when"))
-
-    def _take_item(self, lines: list[Line]) -> None:
-        if not lines:
-            return
-        text = _statement(lines[0])
-        if not starts_criterion(text) and (self.titled or self._is_next_step(text)):
-            self._extend([lines[0]._replace(text=text), *lines[1:]])
-        else:
-            self._start(lines)
-
-    def _take_line(self, unit: Unit) -> None:
-        line = unit.line
-        if starts_criterion(line.text) or (line.struck and starts_criterion(line.struck)):
-            self._start([line], titled=True)
-        elif unit.kind == "title" and not (self.titled and words.STEP.match(line.text)):
-            self.titled = self.stepping = False
-            return
-        elif self._is_next_step(line.text) or (self.titled and not (self.concluded and words.GIVEN.match(line.text))):
-            self._extend([line])
-        elif words.GIVEN.match(line.text):
-            self._start([line])
-        elif unit.block is self.paragraph:
-            self._extend([line])
-        else:
-            return
-        self.paragraph = unit.block
-
-
-def scenarios(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """The scenarios in Gherkin text."""
-    current: list[Line] = []
-    titled = in_background = False
-    for line in (line._replace(text=line.text.strip()) for line in lines):
-        opens = words.SCENARIO.match(line.text) or words.GHERKIN_EXAMPLE.match(line.text)
-        if (
-            opens
-            or words.GHERKIN_OTHER.match(line.text)
-            or (words.GIVEN.match(line.text) and not (titled or in_background))
-        ):
-            yield from _if_scenario(current)
-            titled, in_background = bool(opens), line.text.lower().startswith("background")
-            current = [] if words.GHERKIN_OTHER.match(line.text) else [line]
-        elif current and not line.text.startswith("#"):
-            current.append(line)
-    yield from _if_scenario(current)
-
-
-def _if_scenario(lines: list[Line]) -> Iterator[list[Line]]:
-    if any(words.STEP.match(line.text) for line in lines):
-        yield lines
-
-
-def _rows(rows: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
-    headers = [words.fold(cell.text) for cell in rows[0]]
-    for row in rows[1:]:
-        ids = [cell for cell in row if words.WRITTEN_ID.fullmatch(f"{cell.text}:")][:1]
-        cells = [
-            cell
-            for header, cell in zip(headers, row, strict=False)
-            if cell not in ids and not _ASIDE_COLUMN.fullmatch(header)
-            if not (_ID_COLUMN.fullmatch(header) and len(cell.text) < 8) and (cell.text or cell.struck)
-        ]
-        if cells:
-            yield [cells[0]._replace(text=f"{ids[0].text}: {cells[0].text}") if ids else cells[0], *cells[1:]]
-
-
-def _statement(line: Line) -> str:
-    return words.CHECKBOX.sub("", line.text)
-
-
-def _criterion(lines: Sequence[Line], source: Sequence[str]) -> Criterion | None:
-    first = lines[0]
-    text = " ".join([_statement(first), *(line.text for line in lines[1:])])
-    raw = " ".join(
-        source[number - 1] for number in dict.fromkeys(line.number for line in lines) if number <= len(source)
-    )
-    tag, tests = None, tuple[str, ...]()
-    if "[" in text:
-        tag = words.TYPE_TAG.search(text)
-        # Read from the source: Markdown would take `__init__` or a glob's stars for emphasis.
-        tests = tuple(
-            name for found in words.TEST_TAG.findall(_COMMENT.sub("", raw)) for name in split_references(found)
-        )
-        text = words.TEST_TAG.sub("", words.TYPE_TAG.sub("", text)).strip()
-    written = words.WRITTEN_ID.match(text)
-    text = " ".join(text[written.end() if written else 0 :].split())
-    if words.PLACEHOLDER.fullmatch(text[:300]) or _ONLY_A_LINK.fullmatch(raw) or _is_struck_out(first):
-        return None
-    return Criterion(written and (written[1] or written[2]), text, tag and tag[1].lower(), first.number, tests)
-
-
-def _is_struck_out(first: Line) -> bool:
-    if not first.struck:
+        may_ask = leads.step_of(first.text) == "given"
+        for later in range(at + 1, len(self.units)):
+            text = self.units[later].text
+            step = leads.step_of(text)
+            if step == "when" and may_ask:
+                if leads.concludes(text):
+                    return "," not in first.text
+                may_ask = False
+            elif step != "and":
+                return step == "then"
         return False
-    left = _statement(first)
-    written = words.WRITTEN_ID.match(left)
-    return _REMARK.fullmatch(words.TYPE_TAG.sub("", left[written.end() if written else 0 :]).strip()) is not None
 
+    def _take_line(self, unit: Unit, at: int) -> None:
+        text, draft = unit.text, self.open
+        step = leads.step_of(text)
+        is_new = leads.is_ears(text) and not (draft and draft.led)
+        if draft and not is_new and draft.takes_step(step):
+            draft.extend(unit)
+        elif is_new or self._opens_scenario(step, text, at):
+            self._start(unit)
+        elif draft and (draft.led or unit.block is draft.paragraph):
+            draft.extend(unit)
+        elif self.tentative:
+            self.tentative.extend(unit)
+        else:
+            self.open = None
 
-def split_references(text: str) -> list[str]:
-    """Tests in a comma-separated list. A title with spaces may hold commas of its own."""
-    if quoted := re.findall(r"`([^`]+)`", text):
-        return [name.strip() for name in quoted]
-    parts = [part.strip() for part in re.split(r",(?![^\[\]]*\])(?![^()]*\))", text.replace("\\_", "_"))]
-    is_list = all(" " not in part or "::" in part for part in parts)
-    return [name.strip("\"'") for name in (parts if is_list else [text.strip()]) if name]
+    def _opens_scenario(self, step: str, text: str, at: int) -> bool:
+        if step not in ("given", "when"):
+            return False
+        is_introduction = text.endswith(":") and " " in text
+        return (not is_introduction and (step == "given" or leads.concludes(text))) or self._is_split_scenario(at)
+
+    def _take_table(self, rows: tables.Rows) -> None:
+        draft = self.open
+        if draft and (draft.led or draft.listing or not draft.concluded) and not tables.lists_criteria(rows):
+            draft.lines += [cell for row in rows for cell in row]
+            draft.listing = False
+            return
+        for lines in tables.row_drafts(rows):
+            self._add(lines)
+
+    def _take_fence(self, fence: Unit) -> None:
+        for lines in gherkin.scenarios(fence.lines) if fence.block.info in gherkin.LANGUAGES else ():
+            if draft := self._awaiting_scenario():
+                draft.lines += lines
+                draft.stepping = draft.concluded = True
+            else:
+                self._add(lines)

@@ -1,92 +1,220 @@
 """Finds the parts of a document that hold criteria."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gate.formats.criteria import leads, tables, titles
 from gate.formats.criteria import vocabulary as words
-from gate.formats.criteria.outline import BOLD, Unit
+from gate.formats.criteria.criterion import is_placeholder
+from gate.formats.criteria.outline import BOLD, PLAIN, Outliner, Unit
+from gate.formats.markdown import Document
+
+OWN_ID = r"(?i)N?FR|AC"  # ids that mark a criterion even away from its heading
+_ID_ONLY = ("requirements", "spec")
 
 
 class Section(NamedTuple):
-    role: str  # criteria, fallback, requirements, or a blueprint's invariant, constraint or boundary
-    title: Unit
+    # criteria; implied, by ids or a column; done or goals; requirements or spec, where only ids count;
+    # or a blueprint's invariant, constraint or boundary
+    role: str
+    line: int
     anchor: str  # the headings above it, as a path
     units: list[Unit]
 
 
-def starts_criterion(text: str) -> bool:
-    return bool(words.SCENARIO.match(text) or words.WRITTEN_ID.match(text))
+class _Frame:
+    """The reach of a title: a section, or an aside that interrupts one."""
+
+    def __init__(self, title: Unit, depth: int, section: Section, aside: str = "") -> None:
+        self.rank, self.depth, self.section, self.aside = title.rank, depth, section, aside
+        self.fresh = True  # nothing but an introduction so far
+        self.grouped = False  # a label came before the first criterion, so labels name groups
+        self.last_item: Unit | None = None
 
 
-def find_sections(units: Sequence[Unit], blueprint: bool) -> list[Section]:
-    has_constraints = any(unit.kind == "title" and words.fold(unit.line.text) == words.CORRECTNESS for unit in units)
-    finder = _Finder(blueprint or has_constraints)
-    for unit in units:
-        if unit.kind == "title":
-            finder.take_title(unit)
-        elif finder.open and not finder.paused:
-            finder.open.units.append(unit)
-    return finder.sections
-
-
-class _Finder:
-    def __init__(self, blueprint: bool) -> None:
-        self.excluded = words.NOT_BLUEPRINT_CRITERIA if blueprint else words.NOT_CRITERIA
+class Finder:
+    def __init__(self, document: Document, blueprint: bool) -> None:
         self.sections: list[Section] = []
-        self.open: Section | None = None
-        self.paused = 0  # the rank of a title, such as Notes, that interrupts the open section
-        self.headings: list[tuple[int, str]] = []
-        self.past_correctness = False
+        self.doubtful: list[int] = []
+        self._outliner = Outliner(document.source)
+        self.units = list(self._outliner.units(document.blocks))
+        blueprint = blueprint or any(_is_correctness(unit) for unit in self.units if unit.kind == "title")
+        self._excluded = words.NOT_BLUEPRINT_CRITERIA if blueprint else words.NOT_CRITERIA
+        self._frames: list[_Frame] = []
+        self._headings: list[tuple[int, str]] = []
+        self._depth = 0
+        self._past_correctness = False
+        self._ids: set[str | None] = set()
+        self._stated: list[Unit] = []
+        self._walk(self.units)
 
-    def take_title(self, title: Unit) -> None:
-        text, folded = title.line.text, words.fold(title.line.text)
-        if title.rank < BOLD:
-            self.headings = [*(entry for entry in self.headings if entry[0] < title.rank), (title.rank, text)]
-        self.past_correctness = self.past_correctness or folded == words.CORRECTNESS
-        if self.open and self._ends_section(title, self.open):
-            self.open = None
-        if self.paused and (title.rank <= self.paused or self.open is None):
-            self.paused = 0
-        role = self._role(title, folded)
-        if self.open is None or (role and role not in (self.open.role, "fallback", "other") and not self.paused):
-            self._start(role, title)
-        elif role in ("other", "fallback") and role != self.open.role:
-            self.paused = self.paused or title.rank
-        elif not self.paused:
-            self.open.units.append(title)
+    def _walk(self, units: Sequence[Unit]) -> None:
+        remarked = None  # the block that a label such as `Example:` speaks of
+        for at, unit in enumerate(units):
+            if unit.kind in ("enter", "leave"):
+                self._nest(1 if unit.kind == "enter" else -1)
+            elif unit.kind == "title":
+                following = units[at + 1] if at + 1 < len(units) else unit
+                if self._is_remark(unit, following):
+                    remarked = following.block
+                else:
+                    self._take_title(unit, following)
+            elif unit.block is not remarked or leads.starts_criterion(unit.text):
+                self._take(unit)
 
-    def _start(self, role: str, title: Unit) -> None:
-        above = [text for rank, text in self.headings if rank > 1]
-        if role and role != "other" and not any(self.excluded.fullmatch(words.fold(text)) for text in above):
-            self.open = Section("criteria" if role == "scenario" else role, title, _anchor(above), [])
-            self.open.units.extend([title] if role == "scenario" else [])
-            self.sections.append(self.open)
+    def _nest(self, step: int) -> None:
+        self._depth = max(0, self._depth + step)
+        while self._frames and self._frames[-1].depth > self._depth:
+            self._frames.pop()
 
-    def _role(self, title: Unit, folded: str) -> str:
-        if self.past_correctness and (title.rank < BOLD or self._under(words.CORRECTNESS)):
-            for kind, pattern in words.CORRECTNESS_KINDS:
-                if pattern.fullmatch(folded) and (kind == "boundary" or self._under(words.CORRECTNESS)):
-                    return kind
-        if self.open is None and words.SCENARIO.match(title.line.text) and self._under("requirement"):
-            return "scenario"  # OpenSpec
-        return "" if starts_criterion(title.line.text) and self.open else words.topic(title.line.text)
+    def _take(self, unit: Unit) -> None:
+        frame = self._frames[-1] if self._frames else None
+        if frame and frame.aside and frame.aside != "excluded" and frame.rank >= BOLD and leads.is_scenario(unit.text):
+            self._frames.pop()
+            self._take(unit)
+        elif not self._is_reading() and unit.kind == "item" and (inner := list(self._outliner.inside(unit))):
+            self._keep(unit)
+            self._walk(inner)
+        elif not self._is_reading() and unit.kind == "table" and tables.criteria_column(unit.block.rows) is not None:
+            self.sections += [] if self._is_excluded() else [Section("implied", unit.number, self._anchor(), [unit])]
+        else:
+            self._keep(unit)
 
-    def _under(self, prefix: str) -> bool:
-        return any(words.fold(text).startswith(prefix) for _, text in self.headings)
+    def _keep(self, unit: Unit) -> None:
+        frame = self._frames[-1] if self._frames else None
+        if frame is None or (frame.aside and (frame.aside == "excluded" or not self._has_new_id(unit))):
+            return
+        frame.section.units.append(unit)
+        self._stated.append(unit)
+        if unit.kind == "item":
+            frame.last_item = unit
+        if frame.fresh and not _is_introduction(unit):
+            frame.fresh = False
 
-    def _ends_section(self, title: Unit, section: Section) -> bool:
-        opener = section.title.rank
-        if opener < BOLD:
-            return title.rank <= opener and not (title.rank == opener and words.WRITTEN_ID.match(title.line.text))
-        if starts_criterion(title.line.text) or title.rank > opener:
+    def _has_new_id(self, unit: Unit) -> bool:
+        """In an aside, a known id is a reference to its criterion, and a new one is a criterion."""
+        self._ids.update(leads.split_id(one.text)[0] for one in self._stated)
+        self._stated.clear()
+        written, rest = leads.split_id(unit.text)
+        is_label = unit.text.removesuffix(rest).rstrip().endswith((":", "："))
+        return bool(written and is_label and re.match(OWN_ID, written)) and written not in self._ids
+
+    def _is_reading(self) -> bool:
+        """Whether any item here is a criterion."""
+        return bool(self._frames) and not self._frames[-1].aside and self._frames[-1].section.role not in _ID_ONLY
+
+    def _is_remark(self, title: Unit, following: Unit) -> bool:
+        """A label over one paragraph, table or fence, after which the section goes on."""
+        if title.rank < BOLD or not self._is_reading() or following.kind not in ("line", "table", "fence"):
             return False
-        # Labels straight after the opening one group its criteria; otherwise a label is the next section.
-        groups = not section.units or (
-            section.units[0].kind == "title" and not starts_criterion(section.units[0].line.text)
-        )
-        return title.rank < BOLD or not groups or bool(words.topic(title.line.text))
+        topic = titles.topic(title.text)
+        if topic == "remark" or titles.fold(title.text) == "examples":
+            return True
+        is_lower = title.rank == PLAIN > self._frames[-1].rank
+        return topic in ("other", "ambiguous") and (is_lower or leads.step_of(following.text) == "given")
+
+    def _take_title(self, title: Unit, following: Unit) -> None:
+        if title.rank < BOLD:
+            self._headings = [*(entry for entry in self._headings if entry[0] < title.rank), (title.rank, title.text)]
+        self._past_correctness = self._past_correctness or _is_correctness(title)
+        while self._frames and self._ends(self._frames[-1], title, following):
+            if self._frames[-1].depth < self._depth and not self._role(title):
+                self._pause(title, "other")  # what a quote says does not end the section around it
+                return
+            self._frames.pop()
+        role = self._role(title)
+        if self._is_reading() and self._is_group(role, title, following):
+            frame = self._frames[-1]
+            frame.grouped = frame.grouped or (frame.fresh and not _is_lead(title))
+            self._keep(title)
+        elif role in titles.ASIDES:
+            self._pause(title, role)
+        elif role and not self._is_excluded():
+            section = Section("criteria" if role == "scenario" else role, title.number, self._anchor(), [])
+            self.sections.append(section)
+            self._frames.append(_Frame(title, self._depth, section))
+            if role in ("scenario", "implied"):
+                self._keep(title)
+        else:
+            self._keep(title)
+
+    def _pause(self, title: Unit, topic: str) -> None:
+        if self._frames and self._frames[-1].aside != "excluded":
+            self._frames.append(_Frame(title, self._depth, self._frames[-1].section, topic))
+
+    def _role(self, title: Unit) -> str:
+        if self._past_correctness and (title.rank < BOLD or self._under(words.CORRECTNESS)):
+            for kind, pattern in words.CORRECTNESS_KINDS.items():
+                if re.fullmatch(pattern, titles.fold(title.text)) and (
+                    kind == "boundary" or self._under(words.CORRECTNESS)
+                ):
+                    return kind
+        if not leads.starts_criterion(title.text):
+            topic = titles.topic(title.text)
+            return "" if topic == "group" else topic
+        if self._is_reading():
+            return ""
+        if leads.is_scenario(title.text):
+            return "scenario" if self._under("requirement") else ""  # OpenSpec
+        return "implied" if title.text[:2].upper() == "AC" and not self._frames else ""
+
+    def _is_group(self, role: str, title: Unit, following: Unit) -> bool:
+        """Whether a title inside a section only sorts its criteria."""
+        frame = self._frames[-1]
+        if role == "ambiguous":
+            return following.is_checkbox
+        if role == "done":
+            return frame.fresh or frame.section.role == "done"
+        return role in ("", "goals", *_ID_ONLY, frame.section.role)
+
+    def _ends(self, frame: _Frame, title: Unit, following: Unit) -> bool:
+        is_lead = leads.starts_criterion(title.text)
+        if frame.aside:
+            return title.rank <= frame.rank or (is_lead and frame.rank >= BOLD and frame.aside != "excluded")
+        if title.rank > frame.rank:
+            return False
+        if frame.rank < BOLD:
+            return title.rank < frame.rank or not is_lead
+        return not is_lead and (title.rank < BOLD or self._label_ends(frame, title, following))
+
+    def _label_ends(self, frame: _Frame, label: Unit, following: Unit) -> bool:
+        """A label as strong as the one that opened the section may be the next section, or a group in this one."""
+        topic = titles.topic(label.text)
+        if topic in ("criteria", "done", *titles.ASIDES):
+            return True
+        if frame.fresh or frame.grouped or (label.rank == PLAIN and following.kind == "fence"):
+            return False
+        if _is_lead(label) and frame.last_item is None:
+            return False
+        goes_on = following.is_checkbox and frame.last_item is not None and frame.last_item.is_checkbox
+        if goes_on and not topic and frame.section.role == "criteria":
+            self.doubtful.append(label.number)
+        return not (goes_on and topic == "group")
+
+    def _under(self, word: str) -> bool:
+        return any(word in titles.fold(text) for _, text in self._headings)
+
+    def _above(self) -> Iterable[str]:
+        return (text[:200] for rank, text in self._headings if rank > 1)
+
+    def _is_excluded(self) -> bool:
+        return any(re.fullmatch(self._excluded, titles.fold(text)) for text in self._above())
+
+    def _anchor(self) -> str:
+        names = (text.partition(":")[0].lower().split() for text in self._above())
+        return "/".join("-".join(filter(str.isalnum, name)) for name in names)
 
 
-def _anchor(headings: Iterable[str]) -> str:
-    titles = (text.partition(":")[0].lower().split() for text in headings)
-    return "/".join("-".join(filter(str.isalnum, title)) for title in titles)
+def _is_correctness(title: Unit) -> bool:
+    return titles.fold(title.text) == words.CORRECTNESS
+
+
+def _is_lead(title: Unit) -> bool:
+    return leads.starts_criterion(title.text) or leads.unnumbered(title.text) != title.text
+
+
+def _is_introduction(unit: Unit) -> bool:
+    if unit.kind not in ("line", "title") or _is_lead(unit):
+        return False
+    return unit.kind == "title" or not (is_placeholder(unit.text) or leads.step_of(unit.text) == "given")

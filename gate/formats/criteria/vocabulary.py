@@ -1,95 +1,83 @@
-"""The words by which people mark criteria, their sections and what is not one."""
+"""The words by which people mark criteria, their sections and what is not one. Phrases are separated by commas."""
 
-import re
-import unicodedata
-from typing import Literal
-
-Topic = Literal["criteria", "fallback", "requirements", "other", ""]
-
-
-def _any_of(phrases: str) -> str:
-    return "|".join(fold(phrase).replace(" ", " ?") for phrase in phrases.split(","))
-
-
-def fold(title: str) -> str:
-    """A title without case, accents, decoration, numbering or a remark in brackets."""
-    letters = "".join(char for char in unicodedata.normalize("NFKD", title[:200]) if not unicodedata.combining(char))
-    words = re.sub(r"[\W_]+", " ", re.sub(r"\([^()]*\)", " ", letters.casefold()))
-    return re.sub(r"^(?:[\d一二三四五六七八九十]+ )+|(?: \d+)+$", "", words.strip())
-
-
-_CRITERIA = _any_of(
+CRITERIA = (
     "acceptance criteria, acceptance criterion, acceptance criterias, acceptance scenarios, acceptance conditions,"
-    "conditions of satisfaction, Akzeptanzkriterien, Abnahmekriterien, criterios de aceptación, critérios de aceitação,"
-    "critérios de aceite, critères d'acceptation, critères d'acceptance, criteri di accettazione, acceptatiecriteria,"
-    "kryteria akceptacji, akceptační kritéria, acceptanskriterier, akseptansekriterier, acceptkriterier,"
-    "hyväksymiskriteerit, kabul kriterleri, kriteria penerimaan, tiêu chí chấp nhận, критерии приемки,"
-    "критерії приймання, 受け入れ条件, 受け入れ基準, 受入条件, 受入基準, 验收标准, 验收条件, 驗收標準, 驗收條件,"
+    "acceptance test criteria, acceptance requirements, criteria for acceptance, criteria of acceptance,"
+    "conditions of satisfaction, conditions of acceptance, Akzeptanzkriterien, Akzeptanzkriterium, Abnahmekriterien,"
+    "criterios de aceptación, criterio de aceptación, critérios de aceitação, critério de aceitação,"
+    "critérios de aceite, critério de aceite, critères d'acceptation, critère d'acceptation, critères d'acceptance,"
+    "criteri di accettazione, criteris d'acceptació, criterii de acceptare, acceptatiecriteria, kryteria akceptacji,"
+    "kryteria akceptacyjne, akceptační kritéria, acceptanskriterier, akseptansekriterier, acceptkriterier,"
+    "hyväksymiskriteerit, elfogadási kritériumok, kabul kriterleri, kriteria penerimaan, tiêu chí chấp nhận,"
+    "критерии приемки, критерії приймання, критерії прийняття, κριτήρια αποδοχής, معايير القبول,"
+    "受け入れ条件, 受け入れ基準, 受入条件, 受入基準, 受入れ条件, 受入れ基準, 验收标准, 验收条件, 驗收標準, 驗收條件,"
     "인수 조건, 인수 기준, 수용 기준, 수락 기준"
 )
-_SHORT_CRITERIA = _any_of("ac, acs, a c, acceptance, acceptance tests, acceptance checklist")
-_FALLBACK = _any_of(
-    "definition of done, dod, done when, done criteria, success criteria, 完了条件, 完成标准, 완료 조건"
+SHORT_CRITERIA = "AC, ACs, acceptance, acceptance tests, acceptance checklist"  # only as a whole title
+DONE = "definition of done, DoD"
+GOALS = "done when, done criteria, success criteria, 完了条件, 完了の定義, 完成标准, 완료 조건"
+EXCLUDED = (
+    "out of scope, not in scope, non goals, non goal, not included, fuera de alcance, fuera del alcance,"
+    "fora de escopo, fora do escopo, hors périmètre, nicht im Umfang, 対象外, スコープ外"
 )
-_OTHER = _any_of(
-    "out of scope, not in scope, non goals, non goal, tasks, task list, subtasks, todo, to do, note, notes, dev notes,"
-    "open questions, dependencies, references, related, links, background, context, examples, example, risks,"
-    "implementation, technical notes, technical details, test notes, test plan, screenshots, additional context,"
-    "additional information, estimate, Aufgaben, Hinweise, fuera de alcance, tareas, notas, hors périmètre,"
-    "作業内容, 備考"
+OTHER = (
+    "tasks, task list, subtasks, todo, to do, notes, dev notes, open questions, dependencies, risks, technical notes,"
+    "technical details, implementation notes, implementation plan, implementation ideas, implementation details,"
+    "implementation hints, implementation tasks, test notes, testing notes, test plan, additional context,"
+    "additional information, additional notes, estimate, steps to reproduce, Aufgaben, Hinweise, Notizen, tareas,"
+    "notas, tarefas, tâches, 作業内容, 備考, 备注"
 )
-_TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
-    ("criteria", re.compile(rf"(?:\w+ ){{0,4}}(?:{_CRITERIA})|(?:{_CRITERIA})(?: \w+){{0,8}}|{_SHORT_CRITERIA}")),
-    ("fallback", re.compile(rf"(?:{_FALLBACK})(?: \w+){{0,3}}")),
-    ("requirements", re.compile(r"(?:non ?)?functional requirements")),
-    ("other", re.compile(rf"(?:{_OTHER})(?: (?:notes|plan|ideas|details|hints|and \w+|for .*))?")),
+REMARKS = "note, NB, tip, hint, example, Hinweis, nota"  # about one block, not a section
+# Asides as a rule, but also things that a product has, so that they may name a group of criteria.
+AMBIGUOUS = "links, context, related, references, implementation, examples, screenshots, background, environment"
+GROUPS = (
+    "error handling, errors, error cases, edge cases, happy path, validation, backend, frontend, API, UI, UX,"
+    "security, performance, accessibility, permissions, functional, non functional, mobile, desktop"
 )
-_BARE_TITLE = re.compile(f"{_CRITERIA}|definition of done")
 
-
-def topic(title: str) -> Topic:
-    folded = fold(title)
-    return next((name for name, pattern in _TOPICS if pattern.fullmatch(folded)), "")
-
-
-def is_bare_title(line: str) -> bool:
-    return len(line) < 60 and _BARE_TITLE.fullmatch(fold(line)) is not None
-
-
-NOT_CRITERIA = re.compile(r"out of scope|non goals")
-NOT_BLUEPRINT_CRITERIA = re.compile(
-    r"scope|out of scope|non goals|dependencies(?: and)? constraints|invariant preservation"
-    r"|testing(?: \w+)?|open questions"
+# Patterns for a title without case or punctuation.
+NOT_CRITERIA = r"out of scope|non goals|removed requirements"
+NOT_BLUEPRINT_CRITERIA = (
+    rf"{NOT_CRITERIA}|scope|dependencies(?: and)? constraints|invariant preservation|testing(?: \w+)?|open questions"
 )
 CORRECTNESS = "correctness constraints"
-CORRECTNESS_KINDS = (
-    ("invariant", re.compile(r"(?:\w+ )?invariants")),
-    ("constraint", re.compile(r"behaviou?ral constraints")),
-    ("boundary", re.compile(r".*boundary contracts?(?: .*)?")),
-)
+CORRECTNESS_KINDS = {
+    "invariant": r"(?:\w+ )?invariants",
+    "constraint": r"behaviou?ral constraints",
+    "boundary": r".*boundary contracts?(?: .*)?",
+}
 
-CHECKBOX = re.compile(r"^(?:\[[ xX✓✔~-]?\]|[☐☑☒✅⬜✔]\ufe0f?)\s*(?:#\d+\s+)?")
-# A well-known prefix is an id as it stands. Any other needs a mark after it, or `UTF-8 is read` would have one.
-WRITTEN_ID = re.compile(
-    r"[\[(]?((?i:ac)[-_ ]?\d+(?:\.\d+)*[a-z]?|(?:N?FR|REQ|SC|INV|CON|BND|AC(?:-[A-Z]+)+)[-_ ]?\d+(?:\.\d+)*[a-z]?)\b"
-    r"[\])]?\s*(?:[:：.)–—-](?!\d)\s*)?"
-    r"|\[?((?!US|STORY|EPIC)[A-Z]{1,6}(?:-[A-Z]+)*-?\d+(?:\.\d+)*)(?:\]\s*:?|\s*[:：]|\s+[–—-](?=\s))\s*"
+# Gherkin, in English, German, Spanish, Portuguese and French.
+SCENARIO = (
+    "scenario outline, scenario template, scenario, szenariogrundriss, szenario, esquema del escenario, escenario,"
+    "esquema do cenário, cenário, plan du scénario, scénario"
 )
-SCENARIO = re.compile(
-    r"(?i)(?:scenario(?: outline| template)?|szenario|escenario|scénario|cenário)\s*#?[\d.]*\s*[:：–—-]"
+NOT_SCENARIO = (
+    "feature, rule, examples, scenarios, funktionalität, beispiele, característica, ejemplos, funcionalidade,"
+    "exemplos, fonctionnalité, exemples"
 )
-GHERKIN_EXAMPLE = re.compile(r"(?i)example\s*:")
-GHERKIN_OTHER = re.compile(r"(?i)(?:feature|background|rule|examples|scenarios)\s*:|@\w")
-GIVEN = re.compile(r"(?i)(?:given|dado|angenommen|étant donné)\b")
-STEP = re.compile(r"(?i)(?:given|when|then|and|but|cuando|entonces|wenn|dann|quand|alors|quando|então)\b")
-THEN = re.compile(r"(?i)\b(?:then|entonces|dann|alors|então)\b")
-AND = re.compile(r"(?i)(?:and|but)\b")
-PLACEHOLDER = re.compile(
+BACKGROUND = "background, grundlage, hintergrund, antecedentes, contexto, contexte"
+STEPS = {
+    "given": "given, angenommen, gegeben, dado, dada, dados, dadas, étant, etant, soit",
+    "when": "when, wenn, cuando, quando, quand, lorsque",
+    "then": "then, dann, entonces, então, alors",
+    "and": "and, but, und, aber, y, pero, e, mas, et, mais",
+}
+
+# After struck-through words, these say why they went rather than what replaces them.
+WITHDRAWN = (
+    r"(?i)\b(?:moved|dropped|removed|descoped|deferred|postponed|cancell?ed|obsolete|superseded|duplicate|covered by"
+    r"|no longer|not (?:needed|required|in|for|doing|applicable)|out of scope|won.?t|follow.?up|later)\b|#\d"
+)
+PLACEHOLDER = (
     r"(?i)[\W_]*|\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
     r"|(?:tbd|tbc|todo|n/?a|none|no response|x{3,}|to be (?:defined|determined))\W*"
     r"|(?:acceptance )?(?:criteri(?:on|a)|requirement|item|condition) ?(?:#?\d+|[a-z]|one|two|three)?\W*"
     r"|(?:first|second|third) (?:criterion|requirement)\W*"
-    r"|(?:(?:given|when|then|and)[\s,]*(?:\[[^\[\]]*\]|<[^<>]*>|\.\.\.|…)[\s,.]*)+"
+    r"|(?:(?:given|when|then|and|scenario ?\d*)[\s,:]*(?:\[[^\[\]]*\]|<[^<>]*>|\.\.\.|…)[\s,.]*)+"
 )
-TYPE_TAG = re.compile(r"(?i)\[\s*type\s*:\s*([\w-]+)\s*\]")
-TEST_TAG = re.compile(r"(?i)\[\s*tests?\s*:\s*((?:[^\[\]]|\[[^\[\]]*\]){1,1000})\]")
+NOT_IDS = "US|STORY|EPIC|UTF|SHA|ISO|RFC|HTTP|TLS|AES|CVE"
+
+
+def listed(phrases: str) -> list[str]:
+    return [phrase.strip() for phrase in phrases.split(",")]
