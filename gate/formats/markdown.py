@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from gate.formats.markdown_html import EMPHASIS, as_markdown, tag_name
 from gate.formats.text import FormatError
 
 MAX_NESTING = 40
@@ -144,8 +145,6 @@ class _Reader:
         return rows
 
     def _html(self, content: str, at: int) -> Iterator[Block]:
-        from gate.formats.markdown_html import as_markdown
-
         for run in as_markdown(content):
             lines = [Line(self.numbers[at + offset], text) for offset, text in run.lines]
             yield from parse_lines(lines) if lines else ()
@@ -156,7 +155,7 @@ class _Reader:
         if not _MARKUP.search(text) and not (self.links and "[" in text):
             return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), at)]
         parser, lines = _parser(), []
-        pen = _Pen(self.numbers[at])
+        pen = _Pen(self.numbers[at], set(re.findall(r"</(\w+)", text.lower())) if "</" in text else set())
         for token in parser.inline.parse(text, parser, self.links, []):
             if token.type in ("softbreak", "hardbreak"):
                 lines.append(pen.finish())
@@ -177,8 +176,9 @@ def _index(token: Token) -> int:
 class _Pen:
     """Gathers a line's inline tokens. Emphasis may run on from one line to the next."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, closed: set[str]) -> None:
         self.number = number
+        self.closed = closed  # a tag that is never closed is spoken of, not used
         self.depth = {"strong": 0, "s": 0}
         self.parts: list[Line] = []
         self._clear()
@@ -199,12 +199,10 @@ class _Pen:
                 self.code.append(token.content)
 
     def take_tag(self, tag: str) -> None:
-        from gate.formats.markdown_html import EMPHASIS, tag_name
-
         name = tag_name(tag)
         if name == "br":
             self._end_part()
-        elif style := EMPHASIS.get(name):
+        elif name in self.closed and (style := EMPHASIS.get(name)):
             self.depth[style] = max(0, self.depth[style] + (-1 if tag[1] == "/" else 1))
         elif not tag.startswith("<!--"):
             self._write(" " if name else tag)

@@ -10,8 +10,8 @@ _TAG = (
     r"</?(b|i|u|s|p|a|br|hr|em|strong|del|strike|ins|span|div|code|kbd|sub|sup|img|input|details|summary|h[1-6]"
     r"|ul|ol|li|table|thead|tbody|colgroup|col|tr|th|td|blockquote)(?=[\s/>])[^<>]*>"
 )
-_PIECE = re.compile(rf"(?is)<!--.*?(?:-->|\Z)|{_TAG}|\n|[^<\n]+|<")
-_LISTED = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
+_PIECE = rf"(?is)<!--.*?(?:-->|\Z)|{_TAG}|\n|[^<\n]+|<"
+_LISTED = r"\s*(?:[-*+]|\d+[.)]) "
 
 
 class Run(NamedTuple):
@@ -21,13 +21,13 @@ class Run(NamedTuple):
 
 
 def tag_name(tag: str) -> str:
-    found = _PIECE.fullmatch(tag)
+    found = re.fullmatch(_PIECE, tag)
     return (found[1] or "").lower() if found else ""
 
 
 def as_markdown(html: str) -> list[Run]:
     writer = _Writer()
-    for piece in _PIECE.finditer(html):
+    for piece in re.finditer(_PIECE, html):
         if piece[1]:
             writer.take_tag(piece[1].lower(), piece[0][1] == "/")
         elif not piece[0].startswith("<!--"):
@@ -56,7 +56,7 @@ class _Writer:
             self.words.append(text.replace("<", "&lt;").replace("\n", " "))
         elif text.strip():
             self.start = self.offset
-            self.words.append(text if _LISTED.match(text) else text.lstrip().replace("<", "&lt;"))
+            self.words.append(text if re.match(_LISTED, text) else text.lstrip().replace("<", "&lt;"))
 
     def take_tag(self, name: str, closes: bool) -> None:
         if name in EMPHASIS:

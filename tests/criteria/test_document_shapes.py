@@ -69,6 +69,12 @@ SHAPES = {
     "introduced-groups": BOLD + "\nAll must hold.\n\n**Shop**\n- Saved\n\n**Till**\n- Expired",
     "numbering-goes-on": H + "**Shop**\n1. Saved\n\n**Till**\n2. Expired",
     "numbered-groups": H + "### 1. Shop\nAbout it.\n- Saved\n### 2. Till\n- Expired",
+    "numbered-labels": BOLD + "\n**1. Shop**\n- Saved\n\n**2. Till**\n- Expired\n\n**Design**\n- Blue",
+    "notes-between-boxes": H + "- [ ] Saved\n\n**Notes**\nAs agreed.\n\n- [ ] Expired",
+    "inline-aside": H + LIST + "\n**Out of scope:** all of these\n- Shared",
+    "repeated": H + LIST + "## Acceptance criteria verification\n- [x] Saved",
+    "unclosed-tag": H + "- <del> Saved\n- Expired",
+    "case-label": "Acceptance criteria:\n- Saved\n\nFor admins:\n- Expired",
     "links-group": H + "- [ ] Saved\n### Links\n- [ ] Expired",
     "links-aside": H + BOXES + "### Links\n- The design",
     "lazy-emoji": H + "- Saved\n✅ Expired",
@@ -119,6 +125,10 @@ def test_shapes(shape):
         ("1. GIVEN a it SHALL b\n2. WHEN c it SHALL d", ["GIVEN a it SHALL b", "WHEN c it SHALL d"]),
         ("WHEN a THEN b\nWHEN c THEN d\nTHE app SHALL e", ["WHEN a THEN b", "WHEN c THEN d", "THE app SHALL e"]),
         ("Scenario: a\nGiven b\nThen c\n\n- [ ] d\n- [ ] e", ["Scenario: a Given b Then c", "d", "e"]),
+        ("- Scenario: a\n- Given b\n- Then c\n- d", ["Scenario: a Given b Then c", "d"]),
+        ("- Python\n3.11 or later\n- Family and\nGiven names", ["Python 3.11 or later", "Family and Given names"]),
+        ("- a\nGiven b\nThen c", ["a", "Given b Then c"]),
+        ("```gherkin\nExample: a\n* b\nScenario: c\nThen d\n```", ["Example: a * b", "Scenario: c Then d"]),
         ("Given a\nThen I see:\n- b\n- c", ["Given a Then I see: b c"]),
         ("Given the above, these hold:\n- a\n- b", ["a", "b"]),
         ("Given a, then b\n\nGiven c, then d\n---\nFooter", ["Given a, then b", "Given c, then d"]),
@@ -186,9 +196,19 @@ def test_criteria_that_are_announced_and_not_read(document, barren, unread):
     assert (found.criteria, found.barren, found.unread) == ([], barren, unread)
 
 
-def test_a_checklist_under_an_unknown_label_is_doubtful():
-    found = parse_criteria(BOLD + BOXES + "\n**Gift cards**\n- [ ] Redeemed")
-    assert (len(found.criteria), found.doubtful) == (2, [5])
+@pytest.mark.parametrize(
+    ("document", "doubtful"),
+    [
+        (BOLD + BOXES + "\n**Gift cards**\n- [ ] Redeemed", [5]),
+        (BOLD + LIST + "\n**Error handling**\n- Retried", [5]),
+        (H + LIST + "## Edge cases\n- Empty", [5]),
+        (BOLD + BOXES + "\n**Tasks**\n- [ ] Deploy", []),
+        (H + LIST + "## Design\n- Blue", []),
+    ],
+)
+def test_a_list_that_seems_to_go_on_past_its_section_is_doubtful(document, doubtful):
+    found = parse_criteria(document)
+    assert (len(found.criteria), found.doubtful) == (2, doubtful)
 
 
 def test_struck_items_are_counted_so_that_positions_hold():

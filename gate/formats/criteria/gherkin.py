@@ -18,7 +18,7 @@ def is_feature_file(text: str) -> bool:
 
 def scenarios(lines: Iterable[Line]) -> Iterator[list[Line]]:
     for part in _parts(lines):
-        steps = {leads.step_of(line.text) for line in part} - {""}
+        steps = {"and" if line.text.startswith("* ") else leads.step_of(line.text) for line in part} - {""}
         is_titled = leads.is_scenario(part[0].text) or (steps and _keyword(part[0]) == "example")
         if is_titled or (_is_steps(part) and (len(steps) > 1 or leads.concludes(part[0].text))):
             yield part

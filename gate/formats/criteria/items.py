@@ -15,11 +15,11 @@ def drafts(units: Sequence[Unit]) -> list[list[Line]]:
 class _Draft:
     """A criterion that may yet get more lines."""
 
-    def __init__(self, unit: Unit, led: bool, stepping: bool) -> None:
+    def __init__(self, unit: Unit, led: bool) -> None:
         self.lines: list[Line] = []
         self.rank = unit.rank  # of its title, if it has one
         self.led = led  # by an id or a scenario's title on a line of its own, so that what follows is its body
-        self.stepping = stepping  # it has steps
+        self.stepping = False  # it has steps
         self.concluded = False  # and its Then
         self.listing = False  # its last sentence ended in a colon
         self.paragraph: Block | None = None  # where its prose may go on
@@ -67,8 +67,8 @@ class _Drafter:
         self.all.append(lines)
         self.open = self.tentative = None
 
-    def _start(self, unit: Unit, led: bool = False, stepping: bool = False) -> _Draft:
-        draft = _Draft(unit, led, stepping)
+    def _start(self, unit: Unit, led: bool = False) -> _Draft:
+        draft = _Draft(unit, led)
         draft.extend(unit)
         self._add(draft.lines)
         self.open = draft
@@ -108,8 +108,13 @@ class _Drafter:
             draft.extend(item)
         elif step in ("given", "when") and self._is_split_scenario(at):
             self._start(item)
+        elif len(item.lines) == 1 and leads.is_scenario(text) and self._step_at(at + 1):
+            self._start(item, led=True)
         else:
             self._add(list(item.lines))
+
+    def _step_at(self, at: int) -> str:
+        return leads.step_of(self.units[at].text) if at < len(self.units) else ""
 
     def _continues(self, draft: _Draft, item: Unit, step: str) -> bool:
         if step and (draft.led or not leads.is_ears(item.text) or step == "then"):

@@ -5,7 +5,7 @@ import re
 from gate.formats.criteria import vocabulary as words
 from gate.formats.markdown import Line
 
-CHECKBOX = re.compile(r"(?:\[[ xX✓✔~-]?\](?!\()|[☐☑☒✅⬜✔✓❌🔲]\ufe0f?)\s*(?:#\d+\s+(?=[^a-z]))?")
+CHECKBOX = re.compile(r"(?:\[[ xX✓✔~-]?\](?!\()|[☐☑☒✅⬜✔✓❌🔲]\ufe0f?)\s*(?:#\d{1,2}\s+)?")
 # A well-known prefix is an id as it stands. Any other needs a mark after it, or `UTF-8 is read` would have one.
 _WRITTEN_ID = re.compile(
     r"[\[(]?((?:[Aa][Cc](?: ?#|[-_ ])?|(?:N?FR|REQ|SC|INV|CON|BND|AC(?:-[A-Z]+)+)[-_ ]?)\d+(?:\.\d+)*[a-z]?)\b"

@@ -92,7 +92,7 @@ class Outliner:
             last, rest = self._split_lazy(last, numbered)
         elif last.kind == "paragraph":
             for index, line in enumerate(last.lines[1:], 1):
-                if not self._indent(line) and _stands_alone(line, numbered):
+                if not self._indent(line) and _leaves_item(line, last.lines[index + 1 : index + 2], numbered):
                     last, rest = last._replace(lines=last.lines[:index]), last.lines[index:]
                     break
         return (item._replace(children=[*item.children[:-1], last]), rest) if rest else (item, ())
@@ -115,7 +115,7 @@ class Outliner:
         item: list[Line] = []  # the lines so far of an item whose marker Markdown does not know
         for line in chain.from_iterable(map(_split_label, lines)):
             rank = _rank(line)
-            if item and (self._indent(line) > self._indent(item[0]) or not _stands_alone(line, numbered=False)):
+            if item and (self._indent(line) > self._indent(item[0]) or not _stands_alone(line)):
                 item.append(line)
             elif not rank and (bare := leads.unmarked(line)):
                 item = [bare]
@@ -187,9 +187,17 @@ def _is_statement(line: Line) -> bool:
     return bool(leads.step_of(line.text) or leads.starts_criterion(line.text) or leads.CHECKBOX.match(line.text))
 
 
-def _stands_alone(line: Line, numbered: bool) -> bool:
-    """It is no wrapped line of the item above. Under a numbered item, `a)` or `1.1` is a part of that item."""
-    if _rank(line) or leads.starts_criterion(line.text) or line.text.startswith(("Given", "GIVEN", "|")):
-        return True
+def _stands_alone(line: Line) -> bool:
+    is_led = leads.starts_criterion(line.text) or line.text.startswith(("Given", "GIVEN", "|"))
+    return bool(is_led or _rank(line) or leads.unmarked(line)) or len(_split_label(line)) > 1
+
+
+def _leaves_item(line: Line, after: Sequence[Line], numbered: bool) -> bool:
+    """It is no wrapped line of the item above, such as `3.11 and later` or `Given names`."""
+    if leads.step_of(line.text) == "given" and " " in line.text:
+        return leads.concludes(line.text) or any(leads.step_of(one.text) for one in after)
     bare = leads.unmarked(line)
-    return len(_split_label(line)) > 1 or (bare is not None and (bare is line or not numbered))
+    if bare and bare is not line and not _rank(line):
+        # Under a numbered item, `a)` or `1.1` is a part of that item.
+        return not numbered and not (bare.text[:1].islower() and re.match(r"-\w|\d+\.\d", line.text))
+    return _stands_alone(line)

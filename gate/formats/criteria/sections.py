@@ -30,7 +30,18 @@ class _Frame:
         self.rank, self.depth, self.section, self.aside = title.rank, depth, section, aside
         self.fresh = True  # nothing but an introduction so far
         self.grouped = False  # a label came before the first criterion, so labels name groups
+        self.numbered = False  # it has numbered labels of its own
+        self.is_notes = bool(aside) and titles.fold(title.text) == "notes"
         self.last_item: Unit | None = None
+
+    def goes_on_with(self, unit: Unit) -> bool:
+        """Whether this is an item like the section's last."""
+        return unit.kind == "item" and self.last_item is not None and unit.is_checkbox == self.last_item.is_checkbox
+
+    def is_lifted_by(self, unit: Unit) -> bool:
+        """An aside under a mere label lasts only until the criteria plainly go on."""
+        goes_on = leads.is_scenario(unit.text) or (self.is_notes and unit.is_checkbox)
+        return goes_on and self.rank >= BOLD and self.aside != "excluded"
 
 
 class Finder:
@@ -52,14 +63,17 @@ class Finder:
     def _walk(self, units: Sequence[Unit]) -> None:
         remarked = None  # the block that a label such as `Example:` speaks of
         for at, unit in enumerate(units):
+            following = units[at + 1] if at + 1 < len(units) else unit
             if unit.kind in ("enter", "leave"):
                 self._nest(1 if unit.kind == "enter" else -1)
             elif unit.kind == "title":
-                following = units[at + 1] if at + 1 < len(units) else unit
                 if self._is_remark(unit, following):
                     remarked = following.block
                 else:
                     self._take_title(unit, following)
+            elif unit.kind == "line" and _leads_an_aside(unit, following):
+                label = unit.lines[0]._replace(text=unit.lines[0].bold)
+                self._take_title(Unit("title", unit.block, [label], BOLD), following)
             elif unit.block is not remarked or leads.starts_criterion(unit.text):
                 self._take(unit)
 
@@ -70,7 +84,7 @@ class Finder:
 
     def _take(self, unit: Unit) -> None:
         frame = self._frames[-1] if self._frames else None
-        if frame and frame.aside and frame.aside != "excluded" and frame.rank >= BOLD and leads.is_scenario(unit.text):
+        if frame and frame.aside and frame.is_lifted_by(unit):
             self._frames.pop()
             self._take(unit)
         elif not self._is_reading() and unit.kind == "item" and (inner := list(self._outliner.inside(unit))):
@@ -127,6 +141,7 @@ class Finder:
         if self._is_reading() and self._is_group(role, title, following):
             frame = self._frames[-1]
             frame.grouped = frame.grouped or (frame.fresh and not _is_lead(title))
+            frame.numbered = frame.numbered or _is_numbered(title)
             self._keep(title)
         elif role in titles.ASIDES:
             self._pause(title, role)
@@ -134,7 +149,7 @@ class Finder:
             section = Section("criteria" if role == "scenario" else role, title.number, self._anchor(), [])
             self.sections.append(section)
             self._frames.append(_Frame(title, self._depth, section))
-            if role in ("scenario", "implied"):
+            if leads.starts_criterion(title.text):
                 self._keep(title)
         else:
             self._keep(title)
@@ -175,22 +190,28 @@ class Finder:
         if title.rank > frame.rank:
             return False
         if frame.rank < BOLD:
+            self._doubt(frame, title, following, title.rank == frame.rank and titles.topic(title.text) == "group")
             return title.rank < frame.rank or not is_lead
         return not is_lead and (title.rank < BOLD or self._label_ends(frame, title, following))
 
     def _label_ends(self, frame: _Frame, label: Unit, following: Unit) -> bool:
         """A label as strong as the one that opened the section may be the next section, or a group in this one."""
         topic = titles.topic(label.text)
-        if topic in ("criteria", "done", *titles.ASIDES):
+        if topic in ("criteria", "implied", "done", *titles.ASIDES):
             return True
         if frame.fresh or frame.grouped or (label.rank == PLAIN and following.kind == "fence"):
             return False
-        if _is_lead(label) and frame.last_item is None:
+        if frame.numbered and _is_numbered(label):
             return False
-        goes_on = following.is_checkbox and frame.last_item is not None and frame.last_item.is_checkbox
-        if goes_on and not topic and frame.section.role == "criteria":
-            self.doubtful.append(label.number)
-        return not (goes_on and topic == "group")
+        is_case = label.rank == PLAIN and titles.fold(label.text).partition(" ")[0] in words.listed(words.CASES)
+        if frame.goes_on_with(following) and (is_case or (topic == "group" and following.is_checkbox)):
+            return False
+        self._doubt(frame, label, following, topic in ("", "group"))
+        return True
+
+    def _doubt(self, frame: _Frame, title: Unit, following: Unit, may_be_group: bool) -> None:
+        if may_be_group and frame.section.role == "criteria" and frame.goes_on_with(following):
+            self.doubtful.append(title.number)
 
     def _under(self, word: str) -> bool:
         return any(word in titles.fold(text) for _, text in self._headings)
@@ -210,8 +231,18 @@ def _is_correctness(title: Unit) -> bool:
     return titles.fold(title.text) == words.CORRECTNESS
 
 
+def _is_numbered(title: Unit) -> bool:
+    return leads.unnumbered(title.text) != title.text
+
+
 def _is_lead(title: Unit) -> bool:
-    return leads.starts_criterion(title.text) or leads.unnumbered(title.text) != title.text
+    return leads.starts_criterion(title.text) or _is_numbered(title)
+
+
+def _leads_an_aside(unit: Unit, following: Unit) -> bool:
+    """As `**Out of scope:** all of these` does, straight above a list."""
+    is_above = following.kind == "item" and following.number == unit.number + 1
+    return is_above and titles.topic(unit.lines[0].bold) in ("excluded", "other")
 
 
 def _is_introduction(unit: Unit) -> bool:

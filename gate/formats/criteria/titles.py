@@ -8,8 +8,9 @@ from typing import Literal
 from gate.formats.criteria import vocabulary as words
 
 Topic = Literal[
-    "criteria", "done", "goals", "requirements", "spec", "excluded", "other", "remark", "ambiguous", "group", ""
-]
+    "criteria", "implied", "done", "goals", "requirements", "spec",
+    "excluded", "other", "remark", "ambiguous", "group", "",
+]  # fmt: skip
 ASIDES = ("excluded", "other", "remark", "ambiguous")
 _DECORATION = re.compile(r"\([^()]*\)|(?<!\w):[a-z_]+:|[^\w(:]|[_(:]")
 _NUMBERING = re.compile(r"^(?:[\d一二三四五六七八九十]+ )+|(?: \d+)+$")
@@ -22,7 +23,10 @@ def fold(title: str) -> str:
     title = title[:200]
     if not title.isascii():
         title = "".join(char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char))
-    return _NUMBERING.sub("", " ".join(_DECORATION.sub(" ", title.casefold()).split()))
+    title = title.casefold()
+    if title.replace(" ", "").isalpha() and title.isascii():
+        return " ".join(title.split())
+    return _NUMBERING.sub("", " ".join(_DECORATION.sub(" ", title).split()))
 
 
 def _key(title: str) -> str:
@@ -69,10 +73,11 @@ def topic(title: str) -> Topic:
     folded = fold(title)
     if known := _TOPICS.get(folded.replace(" ", "")):
         return "criteria" if any(map(names_criteria, _bracketed(title))) and known not in ASIDES else known
-    if names_criteria(title) or _announces(folded) or any(map(names_criteria, _bracketed(title))):
-        return "criteria"
     if (qualified := _TOPICS.get(_QUALIFIER.sub("", folded).replace(" ", ""), "")) in ASIDES:
         return qualified
+    if names_criteria(title) or _announces(folded) or any(map(names_criteria, _bracketed(title))):
+        start, _, last = folded.rpartition(" ")
+        return "implied" if last in words.listed(words.REPORTS) and names_criteria(start) else "criteria"
     parts = folded.split()
     starts = (_TOPICS.get("".join(parts[:length]), "") for length in range(max(1, len(parts) - 3), len(parts)))
     return next((start for start in starts if start in ("done", "goals")), "")

@@ -14,6 +14,8 @@ CRITERIA = (
     "인수 조건, 인수 기준, 수용 기준, 수락 기준"
 )
 SHORT_CRITERIA = "AC, ACs, acceptance, acceptance tests, acceptance checklist"  # only as a whole title
+# After those words, these name a section that repeats the criteria.
+REPORTS = "verification, validation, mapping, traceability, coverage, status, review"
 DONE = "definition of done, DoD"
 GOALS = "done when, done criteria, success criteria, 完了条件, 完了の定義, 完成标准, 완료 조건"
 EXCLUDED = (
@@ -34,6 +36,7 @@ GROUPS = (
     "error handling, errors, error cases, edge cases, happy path, validation, backend, frontend, API, UI, UX,"
     "security, performance, accessibility, permissions, functional, non functional, mobile, desktop"
 )
+CASES = "for, if, as, on, in, with, while, after, before"  # start a label such as `For admins:`
 
 # Patterns for a title without case or punctuation.
 NOT_CRITERIA = r"out of scope|non goals|removed requirements"
