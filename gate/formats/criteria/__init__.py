@@ -28,7 +28,7 @@ class Extraction(NamedTuple):
     barren: Sequence[int] = ()  # lines that announce criteria, of which none is read
     cited: Sequence[str] = ()  # code spans, some of which name the implementation
     unread: Sequence[int] = ()  # those barren lines whose section does say something
-    doubtful: Sequence[int] = ()  # lines of titles that end a section although its list seems to go on
+    doubtful: Sequence[int] = ()  # lines at which a section ends although its list seems to go on
 
 
 def parse_criteria(text: str, name: str = "") -> Extraction:

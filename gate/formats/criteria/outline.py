@@ -9,6 +9,7 @@ from gate.formats.criteria import leads, titles
 from gate.formats.markdown import Block, Line, parse_lines
 
 BOLD, PLAIN = 7, 8  # a label ranks below every heading
+_COLON = re.compile("[:：]")
 
 
 class Unit(NamedTuple):
@@ -163,7 +164,9 @@ def _rank(line: Line) -> int:
 
 def _split_label(line: Line) -> list[Line]:
     """`Acceptance criteria: Given ...` is a label and a line."""
-    colon = re.search("[:：]", line.text[:80])
+    colon = _COLON.search(line.text, 0, 80)
+    if not (colon or line.bold):
+        return [line]
     label = line.text[: colon.end()] if colon else ""
     if not titles.names_criteria(label) or leads.starts_criterion(line.text):
         label = line.bold

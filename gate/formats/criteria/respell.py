@@ -10,6 +10,7 @@ _TIGHT_HEADING = re.compile(r"\n(#{2,6})(?=[^\W\d])")
 _EMPHASIS = re.compile(r"[*`_](?<!\\.)(?!(?<=[^\W_]_)[^\W_])")
 _JIRA = re.compile(r"\n(?:h[1-6]\. |\|\|\w|\{(?:panel|code|noformat)[:}])")
 _JIRA_MARKUP = (
+    (r"\{color(?::#?\w+)?\}|(?<=[*#] )\([/x!?]\) ", ""),
     (r"^[ \t]*+([*#]+) ", lambda found: "  " * (len(found[1]) - 1) + "- "),
     (r"^( *+- )-(\S(?:.*\S)?)-(?= *$| \()", r"\1~~\2~~"),
     (r"^\*([^*\n]+)\*(?=:? *$)", r"**\1**"),

@@ -65,7 +65,7 @@ class Finder:
         for at, unit in enumerate(units):
             following = units[at + 1] if at + 1 < len(units) else unit
             if unit.kind in ("enter", "leave"):
-                self._nest(1 if unit.kind == "enter" else -1)
+                self._nest(1 if unit.kind == "enter" else -1, following)
             elif unit.kind == "title":
                 if self._is_remark(unit, following):
                     remarked = following.block
@@ -77,10 +77,11 @@ class Finder:
             elif unit.block is not remarked or leads.starts_criterion(unit.text):
                 self._take(unit)
 
-    def _nest(self, step: int) -> None:
+    def _nest(self, step: int, following: Unit) -> None:
         self._depth = max(0, self._depth + step)
         while self._frames and self._frames[-1].depth > self._depth:
-            self._frames.pop()
+            frame = self._frames.pop()
+            self._doubt(frame, following, following, frame.rank < BOLD and not frame.aside)
 
     def _take(self, unit: Unit) -> None:
         frame = self._frames[-1] if self._frames else None
@@ -209,9 +210,9 @@ class Finder:
         self._doubt(frame, label, following, topic in ("", "group"))
         return True
 
-    def _doubt(self, frame: _Frame, title: Unit, following: Unit, may_be_group: bool) -> None:
-        if may_be_group and frame.section.role == "criteria" and frame.goes_on_with(following):
-            self.doubtful.append(title.number)
+    def _doubt(self, frame: _Frame, end: Unit, following: Unit, may_go_on: bool) -> None:
+        if may_go_on and frame.section.role == "criteria" and frame.goes_on_with(following):
+            self.doubtful.append(end.number)
 
     def _under(self, word: str) -> bool:
         return any(word in titles.fold(text) for _, text in self._headings)

@@ -55,6 +55,7 @@ def names_criteria(title: str) -> bool:
     return len(title) < 100 and _key(title) in _BARE
 
 
+@lru_cache(4096)
 def mentions_criteria(text: str) -> bool:
     folded = fold(text.replace("(", " "))
     return any(phrase in folded for phrase in _PHRASES)
