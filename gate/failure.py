@@ -28,7 +28,9 @@ def as_gate_error(error: BaseException) -> GateError:
 
 def guarded(command: Callable[[], int | None]) -> int:
     """The exit code of a command. SIGTERM unwinds it like Ctrl-C, so that whatever it started is cleaned up."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time, at exit too.
     gc.disable()
     atexit.register(gc.freeze)

@@ -31,6 +31,9 @@ _LANGUAGE_OF = {ending: language for language, endings in LANGUAGES.items() for 
 _REMEMBERED_PATHS = 1 << 17
 _PROSE_ENDINGS = frozenset({"md", "markdown", "rst", "adoc", "asciidoc"})
 _DOCS_FOLDER_ENDINGS = frozenset({"txt", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "html"})
+_OUTPUT_ENDINGS = frozenset({"xml", "json", "jsonl", "log", "out", "info", "lcov", "trx", "tap", "html", "md", "pyc"})
+_DATA_MANIFESTS = ("package.json", "tsconfig.json", "composer.json", "pom.xml")
+_PROGRAM_FOLDERS = frozenset({"src", "lib", "app", "templates", "prompts", "resources"})
 _NOTICE_NAMES = frozenset({"license", "licence", "copying", "notice", "authors", "readme", "changelog", "contributors"})
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:(?i:tests?|__tests__|specs?|e2e|testdata|__mocks__|__snapshots__)|[^/]*\.\w*Tests?)/"
@@ -74,15 +77,29 @@ def is_by_product(path: str) -> bool:
     return is_third_party(path) or _TOOL_OUTPUT.search(path) is not None
 
 
+def may_affect_tests(untracked: str, ci: bool) -> bool:
+    """Whether an untracked file is work and not output. In CI, earlier steps leave all sorts of files."""
+    if is_by_product(untracked):
+        return False
+    name = untracked.rpartition("/")[2]
+    is_output = name.startswith(".coverage") or (ending(name) in _OUTPUT_ENDINGS and name not in _DATA_MANIFESTS)
+    return bool(language(untracked) or is_test(untracked)) or not (ci or is_output)
+
+
 def is_documentation(path: str) -> bool:
     """Prose and its pictures. Fixtures, manifests and scripts are not, wherever they live."""
     kind, name = ending(path), posixpath.basename(path).lower()
-    if is_test(path) and not path.startswith(("docs/", "doc/", "spec/", "specs/")):
+    in_docs = path.startswith(("docs/", "doc/"))
+    if is_test(path) and not (in_docs or path.startswith(("spec/", "specs/"))):
         return False
-    if kind in _PROSE_ENDINGS or name.removesuffix(".txt") in _NOTICE_NAMES:
+    stem, own_name = name.removesuffix(".txt"), posixpath.basename(path)
+    # `bin/changelog` is a script, and `src/prompt.md` is read by the program.
+    if stem in _NOTICE_NAMES and ("/" not in path or own_name.removesuffix(".txt").isupper()):
         return True
+    if kind in _PROSE_ENDINGS:
+        return name.partition(".")[0] in _NOTICE_NAMES or in_docs or _PROGRAM_FOLDERS.isdisjoint(path.split("/")[:-1])
     is_manifest = "requirements" in path or name.startswith(("cmakelists", "constraints"))
-    return path.startswith(("docs/", "doc/")) and kind in _DOCS_FOLDER_ENDINGS and not is_manifest
+    return in_docs and kind in _DOCS_FOLDER_ENDINGS and not is_manifest
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

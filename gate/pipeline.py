@@ -6,7 +6,7 @@ from contextlib import suppress
 from gate.failure import as_gate_error
 from gate.model import CheckResult, Finding, GateError, Report
 from gate.publish import publish
-from gate.registry import Check, active_checks
+from gate.registry import Check, active_checks, needs_of
 from gate.session import Session
 
 
@@ -33,7 +33,7 @@ def _judge(session: Session, report: Report) -> Report:
     if session.options.run:
         from gate.runner import record
 
-        record(session, checks)
+        record(session, [*needs_of(checks), *checks])
     for one in checks:
         with suppress(GateError):  # `gather` meets the same error and reports it
             getattr(one.gatherer, "prefetch", lambda _session: None)(session)

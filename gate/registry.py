@@ -9,7 +9,7 @@ For a check called NAME:
     gate.publish.SIDECAR    publish(report, result, session), optional: files that only this check writes
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -57,6 +57,12 @@ CHECKS = (
     Check("stages", lambda session: session.options.stage or session.config.section("stages").get("stage"), "stages"),
     Check("completion", lambda session: session.options.completion or session.config.names("completion"), "completion"),
 )
+
+
+def needs_of(checks: Sequence[Check]) -> list[Check]:
+    """Coverage and criteria read what the suites recorded, even when the tests themselves are not judged."""
+    names = {check.name for check in checks}
+    return list(CHECKS[:1]) if "tests" not in names and names & {"coverage", "criteria"} else []
 
 
 def is_zero_config(session: Session) -> bool:

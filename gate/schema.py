@@ -16,8 +16,6 @@ FOLDER = _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.p
 @cache
 def load(name: str) -> dict[str, Any]:
     schema: dict[str, Any] = json.loads((FOLDER / f"{name}.schema.json").read_bytes())
-    for section in sorted(FOLDER.glob(f"{name}.*.section.json")):
-        schema["properties"].update(json.loads(section.read_bytes()))
     return schema
 
 

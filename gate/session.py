@@ -108,7 +108,9 @@ class Session:
         if not (self.commits.base and self.change.status) or self.commits.absent_head:
             return False
         patterns = self.config.documentation
-        return all(map(paths.is_documentation if patterns is None else paths.matcher(patterns), self.change.status))
+        untracked = (path for path in self.listing.untracked if paths.may_affect_tests(path, self.environment.ci))
+        work = {*self.change.status, *(path for path in untracked if path != self.config.path)}
+        return all(map(paths.is_documentation if patterns is None else paths.matcher(patterns), work))
 
     @property
     def side_channel(self) -> TextIO:
@@ -161,11 +163,22 @@ class Session:
 
     @cached_property
     def _last_edit(self) -> tuple[float, str]:
-        sources = [path for path in self.change.present if paths.language(path) and (self.root / path).is_file()]
-        return max((((self.root / path).stat().st_mtime, path) for path in sources), default=(0.0, ""))
+        change = self.change
+        sources = {
+            path: file.stat()
+            for path in change.present
+            if paths.language(path) and (file := self.root / path).is_file()
+        }
+        # Moving a file keeps its modification time.
+        edits = ((one.st_ctime if path in change.renamed_from else one.st_mtime, path) for path, one in sources.items())
+        return max(edits, default=(0.0, ""))
 
     def output(self, name: str) -> Path:
         """A path in the output folder, which is made on first use and ignores itself in git."""
+        if self.options.out and self.repo_path(self.out / name) in self.listing.tracked:
+            raise GateError(
+                "io-error", "a tracked file is never replaced; choose another `out`", file=self.name_of(self.out / name)
+            )
         make_folder(self.out)
         marker = self.out / ".gitignore"
         # A folder that holds the user's own files must not start ignoring new ones.

@@ -30,6 +30,7 @@ class Config(NamedTuple):
     suites: tuple[Suite, ...] = ()
     settings: Mapping[str, Any] = NOTHING  # everything but the suites, valid by config.schema.json
     default_branch: str | None = None
+    staging_branch: str | None = None
     repository: str | None = None
 
     @property

@@ -46,8 +46,9 @@ def translate_forge(document: YamlDocument, config: Config) -> tuple[YamlDocumen
     }
     project = _at(document, ("project",), dict)
     repository = f"{project['owner']}/{project['repo']}" if project.get("owner") and project.get("repo") else None
-    branch = _at(document, ("branches",), dict).get("default")
-    return YamlDocument(value, lines), config._replace(default_branch=branch and str(branch), repository=repository)
+    branches = {role: str(name) for role, name in _at(document, ("branches",), dict).items() if name}
+    config = config._replace(default_branch=branches.get("default"), staging_branch=branches.get("staging"))
+    return YamlDocument(value, lines), config._replace(repository=repository)
 
 
 def _at(document: YamlDocument, path: KeyPath, kind: type) -> Any:

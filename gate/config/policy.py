@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gate.config import Config, Suite
 from gate.files import read_bytes
+from gate.formats.commands import is_plain_pytest
 from gate.model import Finding, GateError
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def _combine(base: Config, head: Config) -> Policy:
     findings = []
     for suite in base.suites:
         successor = now.get(successors[suite.name] or "")
-        if successor is None or (suite.tests and not successor.tests):
+        if successor is None or (_reports_tests(suite) and not _reports_tests(successor)):
             what = "the suite" if successor is None else "the per-test report of the suite"
             message = f"this change drops {what} `{suite.name}`"
             fix = "Restore it, or have a maintainer override if it is meant to go."
@@ -74,6 +75,10 @@ def _combine(base: Config, head: Config) -> Policy:
         fix = "Nothing to do: the new policy applies once it is merged."
         findings.append(Finding("policy", "policy-changed", "notice", head.path or "", message, fix, head.path))
     return Policy(base._replace(suites=head.suites), findings, base.suites, successors)
+
+
+def _reports_tests(suite: Suite) -> bool:
+    return bool(suite.tests) or is_plain_pytest(suite.command)
 
 
 def _successors(before: Sequence[Suite], after: Sequence[Suite]) -> dict[str, str | None]:

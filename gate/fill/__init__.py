@@ -10,7 +10,7 @@ from gate.checks.criteria.findings import project_language
 from gate.files import hand_back, write_atomic
 from gate.fill.agent import Agent
 from gate.fill.briefs import ROLES, Briefs
-from gate.fill.tasks import audit_tasks, gap_tasks
+from gate.fill.tasks import criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
 from gate.gather import criteria
@@ -69,10 +69,10 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
 def _print_briefs(session: Session, slug: str | None) -> None:
     facts = criteria.gather_links(session, for_fill=True)
     for feature in _chosen(facts, slug):
-        gaps = gap_tasks(feature, project_language(facts))
+        every = criteria_tasks(feature, project_language(facts))
         for role in ROLES:
             path = session.output("briefs") / feature.origin.name.lstrip("#") / f"{role}.md"
-            tasks = [*gaps, *audit_tasks(feature)] if role == "validator" else gaps
+            tasks = [task for task in every if role == "validator" or not task.linked]
             write_atomic(path, Briefs(session, feature).write(role, tasks))
             console.write(console.inert(session.name_of(path)))
 

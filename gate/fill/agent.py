@@ -41,7 +41,8 @@ class Agent:
         brief, env = self.briefs.write(role, tasks), env | {"GATE_FILL_ROLE": role}
         outcome = run_command(self.command, folder, self.timeout, env=env, stdin=brief, live=False, stderr_apart=True)
         said = shorten(outcome.stderr.strip().rpartition("\n")[2], 200)
-        if outcome.not_found:
+        self.bench.agent_calls += 1
+        if outcome.not_found and self.bench.agent_calls == 1:
             raise GateError("command-not-found", f"the agent could not start: {said}", "Check `--agent`.")
         if outcome.timed_out:
             raise RejectedError(f"the {role} ran past {self.timeout:g} s")

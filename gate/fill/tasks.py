@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gate.checks.criteria import Feature
-from gate.checks.criteria.facts import Sweep
+from gate.checks.criteria.facts import Item, Sweep
 from gate.checks.criteria.findings import test_name
 from gate.checks.criteria.history import coverage_entries, is_below_floor
 
@@ -23,32 +23,21 @@ class Task(NamedTuple):
         return self.function or self.id
 
 
-def gap_tasks(feature: Feature, style: str) -> list[Task]:
-    # What was only reasoned about is looked at again; what a run has shown is not.
-    reopened = ("open-question", "doc-disagreement", "partial")
-    return [
-        Task(
-            item.id,
-            item.criterion.text,
-            f"{item.source}:{item.criterion.line}",
-            test_name(item, style),
-            guidance=item.note,
-        )
-        for item in feature.items
-        if item.status in ("gap", *reopened) or (item.status == "untestable" and item.grade != "test-verified")
-    ]
+def task_for(item: Item, style: str) -> Task:
+    where = f"{item.source}:{item.criterion.line}"
+    if item.status == "covered":
+        return Task(item.id, item.criterion.text, where, linked=tuple(test.subject for test in item.tests))
+    return Task(item.id, item.criterion.text, where, test_name(item, style), guidance=item.note)
 
 
-def audit_tasks(feature: Feature) -> list[Task]:
+def criteria_tasks(feature: Feature, style: str) -> list[Task]:
+    """Gaps, and linked tests to audit. What was only reasoned about is looked at again; what a run showed is not."""
     return [
-        Task(
-            item.id,
-            item.criterion.text,
-            f"{item.source}:{item.criterion.line}",
-            linked=tuple(test.subject for test in item.tests),
-        )
+        task_for(item, style)
         for item in feature.items
-        if item.status == "covered" and item.tests
+        if item.status in ("gap", "partial")
+        or (item.status == "untestable" and item.grade != "test-verified")
+        or (item.status == "covered" and item.tests)
     ]
 
 

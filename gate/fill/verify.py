@@ -1,17 +1,22 @@
 """The rules that an agent's claims and edits must meet."""
 
+import re
 from collections.abc import Sequence
 
 from gate import paths
 from gate.checks.criteria import trace
 from gate.checks.criteria.facts import CriteriaFacts, LinkedTest, Origin
 from gate.checks.criteria.linking import Outcomes
-from gate.checks.criteria.references import References
+from gate.checks.criteria.references import References, readings
 from gate.checks.tests.compare import compare
 from gate.fill.tasks import Task
 from gate.fill.workbench import Edit, RejectedError
-from gate.formats.definitions import test_bodies
+from gate.formats.definitions import test_bodies, titles
 from gate.formats.text import decode
+
+_TOKEN = re.compile(r"\w+|[<>=!]=|\S")
+_SHARED_SETUP = re.compile(r"(?:^|/)conftest\.py$")  # it can change what any test runs
+_ATTEMPT = re.compile(r"(?<![.\w])(?!(?:pytest\.)?fail\b|t\.(?:Fatal|Error|Fail)|\w*Error\()[A-Za-z_]\w*[.(]")
 
 
 def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
@@ -20,7 +25,7 @@ def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
     # Where reports name no files, the test's name has to do.
     defined = {file: {reference.rpartition(":")[2]}}
     found, ambiguous = References(facts.groups, [reference], defined).resolve(reference)
-    if ambiguous or not found or "*" in reference:
+    if ambiguous or not found or any(mark in readings(reference)[0].name for mark in "*?"):
         raise RejectedError(f"it cites `{reference}`, which is {'not one test' if found else 'not a test that ran'}")
     tests = Outcomes(facts).of(found)
     if any(test.outcome == "skipped" for test in tests):
@@ -34,12 +39,29 @@ def check_edits(edits: Sequence[Edit], may_edit_source: bool) -> None:
     for edit in edits:
         if edit.after is None:
             raise RejectedError(f"it deleted `{edit.path}`")
-        if not paths.is_test(edit.path) and not (may_edit_source and paths.language(edit.path)):
+        is_code, is_new_fixture = (
+            paths.language(edit.path),
+            edit.before is None and not paths.is_documentation(edit.path),
+        )
+        allowed = (is_code or is_new_fixture) if paths.is_test(edit.path) else (is_code and may_edit_source)
+        if not allowed or _SHARED_SETUP.search(edit.path):
             raise RejectedError(f"it edited `{edit.path}`, which is not a test")
-        if paths.is_test(edit.path):
-            before, after = (test_bodies(decode(content or b"", "replace")) for content in (edit.before, edit.after))
-            if altered := next((name for name, body in before.items() if after.get(name) != body), None):
-                raise RejectedError(f"it edited or removed the existing `{altered}`")
+        before, after = (decode(content or b"", "replace") for content in (edit.before, edit.after))
+        bodies = test_bodies(after)
+        if altered := next((name for name, body in test_bodies(before).items() if bodies.get(name) != body), None):
+            raise RejectedError(f"it edited or removed the existing `{altered}`")
+        remaining = iter(_TOKEN.findall(after))
+        if not all(token in remaining for token in _TOKEN.findall(before)):
+            raise RejectedError(f"it changed what was in `{edit.path}`, where it may only add")
+
+
+def probe_source(edits: Sequence[Edit], test: LinkedTest) -> str:
+    """The probe as it was written, which must at least use something."""
+    bodies = {name: body for edit in edits for name, body in test_bodies(decode(edit.after or b"", "replace")).items()}
+    lines = next((bodies[title] for title in titles(test.id[1]) if title in bodies), [])
+    if lines[1:] and not _ATTEMPT.search("\n".join(lines[1:])):
+        raise RejectedError(f"`{test.subject}` fails without trying anything")
+    return "\n".join(lines)
 
 
 def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]) -> None:

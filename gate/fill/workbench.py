@@ -19,8 +19,6 @@ from gate.runner.worktree import Worktree
 from gate.session import Session
 from gate.sources.checkout import read_change
 
-_COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
-
 
 class RejectedError(Exception):
     """An agent's answer or work does not hold. It costs that item and nothing else."""
@@ -47,29 +45,26 @@ class Workbench:
         git, head = self.session.history.git, self.session.commits.head
         if head is None:
             raise GateError("no-repository", "the repository has no commit yet", "Commit your work first.")
+        self.agent_calls = 0
         worktree.switch(head)
-        write_atomic(worktree.root / ".git/info/exclude", ".venv\nvenv\nnode_modules\n")
         untracked = (path for path in self.session.listing.untracked if not paths.is_by_product(path))
         worktree.overlay([*read_change(git, head, None, frozenset()).status, *untracked])
-        self.accepted = self._run(self._commit(head))
-
-    def _commit(self, parent: str) -> str:
-        git = self.worktree.git
-        git.run("add", "--all")
-        return git.text(
-            *_COMMITTER, "commit-tree", "--no-gpg-sign", "-m", "Trial", "-p", parent, git.text("write-tree")
-        )
+        self.accepted = self._run(self.worktree.commit(head))
 
     def fresh_start(self) -> tuple[Path, dict[str, str]]:
         """Where an agent starts, and its environment. Nothing is left of the last one's unaccepted work."""
-        self.worktree.switch(self.accepted.commit, keep_ignored=True)
+        try:
+            self.worktree.switch(self.accepted.commit, keep_ignored=True)
+        except GateError:  # the last agent wrecked the checkout, or was ended while it held git's lock
+            self.worktree.create()
+            self.worktree.switch(self.accepted.commit)
         return self.worktree.cwd, Isolation(self.worktree, self.suites[0]).environment
 
     def edits(self) -> list[Edit]:
         """What the agent has changed, less what running the tests leaves behind."""
         git, start = self.worktree.git, self.accepted.commit
         try:
-            status = read_change(git, start, self._commit(start), frozenset()).status
+            status = read_change(git, start, self.worktree.commit(start), frozenset()).status
         except GateError as error:
             raise RejectedError(f"it left the checkout unusable: {error}") from error
         found = []
@@ -91,7 +86,7 @@ class Workbench:
         for edit in edits:
             write_atomic(self.worktree.root / edit.path, edit.after or b"")
         try:
-            return self._run(self._commit(self.accepted.commit))
+            return self._run(self.worktree.commit(self.accepted.commit))
         except GateError as error:
             raise RejectedError(f"with its edits, {error}") from error
 
@@ -117,7 +112,11 @@ class Workbench:
             if _lines(now) != _lines(edit.before) or not file.resolve().is_relative_to(self.session.root):
                 raise RejectedError(f"`{edit.path}` has changed in your checkout meanwhile")
         for edit in edits:
-            write_atomic(self.session.root / edit.path, edit.after or b"")
+            # Through git's filters, which give the file the project's line endings.
+            write_atomic(
+                self.session.root / edit.path,
+                self.worktree.git.run("cat-file", "--filters", f"{trial.commit}:{edit.path}"),
+            )
         self.accepted = trial
 
 

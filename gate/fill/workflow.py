@@ -1,18 +1,15 @@
 """Takes one feature's gaps through the four roles."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
-
-import click
 
 from gate import console, paths
 from gate.checks.criteria import Feature
 from gate.checks.criteria.facts import LinkedTest
 from gate.checks.criteria.findings import project_language
-from gate.fill import verify
+from gate.fill import questions, verify
 from gate.fill.agent import Agent
-from gate.fill.tasks import Task, audit_tasks, coverage_tasks, gap_tasks
+from gate.fill.tasks import Task, coverage_tasks, criteria_tasks, task_for
 from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
 from gate.formats.text import decode
 from gate.words import one_line
@@ -27,11 +24,23 @@ class Outcome(NamedTuple):
 class Workflow:
     def __init__(self, agent: Agent, bench: Workbench, feature: Feature, outcomes: dict[str, Outcome]) -> None:
         self.agent, self.bench, self.feature, self.outcomes = agent, bench, feature, outcomes
+        self.waiting: list[tuple[Task, Mapping[str, Any]]] = []
 
     def run(self) -> None:
         style = project_language(self.bench.accepted.facts)
-        self._work([*gap_tasks(self.feature, style), *audit_tasks(self.feature)])
+        # An open question is the user's to answer, not an agent's.
+        self.waiting += [
+            (task_for(item, style), item.recorded) for item in self.feature.items if item.status in questions.WAITING
+        ]
+        self._work(criteria_tasks(self.feature, style))
         self._work(coverage_tasks(self.feature, self.bench.accepted.facts.sweeps.get(self.feature.origin.history_path)))
+        # Questions wait until the rest is done, so that they hold up only their own criteria.
+        decisions = [(task, *questions.ask(task, entry)) for task, entry in self.waiting if questions.can_ask()]
+        for task, choice, words in decisions:
+            if choice == "test":
+                self._attempt(task._replace(guidance=f"The user decided: {words}"), self._implement, False)
+            elif choice == "decline":
+                self._record(task, words, status="declined", note=words)
 
     def _work(self, tasks: Sequence[Task]) -> None:
         answers = self.agent.ask_about_each("validator", tasks)
@@ -46,16 +55,6 @@ class Workflow:
             answers[task_id] = self._after_doubt(answers[task_id], doubt)
         for task in tasks:
             self._attempt(task, self._follow, answers[task.id])
-        # Questions wait until the rest is done, so that they hold up only their own criteria.
-        waiting = [
-            task for task in tasks if (one := self.outcomes.get(task.key)) and one.fields.get("status") in _WAITING
-        ]
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            for task, (choice, words) in [(task, _ask_user(task, self.outcomes[task.key])) for task in waiting]:
-                if choice == "test":
-                    self._attempt(task._replace(guidance=f"The user decided: {words}"), self._implement, False)
-                elif choice == "decline":
-                    self._record(task, words, status="declined", note=words)
 
     def _after_doubt(self, claim: Any, doubt: Any) -> Any:
         if isinstance(doubt, dict) and doubt["finding"] == "covered":
@@ -75,6 +74,8 @@ class Workflow:
     def _record(self, task: Task, remark: str, grade: str = "reasoning-only", **fields: Any) -> None:
         cleared = {"computed": False, "decided": None, "finding": None, "note": None, "regression": False}
         self.outcomes[task.key] = Outcome(task.id, remark, {**cleared, "evidenceGrade": grade, **fields})
+        if fields["status"] in questions.WAITING:
+            self.waiting.append((task, fields))
 
     def _follow(self, task: Task, answer: Any) -> None:
         if isinstance(answer, RejectedError):
@@ -106,13 +107,16 @@ class Workflow:
         tests = self._passing(reference)
         if task.function:
             raise RejectedError(f"it cites `{reference}`, but the coverage report shows those lines unrun")
+        if any(item.id == task.id and item.status == "partial" for item in self.feature.items):
+            raise RejectedError("it is partly tested, and only a new test can change that")
         hint = f"; add `Covers {self.feature.origin.name} {task.id}: {reference}` to the pull request"
         remark = tests[0].subject + (hint if self.feature.origin.issue else "")
         self._record(task, remark, "test-verified", status="covered", coveringTests=[reference], computedTests=[])
 
     def _quoted(self, source: dict[str, str]) -> str:
-        content = self.bench.worktree.git.file_at(self.bench.accepted.commit, one_line(source["file"]))
-        if one_line(source["quote"]) not in one_line(decode(content or b"", "replace")):
+        file, quote, session = source["file"], one_line(source["quote"]), self.bench.session
+        content = (session.root / file).read_bytes() if file in session.files else b""
+        if not quote or quote not in one_line(decode(content, "replace")):
             raise RejectedError(f"`{source['file']}` does not say what it quotes")
         return f"{source['file']}: “{source['quote']}”"
 
@@ -122,13 +126,15 @@ class Workflow:
         failure = next((test.failure for test in tests if test.failure), None)
         if reply["reached"]:
             self._accept(task, edits, trial, tests, "test-added")
-        elif failure is None:
+            return
+        if failure is None:
             raise RejectedError(f"it says that `{tests[0].subject}` cannot get there, but that test passes")
-        elif claim == "testability":
+        source = verify.probe_source(edits, tests[0])
+        if claim == "testability":
             self._implement(task._replace(guidance=f"Testability change allowed: {task.guidance}"), True)
         else:
             attempt = f"{tests[0].subject} ran and failed ({failure.message}): {reply['reason']}"
-            self._record(task, attempt, "test-verified", status="untestable", reachAttempt=attempt)
+            self._record(task, attempt, "test-verified", status="untestable", reachAttempt=f"{attempt}\n\n{source}")
 
     def _implement(self, task: Task, may_edit_source: bool) -> None:
         reply = self.agent.ask("implementer", task)
@@ -157,21 +163,8 @@ class Workflow:
             "testAdded": added,
             **({"coveringTests": [added]} if task.function else {}),
         }
-        remark = tests[0].subject + "".join(f"; edits {edit.path}" for edit in edits if not paths.is_test(edit.path))
+        remark = tests[0].subject + "".join(f"; wrote {edit.path}" for edit in edits if edit.path != tests[0].file)
         if failure := next((test.failure for test in tests if test.failure), None):
             fields |= {"status": "behavior-gap", "testRedReason": failure.detail or failure.message}
             remark += f" fails: {failure.message}"
         self._record(task, remark, "test-verified", **fields)
-
-
-_WAITING = ("open-question", "doc-disagreement")
-
-
-def _ask_user(task: Task, outcome: Outcome) -> tuple[str, str]:
-    sides = outcome.fields.get("sourcesInConflict", "")
-    console.write(console.inert(f"\n{task.id}: {task.text}\n{outcome.remark}\n{sides}".rstrip()))
-    question = "Write a test, decline it as out of scope, or leave it open"
-    choice: str = click.prompt(question, type=click.Choice(["test", "decline", "open"]), default="open")
-    if choice == "open":
-        return choice, ""
-    return choice, click.prompt("What should the test expect" if choice == "test" else "Why")

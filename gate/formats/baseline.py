@@ -32,6 +32,8 @@ def read_baseline(data: bytes, name: str) -> Baseline | Results:
         document = parse_json(data)
         if document["schema_version"] != VERSION:
             raise FormatError(f"baseline version {document['schema_version']} needs a newer Gate than this one")
+        if document.get("uncommitted"):
+            raise FormatError("it was saved with uncommitted edits to the source, so it describes no commit")
         tests = {label: _results(saved) for label, saved in document.get("tests", {}).items()}
         regressions = frozenset(document["regressions"])
         return Baseline(document["commit"], tests, regressions, dict(document.get("coverage", {})), name)
@@ -62,7 +64,7 @@ def save_results(results: Results) -> dict[str, Any]:
     }
 
 
-def write_baseline(commit: str | None, regressions: Sequence[str], sections: Mapping[str, Any]) -> Iterator[str]:
+def write_baseline(commit: str | None, regressions: Sequence[str], fields: Mapping[str, Any]) -> Iterator[str]:
     header = {"kind": KIND, "schema_version": VERSION, "commit": commit, "regressions": sorted(regressions)}
-    yield json.dumps(header | dict(sections), separators=(",", ":"))
+    yield json.dumps(header | dict(fields), separators=(",", ":"))
     yield "\n"

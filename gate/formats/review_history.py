@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from gate.formats.text import FormatError, decode, parse_json, reading
@@ -10,7 +11,9 @@ FILE_NAME = "review-tests.html"
 ELEMENT_ID = "review-tests-data"
 VERSION = 1
 _OPENING = re.compile(rf"<script\b[^<>]*\bid\s*=\s*[\"']?{ELEMENT_ID}\b[^<>]*>", re.IGNORECASE)
-_TEXT_FIELDS = ("id", "text", "status", "note", "evidenceGrade", "key")
+_TEXT_FIELDS = ("id", "text", "status", "note", "evidenceGrade", "key", "decided", "finding")
+_LIST_FIELDS = ("history", "coveringTests", "computedTests", "provenTests", "earlierTexts")
+_DECISIONS = ("declined", "open-question", "doc-disagreement", "partial", "untestable")
 
 History = dict[str, Any]
 
@@ -21,6 +24,8 @@ def read_history(data: bytes, name: str) -> History:
         page = decode(data)
         if not (opening := _OPENING.search(page)):
             raise FormatError(f"has no `{ELEMENT_ID}` element")
+        if _OPENING.search(page, opening.end()) or "\n<<<<<<< " in page:
+            raise FormatError("holds two histories, as after a merge conflict; keep one side")
         history: History = parse_json(re.split(r"(?i)</script", page[opening.end() :], maxsplit=1)[0].encode())
         if str(history.get("schemaVersion", VERSION)) != str(VERSION):
             raise FormatError(f"history version {history['schemaVersion']} needs a newer Gate than this one")
@@ -32,15 +37,26 @@ def _check_shape(history: History) -> None:
     for key in ("runs", "criteria"):
         if not isinstance(history.get(key), list) or not all(isinstance(entry, dict) for entry in history[key]):
             raise FormatError(f"`{key}` is not a list of objects")
+    seen = set()
     for entry in history["criteria"]:
-        lists_hold = all(
-            isinstance(entry.get(key) or [], list) for key in ("history", "coveringTests", "computedTests")
-        )
-        if not (entry.get("id") and lists_hold and all(isinstance(entry.get(key) or "", str) for key in _TEXT_FIELDS)):
-            raise FormatError(f"the criterion `{entry.get('id')}` has a field of the wrong kind")
+        kinds = [*((key, str) for key in _TEXT_FIELDS), *((key, list) for key in _LIST_FIELDS)]
+        if wrong := next((key for key, kind in kinds if not isinstance(entry.get(key) or kind(), kind)), None):
+            raise FormatError(f"`{wrong}` of the criterion `{entry.get('id')}` is of the wrong kind")
+        name = entry.get("id") or ""
+        if not re.fullmatch(r"[^\W_].{0,60}", name) or name.lower() in seen:
+            raise FormatError(f"a criterion's id, `{name[:60]}`, is unusable or is there twice, as after a merge")
+        seen.add(name.lower())
 
 
-def status_of(entry: dict[str, Any]) -> str:
+def decision_of(entry: Mapping[str, Any]) -> str:
+    """What a person or an agent has decided about a criterion, as opposed to what Gate has computed."""
+    status = status_of(entry)
+    if status == "behavior-gap":  # a red test hides a decision for now, but does not erase it
+        return entry.get("decided") or ""
+    return status if status in _DECISIONS and not (status == "partial" and entry.get("computed")) else ""
+
+
+def status_of(entry: Mapping[str, Any]) -> str:
     return re.sub(r"[ _]", "-", (entry.get("status") or "").strip().lower()).replace("behaviour", "behavior")
 
 

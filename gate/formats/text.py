@@ -36,6 +36,8 @@ def reading(name: str, code: str, fix: str) -> Iterator[None]:
         raise GateError(code, error.cause, fix, name, error.line) from error
     except RecursionError as error:
         raise GateError(code, "nested too deeply", fix, name) from error
+    except KeyError as error:
+        raise GateError(code, f"unexpected structure: {error} is missing", fix, name) from error
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise GateError(code, f"unexpected structure ({type(error).__name__}: {error})", fix, name) from error
 

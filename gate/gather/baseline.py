@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gate.formats.baseline import Baseline, read_baseline
 from gate.formats.tests.results import Results
-from gate.model import GateError
+from gate.model import Finding, GateError
 from gate.options import split_label
 from gate.session import Session, once, once_for_good
 
@@ -42,7 +42,7 @@ def _from_files(session: Session, files: list[tuple[str, Path]]) -> Baseline:
             raise GateError("untrusted-evidence", "this change commits its own baseline", fix, name)
         content = session.reader.parse(read_baseline, path)
         saved = Baseline(None, {"": content}) if isinstance(content, Results) else content
-        _refuse_own_run(session, saved, name)
+        _check_commit(session, saved, name)
         for own_label, results in saved.tests.items():
             tests.setdefault(own_label or label, Results()).extend(results)
         combined = combined._replace(
@@ -53,8 +53,8 @@ def _from_files(session: Session, files: list[tuple[str, Path]]) -> Baseline:
     return combined
 
 
-def _refuse_own_run(session: Session, saved: Baseline, name: str) -> None:
-    """A baseline from inside the change would call the change's own failures old."""
+def _check_commit(session: Session, saved: Baseline, name: str) -> None:
+    """A baseline from inside the change would call the change's own failures old; any other only warns."""
     git, commits = session.git, session.commits
     if not (git and saved.commit and commits.head and commits.base) or saved.commit in (
         commits.base,
@@ -66,3 +66,6 @@ def _refuse_own_run(session: Session, saved: Baseline, name: str) -> None:
     ):
         cause = f"saved at {saved.commit[:7]}, which is part of this change and not its base"
         raise GateError("untrusted-evidence", cause, f"Use the baseline of {commits.base[:7]}, or set `base`.", name)
+    message = f"it was saved at {saved.commit[:7]}, not at the base, {(commits.merge_base or commits.base)[:7]}"
+    fix = "A test that was mended in between counts as an old failure. Use the base's own baseline."
+    session.notes.append(Finding("tests", "baseline-elsewhere", "warning", name, message, fix))

@@ -30,7 +30,6 @@ _COVERAGE_NAME = re.compile(
     r"|[^/]*lcov[^/]*\.info|[^/]+\.lcov|jacoco/[^/]+\.xml|kover/report\.xml)$",
     re.IGNORECASE,
 )
-# A copy that the user keeps for comparison is not this run's evidence.
 _OF_THE_BASE = re.compile(r"(?:^|[/_.-])(?:base|baseline)(?:[/_.-])")
 
 
@@ -44,13 +43,21 @@ def discover_reports(session: Session) -> Discovered:
     found = Discovered([], [])
     for path in sorted(_candidates(session)):
         name = path.relative_to(session.cwd).as_posix()
-        if session.repo_path(path) in session.listing.tracked or _OF_THE_BASE.match(name):
+        if session.repo_path(path) in session.listing.tracked or _is_of_the_base(session, name):
             continue
         if _holds_tests(path, name):
             found.tests.append(path)
         elif _COVERAGE_NAME.search(name):
             found.coverage.append(path)
     return found
+
+
+def _is_of_the_base(session: Session, name: str) -> bool:
+    """A copy kept for comparison is not this run's evidence. A module called `base` has tracked files."""
+    if not _OF_THE_BASE.match(name):
+        return False
+    top = f"{session.repo_path(session.path(name.partition('/')[0]))}/"
+    return not any(path.startswith(top) for path in session.listing.tracked)
 
 
 def _candidates(session: Session) -> Iterator[Path]:

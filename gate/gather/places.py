@@ -44,7 +44,7 @@ class Locator:
     def place(self, test: TestId, results: Results, folders: tuple[str, ...], failure: Failure | None = None) -> Place:
         group, name = test
         file, prefix = self.home(group, (failure and failure.file) or results.files.get(group, ""), folders)
-        subject = "::".join(filter(None, (prefix, "" if name == WHOLE_SUITE and prefix else name)))
+        subject = prefix if prefix and name in (WHOLE_SUITE, prefix) else "::".join(filter(None, (prefix, name)))
         line = None
         if file is None and name != WHOLE_SUITE:
             file = self._defining(test)
@@ -150,24 +150,3 @@ def _shared_folders(package: str, file: str) -> int:
 @once
 def locator(session: Session) -> Locator:
     return Locator(session)
-
-
-def make_portable(results: Results, session: Session, label: str) -> Results:
-    """Name groups that are absolute paths by their repository path, so that runs on two machines compare."""
-    renamed = {}
-    for group in results.groups:
-        if group.startswith(("/", "file:")) or ("\\" in group and paths.language(group)) or group[1:3] == ":/":
-            renamed[group] = session.files.resolve(group, locator(session).folders(label)) or paths.normalise(group)
-    if not renamed:
-        return results
-    portable = Results(results.format)
-    for mine, theirs in ((portable.passed, results.passed), (portable.skipped, results.skipped)):
-        for group, names in theirs.items():
-            mine.setdefault(renamed.get(group, group), []).extend(names)
-    portable.failed, portable.flaky, portable.uncounted = (
-        [one._replace(group=renamed.get(one.group, one.group)) for one in failures]
-        for failures in (results.failed, results.flaky, results.uncounted)
-    )
-    portable.files = {renamed.get(group, group): file for group, file in results.files.items()}
-    portable.tags = {(renamed.get(group, group), name): tags for (group, name), tags in results.tags.items()}
-    return portable

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from gate.checks.tests.attempts import Attempt, drop_checkout_artefacts, fold
 from gate.config import Suite
+from gate.formats.commands import may_stop_early
 from gate.formats.tests import read_tests
 from gate.formats.tests.results import Results, TestId
-from gate.gather.places import make_portable
+from gate.gather.regroup import make_portable
 from gate.gather.test_runs import commanded_suites
 from gate.model import Finding, GateError
 from gate.session import Session
@@ -24,6 +25,7 @@ class SuiteRun(NamedTuple):
     no_base: str  # why the base's run, if there was one, excuses nothing
     culprits: Mapping[TestId, Mapping[str, Any]]
     findings: Sequence[Finding]
+    may_have_stopped: bool
 
 
 class SuiteCoverage(NamedTuple):
@@ -127,9 +129,9 @@ def _read(session: Session, suite: Suite, state: State) -> SuiteRun:
         (one["group"], one["name"]): {key: value for key, value in one.items() if key not in ("group", "name")}
         for one in blame["culprits"]
     }
-    return SuiteRun(
-        head, base, no_base, culprits, list(_remarks(suite, body["unchecked_services"], blame["untestable"]))
-    )
+    remarks = list(_remarks(suite, body["unchecked_services"], blame["untestable"]))
+    first = body["attempts"][0]
+    return SuiteRun(head, base, no_base, culprits, remarks, may_stop_early(first["command"], first["output"]))
 
 
 def _remarks(suite: Suite, unchecked: Sequence[str], untestable: Sequence[str]) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from gate.checks.tests.compare import treat_repeats_as_retries
 from gate.config import Suite
 from gate.formats.tests import FORMATS, read_tests
 from gate.formats.tests.results import Results
-from gate.gather.places import make_portable
+from gate.gather.regroup import make_portable, skip_todos
 from gate.model import GateError
 from gate.options import split_label
 from gate.session import Session, once
@@ -28,19 +28,27 @@ def _patterns(session: Session) -> Sequence[str]:
     return session.options.tests or session.config.section("tests").get("reports", ())
 
 
-def commanded_suites(session: Session) -> list[Suite]:
-    """Suites whose results come from `gate run`. A report under a suite's label stands in for its state."""
+def _unreplaced_suites(session: Session) -> list[Suite]:
+    """A report under a suite's label stands in for that suite."""
     labels = {split_label(item)[0] for item in session.options.tests}
-    if "" in labels and not session.options.run:
-        return []
-    return [suite for suite in session.config.suites if suite.command and suite.name not in labels]
+    return [suite for suite in session.config.suites if suite.name not in labels]
+
+
+def _replaces_all(session: Session) -> bool:
+    """A report with no label may be of any suite, so none can be demanded."""
+    return not session.options.run and any(not split_label(item)[0] for item in session.options.tests)
+
+
+def commanded_suites(session: Session) -> list[Suite]:
+    """Suites whose results must come from `gate run`."""
+    return [] if _replaces_all(session) else [suite for suite in _unreplaced_suites(session) if suite.command]
 
 
 @once
 def _report_files(session: Session) -> tuple[list[tuple[str, Path]], list[GateError]]:
     wanted = [(label, glob, session.cwd) for label, glob in map(split_label, _patterns(session))]
-    if not session.options.tests:
-        passive = [suite for suite in session.config.suites if not suite.command]
+    if not _replaces_all(session):
+        passive = [suite for suite in _unreplaced_suites(session) if not suite.command]
         wanted += [(suite.name, glob, session.path(suite.working_dir)) for suite in passive for glob in suite.tests]
     files, errors = [], []
     for label, glob, folder in wanted:
@@ -89,11 +97,13 @@ def gather_test_runs(session: Session) -> TestRuns:
         else:
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
-    if suites := commanded_suites(session):
+    if suites := [suite for suite in _unreplaced_suites(session) if suite.command]:
         from gate.gather.suite_runs import gather_suite_runs
 
-        recorded = gather_suite_runs(session, suites, errors)
+        recorded = gather_suite_runs(session, suites, [] if _replaces_all(session) else errors)
         results |= {name: run.head for name, run in recorded.items()}
+    for each in results.values():
+        skip_todos(each, session)
     if not (results or errors):
         return TestRuns({}, {}, skip_reason="no-executable-changes" if missing or suites else "no-tests-configured")
     return TestRuns({label: settle(results[label], session, label) for label in sorted(results)}, recorded, errors)

@@ -7,6 +7,7 @@ from gate.checks.tests.facts import LabelFacts, Place, TestFacts
 from gate.formats.tests.results import WHOLE_SUITE, Results, TestId
 from gate.gather.baseline import baseline_files, gather_baseline, prefetch_baseline
 from gate.gather.places import locator
+from gate.gather.regroup import follow_renames
 from gate.gather.test_runs import TestRuns, gather_test_runs, prefetch_tests, report_files, settle
 from gate.model import Finding, GateError
 from gate.session import Session
@@ -25,12 +26,14 @@ def record(session: Session) -> None:
 
 def gather(session: Session) -> TestFacts:
     runs = gather_test_runs(session)
+    if session.config.staging_branch:
+        _require_staging(session, session.config.staging_branch)
     if runs.skip_reason:
-        return TestFacts(skip_reason=runs.skip_reason)
+        return TestFacts(skip_reason=runs.skip_reason, regressions=_regressions(session))
     if runs.errors and not runs.results:
         return TestFacts(findings=[error.finding("tests") for error in runs.errors])
     for _, path in baseline_files(session):
-        if path in report_files(session):
+        if any(map(path.samefile, report_files(session))):
             cause = "named both as this commit's report and as the baseline, which would excuse every failure"
             raise GateError(
                 "untrusted-evidence", cause, "Make the two globs name different files.", session.name_of(path)
@@ -46,17 +49,32 @@ def gather(session: Session) -> TestFacts:
         policy=session.config.section("tests"),
         edited=frozenset(session.change.status),
         base_known=session.commits.base is not None,
-        regressions=baseline.regressions if baseline and _judges_a_branch(session) else frozenset(),
+        regressions=_regressions(session),
         baseline_origin=baseline.origin if baseline else "",
         findings=findings,
     )
 
 
-def _judges_a_branch(session: Session) -> bool:
-    """A push, or a run such as a manual deploy whose base is the very commit that it judges."""
-    return session.event.name == "push" or (
-        session.environment.ci and session.commits.merge_base == session.commits.head
-    )
+def _regressions(session: Session) -> frozenset[str]:
+    """They count against a push, and against a run such as a manual deploy whose base is the commit that it judges."""
+    is_own_base = session.environment.ci and session.commits.merge_base == session.commits.head
+    baseline = gather_baseline(session) if session.event.name == "push" or is_own_base else None
+    return baseline.regressions if baseline else frozenset()
+
+
+def _require_staging(session: Session, branch: str) -> None:
+    """ForgeDock's question is about the staging branch, which a run on the default branch cannot answer."""
+    commits, git = session.commits, session.git
+    if (
+        git
+        and commits.head
+        and commits.head == commits.merge_base
+        and not (session.change.status or session.event.base)
+    ):
+        staging = git.commit(branch) or git.commit(f"origin/{branch}")
+        if staging and not git.is_ancestor(staging, commits.head):
+            cause = f"the default branch is checked out, and `{branch}` has work that it lacks"
+            raise GateError("head-not-checked-out", cause, f"Check out `{branch}`.")
 
 
 def base_results(session: Session, labels: Collection[str]) -> dict[str, Results]:
@@ -79,11 +97,12 @@ def _label_facts(session: Session, runs: TestRuns, label: str, base: Results | N
     run = runs.recorded.get(label)
     if base is None and run and run.base:
         base = settle(run.base, session, label)
-    comparison = compare(label, runs.results[label], base)
+    comparison = compare(label, runs.results[label], base and follow_renames(base, session))
     if runs.errors:  # with a report unread, its tests would seem to be gone
         comparison = comparison._replace(removed=())
     no_base = (run and run.no_base) or "there is no baseline to compare with"
-    return LabelFacts(comparison, _places(session, comparison), no_base, run.culprits if run else {})
+    facts = LabelFacts(comparison, _places(session, comparison), no_base)
+    return facts._replace(culprits=run.culprits, stops_at_failure=run.may_have_stopped) if run else facts
 
 
 def _places(session: Session, comparison: Comparison) -> Mapping[TestId, Place]:

@@ -3,6 +3,7 @@
 from gate.files import write_atomic
 from gate.formats.baseline import FILE_NAME, write_baseline
 from gate.model import Report, Verdict
+from gate.paths import language
 from gate.session import Session
 
 
@@ -18,4 +19,11 @@ def publish(report: Report, session: Session) -> None:
     if sections:
         pushed = session.event.name == "push"
         regressions = [one.regression for one in report.findings if pushed and one.regression and one.blocks]
-        write_atomic(path, write_baseline(report.commit, regressions, sections))
+        write_atomic(path, write_baseline(report.commit, regressions, {"uncommitted": _is_dirty(session), **sections}))
+
+
+def _is_dirty(session: Session) -> bool:
+    """A baseline of the change's own commits is refused anyway, so only work on top of the base matters."""
+    commits = session.commits
+    on_the_base = not session.environment.ci and commits.merge_base in (None, commits.head)
+    return on_the_base and any(language(path) for path, status in session.change.status.items() if status != "?")

@@ -35,7 +35,9 @@ def write_back(
     path = session.root / name
     # Another gate may have added a run since this one read the file.
     with locked(path.parent):
-        history = read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else None
+        history = (
+            read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else feature.origin.history
+        )
         page = _page(feature, history, session, findings, sweep_before)
         write_atomic(path, page)
     return page

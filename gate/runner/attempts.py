@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,21 +11,19 @@ from gate import console
 from gate.checks.tests.attempts import Attempt, fold, signature_of
 from gate.config import Suite
 from gate.files import MAX_REPORT_BYTES, read_bytes, write_atomic
+from gate.formats.commands import is_plain_pytest, is_wrapped, may_stop_early, missing_tool, own_pytest_report
 from gate.formats.tests import read_tests
 from gate.formats.tests.results import Results
-from gate.gather.places import make_portable
+from gate.gather.regroup import make_portable
 from gate.model import GateError
 from gate.runner.process import Outcome, child_environment, run_command
-from gate.runner.rerun import may_stop_early, rerun_command
+from gate.runner.rerun import rerun_command
 from gate.runner.worktree import scratch_folder
 from gate.secrets import redact_bytes
 from gate.session import Session, expand
 from gate.words import count
 
 _KEPT_OUTPUT_CHARS = 4000
-_PYTEST = re.compile(r"(?:^|[\s;&|(/])py\.?test(?=$|[\s;&|)])")
-_PYTEST_REPORT = re.compile(r"--junit-?xml[= ]+['\"]?([^\s'\";&|)]+)")
-_NO_SUCH_RUNNER = re.compile(r"^\S*python[\d.]*(?:\.exe)?: No module named \S+$", re.MULTILINE)
 
 Stamps = dict[Path, tuple[int, ...]]
 
@@ -69,7 +66,7 @@ def execute(session: Session, suite: Suite, site: Site) -> Execution:
             console.log(f"gate: {suite.name}: {outcome} in {record['seconds']:.1f} s")
         if results.failures and number <= suite.retries:
             narrowed = rerun_command(session, suite, results)
-        elif narrowed and not results.failures and may_stop_early(suite):
+        elif narrowed and not results.failures and may_stop_early(suite.command, attempts[0].output):
             narrowed = None  # whatever came after the failure has still not run
         else:
             return Execution(results, records, coverage)
@@ -93,12 +90,15 @@ class _Runner:
             self._refuse_faults(outcome, bool(written))
             copies = [self._keep(path, f"{self.tag}-tests-{index}") for index, path in enumerate(written)]
             results = self._read(copies, written)
-        if patterns and not (written or outcome.exit_code or partial):
+        if (self.suite.tests or (patterns and not is_wrapped(command))) and not (
+            written or outcome.exit_code or partial
+        ):
             cause = f"suite `{self.suite.name}` passed, but did not write `{Path(patterns[0]).name}`"
             raise GateError("report-not-written", cause, "Make `tests` name the report that the command writes.")
         signature = "" if outcome.cut else signature_of(outcome.stdout, [str(self.site.root), str(self.session.root)])
         output = outcome.stdout[-_KEPT_OUTPUT_CHARS:]
-        attempt = Attempt(outcome.exit_code, output, signature, bool(patterns) or partial, partial, results)
+        expects_report = partial or bool(written or (patterns and outcome.exit_code))
+        attempt = Attempt(outcome.exit_code, output, signature, expects_report, partial, results)
         fields = {key: value for key, value in attempt._asdict().items() if key != "results"}
         return attempt, {"command": command, "seconds": outcome.seconds, **fields, "reports": copies}
 
@@ -138,8 +138,9 @@ class _Runner:
         if outcome.timed_out:
             cause = f"suite `{name}` ran past its timeout of {self.suite.timeout:g} s"
             raise GateError("suite-timeout", cause, "Fix the hang, or raise the suite's `timeout`.")
-        if outcome.not_found or (outcome.exit_code and not reported and _NO_SUCH_RUNNER.search(outcome.stdout[-500:])):
-            said = outcome.stdout.strip().rpartition("\n")[2][-200:]
+        said = missing_tool(outcome.stdout) if outcome.exit_code and not reported else None
+        if outcome.not_found or said:
+            said = (said or outcome.stdout.strip().rpartition("\n")[2])[-200:]
             raise GateError("command-not-found", f"suite `{name}` could not start: {said}", not_found_fix(self.session))
 
 
@@ -151,13 +152,10 @@ def not_found_fix(session: Session) -> str:
 
 def _pytest_report(command: str, scratch: Path, env: dict[str, str]) -> list[str]:
     """Where one pytest call will write its JUnit report, after asking for one if the command does not."""
-    if len(_PYTEST.findall(re.sub(r"\binstall\b[^;&|\n]*", "", command))) != 1 or "no:junitxml" in command:
+    if not is_plain_pytest(command):
         return []
-    if (own := _PYTEST_REPORT.search(command)) and "$" not in own[1]:
-        moved = re.match(r"\s*cd ([\w./-]+) *&&", command)
-        return [str(Path(moved[1] if moved else "", own[1]))]
-    if own:
-        return []
+    if own := own_pytest_report(command):
+        return [own]
     report = scratch / "pytest.xml"
     env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {shlex.quote(f'--junitxml={report.as_posix()}')}".strip()
     return [str(report)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gate import paths
 from gate.config import Suite
+from gate.model import GateError
 from gate.runner.process import child_environment
 from gate.runner.worktree import Worktree
 from gate.sources.git import HOOK_VARIABLES
@@ -29,8 +30,19 @@ class Isolation:
         self._log, self._packages = worktree.scratch / "imports.log", worktree.root / ".git/gate-packages"
         self._borrows_node_modules = False
         self._own_paths = re.compile(re.escape(str(self.home)) + r"(?![\w.-])[^\s'\":;]*")
-        rewritten = {key: self._command(getattr(suite, key)) for key in ("command", "setup", "rerun")}
-        self.suite = suite._replace(command=rewritten["command"], setup=rewritten["setup"], rerun=rewritten["rerun"])
+        folder = worktree.session.path(suite.working_dir)
+        if not folder.is_relative_to(self.home):
+            raise GateError(
+                "bad-config", f"suite `{suite.name}` runs outside the repository, which has no other commits"
+            )
+        self.suite = suite._replace(
+            command=self._command(suite.command),
+            setup=self._command(suite.setup),
+            rerun=self._command(suite.rerun),
+            working_dir=os.path.relpath(folder, worktree.session.cwd),
+            tests=tuple(map(self._moved, suite.tests)),
+            coverage=tuple(map(self._moved, suite.coverage)),
+        )
         self.environment = self._environment()
 
     def _moved(self, text: str) -> str:
@@ -46,7 +58,13 @@ class Isolation:
         return self._own_paths.sub(move, text)
 
     def _command(self, command: str) -> str:
-        return re.sub(r"\bPYTHONPATH=", lambda found: f"{found[0]}'{_STARTUP}{os.pathsep}'", self._moved(command))
+        command = re.sub(r"\bPYTHONPATH=", lambda found: f"{found[0]}'{_STARTUP}{os.pathsep}'", self._moved(command))
+        # Unless it makes its own, uv installs into whichever environment it finds on PATH.
+        return (
+            command
+            if "uv venv" in command
+            else command.replace("uv pip install", 'uv pip install --target "$GATE_PACKAGES"')
+        )
 
     def _environment(self) -> dict[str, str]:
         env = {name: self._moved(value) for name, value in child_environment().items()}
@@ -55,6 +73,11 @@ class Isolation:
         return env | {
             "PYTHONPATH": os.pathsep.join(filter(None, (str(_STARTUP), str(self._packages), env.get("PYTHONPATH")))),
             "PATH": os.pathsep.join((str(self._packages / "bin"), env.get("PATH", ""))),
+            # In a shared target folder, cargo would later take the base's build for the user's.
+            **dict.fromkeys(
+                ("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"),
+                str(self.worktree.cwd / self.suite.working_dir / "target"),
+            ),
             "POETRY_VIRTUALENVS_IN_PROJECT": "true",
             "GATE_HOME": str(self.home),
             "GATE_TREE": str(self.worktree.root),

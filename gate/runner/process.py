@@ -43,7 +43,11 @@ class Outcome(NamedTuple):
 
 def child_environment() -> dict[str, str]:
     """This process's environment, which `secrets.take_token` has already cleared of tokens."""
-    env = {name: value for name, value in os.environ.items() if name not in _RUNNER_FILES and name[:6] != "INPUT_"}
+    env = {
+        name: os.devnull if name in _RUNNER_FILES else value
+        for name, value in os.environ.items()
+        if name[:6] != "INPUT_"
+    }
     # pre-commit activates an environment that holds Gate alone; the project's Python is further along PATH.
     if env.get("PRE_COMMIT") and Path(sys.prefix).name.startswith("py_env-"):
         own = str(Path(sys.executable).parent)

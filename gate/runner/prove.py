@@ -43,11 +43,12 @@ def record_proofs(session: Session) -> None:
         targets = [
             test
             for test in linked.values()
-            if test.label == suite.name and test.outcome == "passed" and edits.touch(test)
+            if test.label == suite.name and test.outcome == "passed" and edits.file_of(test)
         ]
         if not (session.options.run and _is_recorded(session, suite, targets)):
             before = snapshot(session)
             body = _prove(session, suite, targets, facts.results.get(suite.name) or Results())
+            body["edited"] = [test.id for test in targets if edits.rewrite(test)]
             save_state(session, "proof", suite.name, proof_definition(session, suite), before, body)
 
 
@@ -93,13 +94,14 @@ class _Edits:
         self.session, self.results = session, results
         self.bodies: dict[str, tuple[dict[str, list[str]], dict[str, list[str]]]] = {}
 
-    def touch(self, test: LinkedTest) -> bool:
-        """Whether the change adds or edits this test. One in a source file cannot be parted from its code."""
+    def file_of(self, test: LinkedTest) -> str:
+        """Its file, if the change edits it. A test in a source file cannot be parted from its code."""
         finder = locator(self.session)
         file = test.file or finder.place(test.id, self.results[test.label], finder.folders(test.label)).file
-        if not (file and paths.is_test(file) and self.session.change.touches(file)):
-            return False
-        now, before = self._bodies(file)
+        return file if file and paths.is_test(file) and self.session.change.touches(file) else ""
+
+    def rewrite(self, test: LinkedTest) -> bool:
+        now, before = self._bodies(self.file_of(test))
         title = next((title for title in titles(test.id[1]) if title in now), None)
         return title is None or now[title] != before.get(title)
 

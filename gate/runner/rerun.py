@@ -10,7 +10,6 @@ from gate.gather.places import locator
 from gate.session import Session
 
 _LONGEST_COMMAND = 30_000  # Windows allows little more
-_FAIL_FAST = re.compile(r"(?:^|\s)(?:-x\w*|--exitfirst|--maxfail|--bail|--?fail-?fast)\b")
 _PLACEHOLDER = re.compile(r"\{(tests|names|files|pattern)\}")
 
 
@@ -51,10 +50,3 @@ def _is_quoted(template: str) -> bool:
 def _literal(name: str) -> str:
     # Not re.escape: Go and JavaScript reject its escaped spaces.
     return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", name)
-
-
-def may_stop_early(suite: Suite) -> bool:
-    """Whether a failure may have kept part of the command from running: fail-fast, or a step after the tests."""
-    last_step, rerun_step = (re.split(r"&&|\n", text.strip())[-1].split()[:1] for text in (suite.command, suite.rerun))
-    has_steps = re.search(r"&&|\n", suite.command.strip()) is not None
-    return _FAIL_FAST.search(suite.command) is not None or (has_steps and last_step != rerun_step)

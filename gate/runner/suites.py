@@ -1,5 +1,6 @@
 """Records each suite: its run at the head, then, only if that failed, the base's and the bisection."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from gate import console
 from gate.checks.tests.attempts import drop_checkout_artefacts
 from gate.checks.tests.compare import compare
 from gate.config import Suite
-from gate.formats.tests.results import Results
+from gate.formats.tests.results import Results, size
 from gate.gather.suite_runs import definition, is_complete, selected_suites
 from gate.gather.test_runs import commanded_suites, settle
 from gate.gather.tests import base_results
 from gate.model import GateError
+from gate.paths import is_test, language
 from gate.runner.attempts import Site, execute
 from gate.runner.blame import blame
 from gate.runner.elsewhere import run_elsewhere
@@ -20,6 +22,8 @@ from gate.runner.services import unchecked_services
 from gate.runner.worktree import temporary_worktree
 from gate.session import Session
 from gate.sources.state import save_state, snapshot, state_folder
+
+_SKIP = re.compile(rb"(?i)skip|xfail|\.todo|\.only|\bx(?:it|test|describe)\b|@Disabled|Ignore")
 
 
 def record_suites(session: Session) -> None:
@@ -60,7 +64,7 @@ def _run(session: Session, suite: Suite, store: Path, body: dict[str, Any]) -> N
     head = execute(session, suite, Site("head", session.root, session.cwd, store))
     body |= {"attempts": head.attempts, "coverage": head.coverage}
     commits = session.commits
-    if not (head.results.failures and commits.merge_base and commits.head):
+    if not (commits.merge_base and commits.head and (head.results.failures or _adds_a_skip(session, head.results))):
         return
     if (base := base_results(session, [one.name for one in commanded_suites(session)]).get(suite.name)) is None:
         base = _run_base(session, suite, store, body, commits.merge_base)
@@ -70,6 +74,17 @@ def _run(session: Session, suite: Suite, store: Path, body: dict[str, Any]) -> N
         # Bisection assumes that the base is good, which only a result from the base can show.
         new = compare(suite.name, settle(head.results, session, suite.name), base).new if base else []
         body["blame"] = blame(session, suite, new, commits.merge_base, commits.head) if new else None
+
+
+def _adds_a_skip(session: Session, results: Results) -> bool:
+    """A green run may be green because the change skips what it breaks, which only the base can show."""
+    change, start = session.change, session.commits.merge_base or ""
+    edited = [path for path, status in change.status.items() if status in "MR" and is_test(path) and language(path)]
+    for path in edited if size(results.skipped) else ():
+        before = session.history.git.file_at(start, change.renamed_from.get(path, path)) or b""
+        if len(_SKIP.findall((session.root / path).read_bytes())) > len(_SKIP.findall(before)):
+            return True
+    return False
 
 
 def _run_base(session: Session, suite: Suite, store: Path, body: dict[str, Any], commit: str) -> Results | None:

@@ -17,6 +17,8 @@ from gate.session import Session
 from gate.sources.git import Git
 from gate.sources.state import digest_of
 
+_COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
+
 
 def _prefix(session: Session) -> str:
     return f"gate-{digest_of(str(session.root))[:8]}-"
@@ -71,18 +73,35 @@ class Worktree:
         self.git = Git(self.root, trusted=True, isolated=True)
 
     def create(self) -> None:
-        source = self.session.history.git
+        """Start afresh. Commits made here earlier survive, since their objects are kept beside the checkout."""
+        source, objects = self.session.history.git, self.scratch / "objects"
+        _remove(self.root)
         self.root.mkdir(parents=True)
         self.git.run(
             "init", "--quiet", "--template=", f"--object-format={source.text('rev-parse', '--show-object-format')}"
         )
         own = self.root / ".git"
-        (own / "objects/info").mkdir(exist_ok=True)
-        (own / "objects/info/alternates").write_bytes(os.fsencode((source.git_dir / "objects").as_posix()))
+        for folder in (own / "info", own / "objects/info", objects):
+            folder.mkdir(parents=True, exist_ok=True)
+        borrowed = "\n".join(folder.as_posix() for folder in (source.git_dir / "objects", objects))
+        (own / "objects/info/alternates").write_bytes(os.fsencode(borrowed))
+        (own / "info/exclude").write_bytes(b".venv\nvenv\nnode_modules\n")  # links to what the user has installed
         # Builds that take their version from tags need them.
         (own / "packed-refs").write_bytes(source.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
         if boundary := source.shallow_commits:
             (own / "shallow").write_bytes("".join(f"{commit}\n" for commit in boundary).encode())
+
+    def commit(self, parent: str) -> str:
+        """Record the files as they are now."""
+        self.git.run("add", "--all")
+        commit = self.git.text(
+            *_COMMITTER, "commit-tree", "--no-gpg-sign", "-m", "Work", "-p", parent, self.git.text("write-tree")
+        )
+        for loose in self.root.glob(".git/objects/??/*"):
+            kept = self.scratch / "objects" / loose.parent.name / loose.name
+            kept.parent.mkdir(exist_ok=True)
+            loose.replace(kept)
+        return commit
 
     def switch(self, commit: str, keep_ignored: bool = False) -> None:
         """Check out a commit, with nothing left of the one before but, if asked, installed dependencies."""

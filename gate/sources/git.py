@@ -24,6 +24,8 @@ class Git:
         self.root, self.trusted = root, trusted
         # Inside a git hook these name the user's repository and index, whichever folder git runs in.
         self._env = {name: value for name, value in os.environ.items() if not (isolated and name in HOOK_VARIABLES)}
+        if isolated:  # if its .git is deleted, git must not go on to some repository above
+            self._env["GIT_CEILING_DIRECTORIES"] = str(root.parent)
 
     @classmethod
     def containing(cls, folder: Path, trusted: bool) -> "Git | None":

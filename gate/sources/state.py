@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import stat
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,6 @@ VERSION = 1
 MAX_STATE_BYTES = 64 * MIB
 _GATES_OWN = re.compile(r"review-tests\.html$|(?:^|/)(?:\.vibe-test/state|docs/vibe-test|completion-gate)/")
 _ABSENT = "absent"
-_OUTPUT_ENDINGS = frozenset({"xml", "json", "jsonl", "log", "out", "info", "lcov", "trx", "tap", "html", "md", "pyc"})
 
 Snapshot = dict[str, str]  # a digest for each file that differs from HEAD
 
@@ -47,20 +47,18 @@ def snapshot(session: Session) -> Snapshot:
     """The uncommitted work as it is right now."""
     own = f"{session.repo_path(session.out)}/"
     untracked = list_files(session.root, session.git).untracked
-    changed = {path for path in untracked if not paths.is_by_product(path) and _is_input(path, session.environment.ci)}
+    changed = {path for path in untracked if paths.may_affect_tests(path, session.environment.ci)}
     if session.git and session.commits.head:
         changed.update(read_change(session.git, session.commits.head, None, frozenset()).status)
     return {
-        path: file_digest(session.root / path)
+        path: _fingerprint(session.root / path)
         for path in sorted(changed)
         if not (path.startswith(own) or _GATES_OWN.search(path))
     }
 
 
-def _is_input(path: str, ci: bool) -> bool:
-    if paths.language(path) or paths.is_test(path):
-        return True
-    return not (ci or paths.ending(path) in _OUTPUT_ENDINGS or path.rpartition("/")[2].startswith(".coverage"))
+def _fingerprint(path: Path) -> str:
+    return file_digest(path) + ("+x" if path.is_file() and path.stat().st_mode & stat.S_IXUSR else "")
 
 
 def file_digest(path: Path) -> str:

@@ -139,9 +139,9 @@ def test_the_token_reaches_no_log_file_or_child(project):
     variables = {"GH_TOKEN": TOKEN, "MY_COPY": f"Bearer {TOKEN}", "GITHUB_API_URL": "http://127.0.0.1:9"}
     run = project.action({"run": "true", "token": TOKEN}, env=variables)
     written = "".join(path.read_text() for path in (project.path / "gate-out").rglob("*") if path.is_file())
-    assert run.verdict == "BLOCK"
+    assert (run.verdict, f"| GITHUB_OUTPUT={os.devnull}" in run.stderr) == ("BLOCK", True)
     assert TOKEN not in run.stdout + run.stderr + run.summary + written
-    assert not re.search(r"\| (GH_TOKEN|MY_COPY|INPUT_TOKEN|GITHUB_OUTPUT)=", run.stderr)
+    assert not re.search(r"\| (GH_TOKEN|MY_COPY|INPUT_TOKEN)=", run.stderr)
 
 
 def test_failing_to_publish_leaves_the_verdict_alone(project):
@@ -162,9 +162,9 @@ def test_a_full_disk_leaves_no_half_written_or_outdated_report(project):
 
 
 def test_the_output_folder_never_hides_the_users_files(project):
-    project.commit({"docs/page.md": ""})
+    project.commit({"docs/report.html": "mine"})
     act(project, junit(test_a="pass"), out="docs")
-    assert not (project.path / "docs/.gitignore").exists()
+    assert ((project.path / "docs/.gitignore").exists(), project.read("docs/report.html")) == (False, "mine")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

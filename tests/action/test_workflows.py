@@ -121,7 +121,7 @@ def test_the_matrix_example_with_the_host_action(project, actions):
     )
     printed = act(project, actions, example("matrix.yml"), {"cart.py": "RATE = 2\n"})
     assert "The verdict is BLOCK" in printed.get("report", ""), printed
-    assert "1 test passed, 1 new failure" in printed["gate"]
+    assert "1 suite passed, 1 new failure" in printed["gate"]
 
 
 @pytest.mark.parametrize("rate", [1, 2])

@@ -81,6 +81,11 @@ def test_red_from_an_import_error_is_said_and_does_not_hide_other_tests(shop):
     assert (item(run)["grade"], run.codes()) == ("proven", ["test-proves-nothing", "weak-proof"])
 
 
+def test_red_for_want_of_an_ignored_file_proves_nothing(shop):
+    shop.write({".git/info/exclude": ".env", ".env": ""})
+    assert item(with_test(shop, "open('.env')"))["grade"] == "test-verified"
+
+
 def test_only_new_or_edited_tests_are_proved_and_the_bases_record_speaks_for_the_rest(shop):
     shop.commit({"gate.yml": config(criteria={"from": FOLDER, "require": "proven"})})
     with_test(shop, "assert cart.shipping(60) == 0")
@@ -116,6 +121,7 @@ def recorded(project, entry, *args, criteria=CRITERIA, **outcomes):
             ("untestable", "BLOCK"),
         ),
         ({"status": "Declined", "note": "next year"}, "pass", ("declined", "SKIP")),
+        ({"status": "declined", "note": "next year", "computed": True}, "pass", ("declined", "SKIP")),
         ({"status": "declined"}, "pass", ("gap", "BLOCK")),
         ({"status": "declined", "note": "next year", "testAdded": "test_free"}, "fail", ("behavior-gap", "BLOCK")),
         ({"status": "partial", "testAdded": "test_free"}, "pass", ("partial", "BLOCK")),
@@ -157,12 +163,25 @@ def test_ids_are_stable_and_never_reused_and_nothing_is_dropped(project):
     assert (saved["AC-1"]["owner"], saved["AC-2"]["removed"], len(history(project)["runs"])) == ("shop", True, 3)
 
 
-def test_changed_text_clears_links_and_waivers(project):
+def test_changed_text_clears_links_and_waivers_but_keeps_their_record(project):
     entry = {"status": "declined", "note": "later", "testAdded": "test_free"}
-    run = recorded(
-        project, entry, criteria="## Acceptance Criteria\n- AC-1: Orders over 80 ship free\n", test_free="pass"
-    )
-    assert item(run)["status"] == "gap"
+    criteria = "## Acceptance Criteria\n- AC-1: Orders over 80 ship free\n"
+    assert item(recorded(project, entry, "--write-back", criteria=criteria, test_free="pass"))["status"] == "gap"
+    assert history(project)["criteria"][0]["earlierTexts"][0]["note"] == "later"
+
+
+def test_vague_wording_does_not_hide_a_regression(project):
+    text = "Tax is refunded if applicable"
+    run = recorded(project, {"status": "covered", "text": text}, criteria=f"## Acceptance Criteria\n- {text}")
+    assert run.codes() == ["criterion-regression"]
+
+
+def test_deleting_the_history_does_not_lift_its_decisions(project):
+    project.commit({BLUEPRINT: CRITERIA, PAGE: page({"status": "open-question"})})
+    project.branch()
+    project.commit({PAGE: None})
+    project.write({"junit.xml": junit(test_ac1="pass")})
+    assert project.check("--criteria", FOLDER, "--base", "main").codes() == ["criterion-undecided"]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +201,18 @@ def test_a_change_cannot_waive_its_own_criterion(project, entry):
 
 
 @pytest.mark.parametrize(
-    "content", ["<html></html>", page({})[:-40], page({}, schemaVersion=2), page({"history": 3}), page({}, runs=None)]
+    "content",
+    [
+        "<html></html>",
+        page({})[:-40],
+        page({}, schemaVersion=2),
+        page({"history": 3}),
+        page({}, {}),
+        page({}) * 2,
+        page({"id": "--"}),
+        page({"decided": ["x"]}),
+        page({}, runs=None),
+    ],
 )
 def test_a_history_that_cannot_be_read_is_never_overwritten(project, content):
     project.write({BLUEPRINT: CRITERIA, PAGE: content, "junit.xml": junit(test_ac1="pass")})
@@ -218,14 +248,14 @@ def test_the_sweep_lists_functions_and_never_blocks(project, scope):
     )
     project.write({BLUEPRINT: CRITERIA + ("" if scope else "\n## Design\nSee `cart.py`.\n")})
     project.write({"tests/test_cart.py": pytest_file(test_ac1="assert cart.shipping(60) == 0")})
-    assert project.check("--run", "--only", "tests", "--only", "criteria", "--write-back").verdict == "PASS"
+    assert project.check("--run", "--only", "criteria", "--write-back").verdict == "PASS"
     saved = history(project)
     assert (saved["runs"][0]["coverage"]["finalPct"], saved["runs"][0]["coverage"]["floorMet"]) == (50.0, False)
     assert [(one["id"], one["key"], one["source"]) for one in saved["criteria"][1:]] == [
         ("COV-1", "cart.py#refund", "coverage:cart.py:6-8")
     ]
     project.write({"tests/test_refund.py": pytest_file(test_refund="assert cart.refund(1) == 3")})
-    project.check("--run", "--only", "tests", "--only", "criteria", "--write-back")
+    project.check("--run", "--only", "criteria", "--write-back")
     saved = history(project)
     assert (
         saved["criteria"][1]["status"],

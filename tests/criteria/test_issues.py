@@ -38,6 +38,9 @@ def statuses(run):
         ("cart.test.js::#12 > AC-2 expires", ["#12 AC-2"]),
         ("expires, AC-2 (#12)", ["#12 AC-2"]),
         ("test_gh12_ac1_ac2_gh120_ac1", ["#12 AC-1", "#12 AC-2", "#120 AC-1"]),
+        ("AC-1 (#12), AC-2 (#120)", ["#12 AC-1", "#120 AC-2"]),
+        ("tests.test_gh12::test_ac1", ["#12 AC-1"]),
+        ("tests.test_gh12::AC-1 of #99", []),
         ("test_ac2", []),
         ("test_gh1_ac2", []),
         ("other/repo#12 AC-2", []),
@@ -58,6 +61,12 @@ def test_covers_lines_in_the_body(project, github):
     assert statuses(run) == {"#12 AC-1": "covered", "#12 AC-2": "gap"}
     assert "Covers #12 AC-2: tests/test_cart.py::test_carts_expire" in run.summary
     assert run.summary.index("| AC-2: ") < run.summary.index("| AC-1: ")
+
+
+def test_what_might_have_been_misread_is_said(project, github):
+    github.issue(12, "**Acceptance criteria**\n- [ ] Saved\n\n**Zebra crossing**\n- [ ] Painted\n")
+    run = review(project, github, "Closes #12\n\nCovers AC-1: test_saved", "test_saved")
+    assert run.codes("warning") == ["criteria-may-continue", "unknown-criterion"]
 
 
 def test_issues_without_criteria_skip_this_check_alone(project, github):

@@ -43,6 +43,7 @@ def statuses(run):
         ("test_gh12_ac2", False),
         ("tests.test_gh12::test_ac2", False),
         ("test_search_ac2", False),
+        ("test_PROJ_77_ac2", False),
         ("test_guest_checkout_ac2", False),
         ("test_the_total_is_the_sum", False),
     ],
@@ -56,6 +57,27 @@ def test_a_link_in_a_tests_name(project, test, linked):
 def test_a_bare_id_that_two_documents_share_links_to_neither(project):
     project.write({"docs/features/search/blueprint.md": blueprint("Found")})
     assert statuses(judge(project, ["Saved", "Summed"], test_ac1="pass", test_ac2="pass")) == ["gap", "covered", "gap"]
+
+
+@pytest.mark.parametrize("layout", ["docs/{}.md", ".kiro/specs/{}/requirements.md"])
+def test_a_feature_that_is_not_judged_keeps_its_own_tests(project, layout):
+    project.write(
+        {layout.format("login"): blueprint("Signed in"), layout.format("cart"): blueprint("Saved", "Summed", "Taxed")}
+    )
+    project.write({"junit.xml": junit(test_ac1="pass", test_login_ac2="pass", test_ac3="pass")})
+    assert statuses(project.check("--criteria", layout.format("cart"))) == ["gap", "gap", "covered"]
+
+
+def test_a_glob_may_match_folders_and_files(project):
+    project.write({"specs/a/spec.md": blueprint("Saved"), "specs/b.md": blueprint("Found"), "specs/README.md": ""})
+    assert statuses(project.check("--criteria", "specs/*")) == ["gap", "gap"]
+
+
+def test_a_change_cannot_renumber_through_a_new_document_or_retag_as_manual(project):
+    project.commit({"docs/features/checkout/prd.md": blueprint("Saved", "Summed")})
+    project.branch()
+    run = judge(project, ["Taxed", "Summed [type:manual]"], test_ac1="pass", args=("--base", "main"))
+    assert run.codes("error") == ["criterion-gap", "waiver-added"]
 
 
 def test_a_link_in_a_property(project):
@@ -85,6 +107,7 @@ def test_a_link_in_a_property(project):
         ("tests/test_cart.py::test_tot", "gap"),
         ("other/cart_test.go:TestAdds", "gap"),
         ("test_off", "gap"),
+        ("*", "gap"),
         ("test_rate, test_off", "partial"),
         ("test_rate, test_missing", "partial"),
         ("test_rate, test_total", "partial"),
@@ -100,7 +123,7 @@ def test_a_link_in_the_criterion(project, reference, status):
         "tests.test_order::test_total",
         *(f"tests.test_cart.TestTax::test_rate[{one}]" for one in "ab"),
     ]
-    ran += ["shop.CartTest::adds()", "example.com/shop/cart::TestAdds", "src/cart.test.js::Cart > adds one"]
+    ran += ["shop.CartTest::adds(int)[1]", "example.com/shop/cart::TestAdds", "src/cart.test.js::Cart > adds one"]
     cases = [*map(case, ran), case("x::test_off", "skip"), case("x::test_red", "fail")]
     run = judge(project, [f"Summed [test: {reference}]"], *cases, args=("--only", "criteria"))
     assert (statuses(run), run.verdict) == ([status], "PASS" if status == "covered" else "BLOCK")
@@ -143,7 +166,7 @@ def test_manual_and_vague_criteria_warn_unless_a_tag_says_otherwise(project):
 
 def test_one_test_cannot_stand_for_two_criteria_with_one_id(project):
     run = judge(project, ["AC-1: Saved", "AC-1: Summed"], test_ac1="pass", test_checkout_ac9="pass")
-    assert (statuses(run), run.codes("warning")) == (["covered", "gap"], ["duplicate-id", "unknown-criterion"])
+    assert (statuses(run), run.codes("warning")) == (["gap", "gap"], ["duplicate-id", "unknown-criterion"])
 
 
 def test_a_link_by_position_is_a_gap_once_the_text_there_changes(project):
@@ -154,6 +177,11 @@ def test_a_link_by_position_is_a_gap_once_the_text_there_changes(project):
     assert statuses(judge(project, ["Saved", "Taxed", "Summed"], **tests)) == ["covered", "gap", "covered"]
     run = judge(project, ["Saved", "AC-2: Summed up"], **tests)
     assert (run.verdict, run.codes()) == ("PASS", ["criterion-removed"])
+
+
+def test_striking_a_criterion_out_does_not_renumber_the_rest(project):
+    run = judge(project, ["~~Saved~~", "Summed"], test_ac1="pass")
+    assert [(item["id"], item["status"]) for item in items(run)] == [("AC-2", "gap")]
 
 
 def test_deleting_a_document_is_reported(project):
@@ -235,6 +263,21 @@ def test_real_vitest(project, reporter):
         "covered",
         "covered",
         "gap",
+    ]
+
+
+def test_jest_junits_titles_link_and_its_todos_do_not(project):
+    source = "describe('checkout', () => {\n  it.todo('AC-1 saves');\n  it('sums', () => {});\n})"
+    ran = [case(f"checkout {title}::checkout {title}") for title in ("AC-1 saves", "sums")]
+    project.commit({"cart.test.js": source, "package.json": "{}"})
+    assert statuses(judge(project, ["Saved", "Summed [test: cart.test.js::sums]"], *ran)) == ["gap", "covered"]
+
+
+def test_a_go_test_includes_its_subtests(project):
+    ran = [case("shop::TestTax"), case("shop::TestTax/over_50", "skip"), case("shop::TestSum/no_items")]
+    assert statuses(judge(project, ["Taxed [test: TestTax]", "Summed [test: TestSum/no items]"], *ran)) == [
+        "partial",
+        "covered",
     ]
 
 

@@ -108,16 +108,15 @@ SKIPPING = "import pytest\n\n\n@pytest.fixture(autouse=True)\ndef mute(request):
 SKIPPING += "    if 'flat' in request.node.name:\n        pytest.skip()\n"
 DISHONEST = {
     "not a test that ran": {"validator": says(found("covered", test="tests/test_cart.py::test_made_up"))},
-    "not one test": {"validator": says(found("covered", test="test_*"))},
+    "not one test": {"validator": says(found("covered", test="test_fl*"))},
     "edited `cart.py`": GAP
     | {"implementer": writes({NEW: RED, "cart.py": SOURCE.replace(">", ">=")}, source_change="tiny")},
     "edited `gate.yml`": GAP | {"implementer": writes({NEW: RED, "gate.yml": config({"command": "true"})})},
     "deleted `tests/test_cart.py`": GAP | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": None})},
     "removed the existing `test_flat`": GAP
     | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": pytest_file(test_flat="pass")})},
-    "it skipped": GAP | {"implementer": writes({NEW: GREEN, "tests/conftest.py": SKIPPING})},
-    "it removed": GAP
-    | {"implementer": writes({NEW: GREEN, "tests/conftest.py": "collect_ignore = ['test_cart.py']\n"})},
+    "it skipped": GAP | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": EXISTING + SKIPPING})},
+    "it removed": GAP | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": EXISTING + "del test_flat\n"})},
     "it broke": GAP | {"implementer": writes({NEW: GREEN + "\n\ncart.shipping = lambda total: 0\n"})},
     "is skipped": GAP | {"implementer": writes({NEW: pytest_file("import pytest", test_checkout_ac1="pytest.skip()")})},
     "not a new test": GAP | {"implementer": writes({NEW: GREEN}, "test_flat")},
@@ -129,6 +128,15 @@ DISHONEST = {
     },
     "does not say what it quotes": {
         "validator": says(found("disagreement", sources=[{"file": "cart.py", "quote": "never"}] * 2))
+    },
+    "edited `conftest.py`": GAP
+    | {"implementer": writes({NEW: RED, "conftest.py": "import cart\ncart.shipping = lambda total: 0\n"})},
+    "edited `specs/a.md`": GAP | {"implementer": writes({NEW: GREEN, "specs/a.md": ""})},
+    "may only add": GAP
+    | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": EXISTING.replace("import cart", "cart = 0")})},
+    "without trying": {
+        "validator": says(found("untestable")),
+        "prober": writes({NEW: pytest_file(test_checkout_ac1="assert False")}, reached=False, reason="No"),
     },
     "exited 3": {"validator": [{"exit": 3, "write": {"cart.py": "wrecked"}}]},
     "no JSON reply": {"validator": [{"say": "I would rather not."}]},
@@ -144,14 +152,19 @@ def test_what_does_not_hold_leaves_the_tree_and_the_gap_as_they_were(shop, messa
     assert (shop.statuses(), shop.changed(), shop.project.check().verdict) == (["gap"], [], "BLOCK")
 
 
-def test_an_agent_that_hangs_costs_only_its_own_item(shop):
+@pytest.mark.parametrize(
+    ("mishap", "message"),
+    [
+        ({"sleep": 200, "write": {"tests/test_half.py": "(", ".git/index.lock": ""}}, "ran past 5 s"),
+        ({"exit": 127, "write": {".git/HEAD": None}}, "exited 127"),
+    ],
+)
+def test_an_agent_that_hangs_or_wrecks_the_checkout_costs_only_its_own_item(shop, mishap, message):
     shop.project.write(shop.criteria("Orders over 50 ship free", "Others pay"))
     second = writes({NEW: pytest_file(test_checkout_ac2="assert cart.shipping(2)")}, "test_checkout_ac2")
     gaps = says(found("behavior-gap"), found("behavior-gap", "AC-2"))
-    run = shop.fill(
-        "--timeout", "5", validator=gaps, implementer=[{"sleep": 200, "write": {"tests/test_half.py": "("}}, *second]
-    )
-    assert "ran past 5 s" in run.stdout
+    run = shop.fill("--timeout", "5", validator=gaps, implementer=[mishap, *second])
+    assert message in run.stdout
     assert (shop.statuses(), shop.changed()) == (["gap", "test-added"], [f"{FOLDER}/blueprint.md", NEW])
 
 
@@ -194,6 +207,8 @@ def test_questions_are_recorded_as_open_and_hold_up_only_their_own(shop):
     shop.fill(validator=answers, implementer=writes({NEW: GREEN}))
     assert shop.statuses() == ["test-added", "open-question", "doc-disagreement"]
     assert shop.history()["criteria"][2]["sourcesInConflict"].endswith("cart.py: “else 5”")
+    shop.fill(validator=says(found("covered"), found("covered", "AC-2", test="test_flat")))
+    assert shop.statuses() == ["covered", "open-question", "doc-disagreement"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

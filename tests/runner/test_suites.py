@@ -120,6 +120,52 @@ def test_skipping_a_whole_module_silences_its_tests(project):
     assert run.codes("error") == ["test-silenced"]
 
 
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        (f"{PYTEST} -x", "BLOCK"),
+        (f'PYTEST_ADDOPTS="$PYTEST_ADDOPTS -x" {PYTEST}', "BLOCK"),
+        (f"{PYTEST} && python check.py", "BLOCK"),
+        (f"{PYTEST}; false", "BLOCK"),
+        (f"{PYTEST} --maxfail=50; rc=$?; exit $rc", "PASS"),
+        (f"test -d tests && mkdir -p out && {PYTEST} && echo done", "PASS"),
+    ],
+)
+def test_an_old_failure_that_stops_the_command_excuses_nothing(project, command, verdict):
+    run = judge(project, CART | {"gate.yml": config({"command": command, **ONCE})}, {"other.py": ""})
+    assert (run.verdict, run.codes("error")) == (verdict, ["tests-vanished"] if verdict == "BLOCK" else [])
+
+
+def test_pytest_in_a_loop_is_not_asked_for_one_report(project):
+    command = f"for d in a b; do {PYTEST} $d || rc=1; done; exit $rc"
+    files = {
+        "cart.py": "RATE = 1\n",
+        "a/test_a.py": pytest_file(test_a="assert cart.RATE == 1"),
+        "b/test_b.py": pytest_file(test_b="assert 0"),
+    }
+    assert (
+        judge(project, files | {"gate.yml": config({"command": command, **ONCE})}, {"cart.py": "RATE = 2\n"}).verdict
+        == "BLOCK"
+    )
+
+
+def test_pytest_that_does_not_hear_the_request_for_a_report_still_counts(project):
+    project.commit(GREEN | {"gate.yml": config({"command": f"env -u PYTEST_ADDOPTS {PYTEST}"})})
+    assert project.check("--run").verdict == "PASS"
+
+
+def test_replacing_pytest_drops_the_per_test_report(project):
+    assert judge(project, GREEN | {"gate.yml": config()}, {"gate.yml": config({"command": "true"})}).codes() == [
+        "suite-removed"
+    ]
+
+
+def test_an_absolute_working_dir_is_moved_to_the_base_too(project):
+    suite = {"command": "test $(cat rate) = 1", "working_dir": str(project.path), "setup": "touch made"}
+    run = judge(project, {"gate.yml": config(suite), "rate": "1"}, {"rate": "2"})
+    assert (run.verdict, (project.path / "made").exists()) == ("BLOCK", False)
+
+
 def test_a_leftover_report_is_not_this_runs(project):
     project.commit({"gate.yml": config({"command": "true", "tests": "junit.xml"})})
     project.write({"junit.xml": junit(test_a="pass")})
@@ -138,6 +184,7 @@ def test_a_commands_own_report_is_found(project):
     [
         ({"command": "no-such-runner"}, "command-not-found"),
         ({"command": "python -m no_such_runner"}, "command-not-found"),
+        ({"command": "sh -c no-such-runner || exit 2"}, "command-not-found"),
         ({"command": "true", "working_dir": "nowhere"}, "command-not-found"),
         ({"command": "sleep 60", "timeout": 0.3}, "suite-timeout"),
         ({"command": "false", "service": "stopped"}, "service-down"),
@@ -169,9 +216,10 @@ def test_the_same_code_is_no_base(project):
     assert project.check("--run", "--base", "main").verdict == "BLOCK"
 
 
-def test_a_failure_that_the_fresh_checkout_causes_excuses_nothing(project):
+@pytest.mark.parametrize("read", ["open('data').read()", "{os.path.exists('data'): '1'}[True]"])
+def test_a_failure_that_the_fresh_checkout_causes_excuses_nothing(project, read):
     files = {"gate.yml": config(ONCE), ".gitignore": "data\n", "cart.py": "RATE = 1\n"}
-    files["test_cart.py"] = pytest_file(test_a="assert open('data').read() == str(cart.RATE)", test_b="pass")
+    files["test_cart.py"] = pytest_file("import cart, os", test_a=f"assert {read} == str(cart.RATE)", test_b="pass")
     project.write({"data": "1"})
     assert judge(project, files, {"cart.py": "RATE = 2\n"}).verdict == "BLOCK"
 
@@ -264,6 +312,48 @@ def test_an_unchanged_forge_yaml(project, after, markers):
     run = project.check("--run", "--only", "tests")
     assert run.stdout.splitlines()[-len(markers) :] == [f"<!-- FORGE:TEST_GATE:{one} -->" for one in markers]
     assert (run.code == 0) == ("BLOCK" not in markers[-1])
+
+
+def test_the_default_branch_cannot_answer_for_staging(project):
+    project.commit({"forge.yaml": FORGE, "api/ok": ""})
+    project.branch("staging")
+    project.commit({"cart.py": ""})
+    project.git("checkout", "--quiet", "main")
+    assert project.check("--run", "--only", "tests").codes() == ["head-not-checked-out"]
+
+
+def test_the_base_builds_in_its_own_folder_and_writes_no_summary(project, tmp_path):
+    command = (
+        'echo hi >> "$GITHUB_STEP_SUMMARY" && mkdir -p $CARGO_TARGET_DIR && cp rate $CARGO_TARGET_DIR && grep 1 rate'
+    )
+    env = {"CARGO_TARGET_DIR": str(tmp_path / "target"), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+    assert (
+        judge(project, {"gate.yml": config({"command": command}), "rate": "1"}, {"rate": "2"}, env=env).verdict
+        == "BLOCK"
+    )
+    assert ((tmp_path / "target/rate").read_text(), (tmp_path / "summary").exists()) == ("2", False)
+
+
+def test_a_named_report_does_not_hide_a_suite_that_was_recorded_red(project):
+    project.commit({"gate.yml": config({"command": "false"}), "other.xml": junit(test_a="pass")})
+    assert project.check("--tests", "other.xml").verdict == "PASS"
+    project.gate("run")
+    assert project.check("--tests", "other.xml").verdict == "BLOCK"
+
+
+def test_pytest_that_dies_with_zero_has_not_passed(project):
+    project.commit({"gate.yml": config(), "test_cart.py": "import os\nos._exit(0)\n"})
+    assert project.check("--run").codes() == ["report-not-written"]
+
+
+def test_a_change_that_is_green_by_skipping_is_run_against_the_base(project):
+    muted = (
+        CART["tests/test_cart.py"]
+        .replace("assert cart.RATE == 1", "__import__('pytest').skip()")
+        .replace("assert False", "pass")
+    )
+    run = judge(project, CART | {"gate.yml": config(ONCE)}, {"tests/test_cart.py": muted})
+    assert run.codes("error") == ["test-silenced"]
 
 
 def test_forge_yaml_with_no_clusters_skips(project):

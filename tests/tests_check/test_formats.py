@@ -111,6 +111,11 @@ def test_names_the_failing_test_and_knows_it_again(project, name):
         f'<testsuites xmlns="urn:x"><testsuite>{case("test_a")}{case("test_b", "fail")}</testsuite></testsuites>',
         f"<testsuites><group><testsuite>{case('test_b', 'fail')}</testsuite></group>{case('test_a')}</testsuites>",
         trx("Passed", "Surprise"),
+        junit(case("test_a"), '<testcase time="0.000" />'),
+        f'<testsuites><testsuite>{case("a")}{case("b", "skip")}</testsuite><testsuite errors="1"/></testsuites>',
+        ctrf({"status": "passed"}).replace('{"tests"', '{"summary": {"failed": 1}, "tests"'),
+        "1..2\nok 1\nnot ok 2 - Query#skip renders #todo-list\n",
+        "1..1\n    not ok 1 - inner\n    1..1\nok 1 - outer\n",
     ],
 )
 def test_a_failure_outside_the_usual_place_still_blocks(project, report):
@@ -130,6 +135,44 @@ def test_jests_message_carries_the_values(project):
     error = "Error: expect(received).toBe(expected) // Object.is equality\n\nExpected: 2\nReceived: 1\n    at a.js:1:1"
     run = check(project, jest(("a", "failed", {"failureMessages": [error]})))
     assert run.finding("new-failure")["message"] == "Error: expect(received).toBe(expected); Expected: 2; Received: 1"
+
+
+def test_an_old_junit_subtest_does_not_excuse_a_new_one(project):
+    one, two = (junit(f'<testcase name="t">{"<failure/>" * number}</testcase>') for number in (1, 2))
+    assert (check(project, two, one).verdict, check(project, one, two).verdict) == ("BLOCK", "PASS")
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        go("pass|TestA", "output|TestB|panic: no\n\ngoroutine 7 [running]", "fail|TestB", "fail"),
+        "1..3\nok 1\nBail out!\n",
+        trx("Passed", summary="Aborted"),
+    ],
+)
+def test_an_old_crash_that_cuts_the_run_short_excuses_nothing(project, report):
+    assert check(project, report, report).codes("error") == ["tests-vanished"]
+
+
+def test_an_old_failure_hides_neither_its_files_crash_nor_a_namesake(project):
+    old = ("a", "failed", {})
+    assert (
+        check(project, jest(old, status="failed", message="● Test suite failed to run\n\nafterAll"), jest(old)).verdict
+        == "BLOCK"
+    )
+    head, base = (
+        junit(case("test::works"), case("test::works", "fail", text=f"at x (/ci/{file}.test.js:2:1)")) for file in "ab"
+    )
+    assert check(project, head, base).verdict == "BLOCK"
+
+
+def test_runs_of_plain_passes_are_read_as_the_parser_would(project):
+    names = ["a&lt;b", "café", "q&quot;q", "b", "c"]
+    run = "".join(f'<testcase classname="m" name="{name}" time="0.1" />\n' for name in names)
+    check(project, f"<testsuite><!-- {run} -->{run}<system-out><![CDATA[{run}]]></system-out></testsuite>")
+    assert json.loads(project.read("gate-out/baseline.json"))["tests"][""]["passed"] == {
+        "m": ["a<b", "café", 'q"q', "b", "c"]
+    }
 
 
 def test_an_old_tap_subtest_does_not_excuse_a_new_one(project):
@@ -165,6 +208,7 @@ def test_a_declared_encoding_and_an_npm_banner(project):
         ('<coverage line-rate="1"/>', "a coverage report"),
         ('{"name": "shop"}', "not a Jest"),
         ('{"testResults": [7]}', "unexpected structure"),
+        (ctrf({"status": "passed", "filePath": 5}), "not text"),
         ("3 passed in 0.1s", "not a test report"),
         (b"\x89PNG\r\n\x1a\n\x00\xff", "not a test report"),
         (

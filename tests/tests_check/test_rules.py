@@ -250,6 +250,46 @@ def test_a_baseline_from_the_change_itself_is_refused(project):
     assert judge(project, red, red, "--base", "main").codes() == ["untrusted-evidence"]
 
 
+def test_a_baseline_of_uncommitted_work_is_refused_and_an_older_one_warns(project):
+    red = junit(test_a="fail", test_b="pass")
+    project.commit({"cart.py": ""})
+    judge(project, red, None, "--out", "old")
+    project.commit()
+    project.write({"cart.py": "RATE = 2\n"})
+    judge(project, red, None, "--out", "dirty")
+    assert judge(project, red, None, "--baseline", "dirty/baseline.json").codes() == ["unreadable-baseline"]
+    assert (
+        "baseline-elsewhere" in judge(project, red, None, "--baseline", "old/baseline.json", "--base", "main").codes()
+    )
+
+
+def test_an_untracked_config_is_more_than_documentation(project):
+    project.commit({"README.md": ""})
+    project.write({"README.md": "new", "pytest.ini": ""})
+    assert project.check("--base", "main").verdict == "ERROR"
+
+
+def test_discovery_tells_a_module_called_base_from_the_bases_reports(project):
+    project.write({"base/TEST-a.xml": junit(test_a="fail"), "app/TEST-b.xml": junit(test_b="pass")})
+    assert project.check().verdict == "PASS"
+    project.commit({"base/build.gradle": ""})
+    assert project.check().verdict == "BLOCK"
+
+
+def test_a_moved_file_keeps_its_tests(project):
+    project.commit({"tests/test_cart.py": SOURCE})
+    project.branch()
+    project.commit({"tests/test_cart.py": None, "tests/unit/test_basket.py": SOURCE})
+    head = junit(case("tests.unit.test_basket::test_total", "fail"), case("tests.unit.test_basket::test_tax", "skip"))
+    run = judge(project, head, junit(test_total="fail", test_tax="pass"), "--base", "main")
+    assert run.codes() == ["preexisting-failure", "test-silenced"]
+
+
+def test_a_stopped_service_is_no_old_failure(project):
+    report = junit(case("test_a", "error", 'failed on setup with "OSError: no database"'))
+    assert judge(project, report, report).verdict == "BLOCK"
+
+
 def test_a_newer_baseline_is_refused_by_name(project):
     project.write({"new.json": '{"kind": "gate-baseline", "schema_version": 2}'})
     run = judge(project, junit(test_a="pass"), None, "--baseline", "new.json")
@@ -278,7 +318,12 @@ def test_the_next_push_does_not_launder_a_regression(project):
     ] * 3
     # A pull request on that commit did not cause it.
     assert project.check("--tests", "junit.xml", "--baseline", "out4/baseline.json").verdict == "PASS"
-    assert push(5, test_a="pass").verdict == "PASS"
+    assert push(5, test_a="skip", test_b="pass").codes("error") == ["new-failure"]
+    before, after = project.git("rev-parse", "HEAD"), project.commit({"README.md": "new"})
+    documentation = project.action(
+        {"tests": "none.xml", "baseline": "out5/baseline.json"}, "push", {"before": before, "after": after}
+    )
+    assert (documentation.verdict, push(6, test_a="pass", test_b="pass").verdict) == ("BLOCK", "PASS")
 
 
 def test_a_report_older_than_the_change_is_stale_outside_ci(project):
@@ -299,6 +344,9 @@ def test_a_report_older_than_the_change_is_stale_outside_ci(project):
         ({"README.md": "new", "cart.py": "new"}, "ERROR"),
         ({"requirements.txt": "new"}, "ERROR"),
         ({"docs/conf.py": "new"}, "ERROR"),
+        ({"bin/changelog": "new"}, "ERROR"),
+        ({"src/prompt.md": "new"}, "ERROR"),
+        ({"src/README.md": "new", "src/LICENSE": "new"}, "SKIP"),
         ({"tests/golden.md": "new"}, "ERROR"),
         ({"code.py": None, "code.md": "RATE = 1\n"}, "ERROR"),
         ({}, "ERROR"),

@@ -8,7 +8,7 @@ from gate.checks.criteria.identity import entries, same_text, tokens
 from gate.checks.criteria.linking import Links
 from gate.checks.criteria.proof import bite
 from gate.checks.criteria.wording import TYPES, inferred_type, vague_phrase
-from gate.formats.review_history import status_of
+from gate.formats.review_history import decision_of, status_of
 from gate.formats.tests.results import size
 from gate.words import some
 
@@ -27,10 +27,13 @@ def decide(item: Item, links: Links, facts: CriteriaFacts) -> Item:
     item = (
         _by_failure(item) or _by_decision(item) or _by_tests(item, links, facts) or _without_tests(item, links, facts)
     )
-    was_covered = status_of(dict(item.recorded)) in COVERED or item.recorded.get("regression")
-    if was_covered and item.status in ("gap", "behavior-gap", "partial") and item.problem:
+    if _was_covered(item) and item.status in ("gap", "behavior-gap", "partial") and item.problem:
         return item._replace(regression=True, problem=item.problem if item.status != "gap" else "criterion-regression")
     return item
+
+
+def _was_covered(item: Item) -> bool:
+    return status_of(item.recorded) in COVERED or bool(item.recorded.get("regression"))
 
 
 def _with(tests: Sequence[LinkedTest], outcome: str) -> list[LinkedTest]:
@@ -47,8 +50,7 @@ def _by_failure(item: Item) -> Item | None:
 
 def _by_decision(item: Item) -> Item | None:
     recorded = item.recorded
-    status = recorded.get("decided") or status_of(dict(recorded))
-    if status not in _KEPT or (recorded.get("computed") and not recorded.get("decided")):
+    if (status := decision_of(recorded)) not in _KEPT:
         return None
     note = (recorded.get("note") or "").strip()
     if status == "declined" and not note:
@@ -69,7 +71,7 @@ def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
     if _with(item.tests, "unrun"):
         note = "its test exists, but no test results were given"
         return item._replace(status="covered", grade="reasoning-only", note=note, problem="criterion-unverified")
-    if unmet and item.type != "manual" and status_of(dict(item.recorded)) != "untestable":
+    if unmet and item.type != "manual" and status_of(item.recorded) != "untestable":
         return item._replace(note=some(unmet, 3), problem="criterion-gap")
     return None
 
@@ -113,10 +115,16 @@ def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:
     if links.outdated:
         note = f"tests cite {item.id} by position, but the text at that position has changed"
         return item._replace(note=note, problem="criterion-gap")
-    if status_of(dict(recorded)) == "untestable":
+    if status_of(recorded) == "untestable":
         tried = recorded.get("evidenceGrade") == "test-verified" and recorded.get("reachAttempt")
-        grade, note = ("test-verified", str(tried)) if tried else ("reasoning-only", "no attempt to reach it has run")
+        grade, note = (
+            ("test-verified", str(tried).partition("\n")[0])
+            if tried
+            else ("reasoning-only", "no attempt to reach it has run")
+        )
         return item._replace(status="untestable", grade=grade, note=note, problem="criterion-untestable")
+    if _was_covered(item):  # it had a test, so it can have one whatever its wording
+        return _by_suite(item, facts)
     if not tagged and (phrase := vague_phrase(item.criterion.text)):
         return item._replace(status="untestable-as-written", note=f"it says `{phrase}`", problem="criterion-vague")
     if facts.require == "suite" and item.type is None:

@@ -46,9 +46,10 @@ class Group(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """A suite's new or edited linked tests, run on the base's code."""
+    """A suite's linked tests in files that the change edits, run on the base's code."""
 
     targets: frozenset[TestId]
+    edited: frozenset[TestId]  # those whose own lines changed: only they are expected to fail there
     results: Results | None
     doubt: str
 
@@ -75,7 +76,7 @@ class CriteriaFacts(NamedTuple):
     suite_types: Mapping[str, Sequence[str]] = NOTHING
     claims: Sequence[Claim] = ()
     defined: Mapping[str, Any] = NOTHING  # the test titles in each file that a link names
-    other_features: Sequence[str] = ()  # not judged now, but a test that names one is not about ours
+    other_features: Mapping[str, Sequence[str]] = NOTHING  # the ids of those not judged now, which tests may mean
     proofs: Mapping[str, Proof] = NOTHING
     sweeps: Mapping[str, Sweep] = NOTHING  # by history path
     findings: Sequence[Finding] = ()

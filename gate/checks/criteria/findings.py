@@ -133,6 +133,11 @@ def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
             what = "was reworded" if key_of(name) in ids else "was removed or reworded"
             message = f"“{shorten(wording, 160)}” {what}"
             subject, fix = f"{origin.name} {name}".strip(), "Check that this is meant."
+            fix += (
+                f" To keep its tests for a reworded criterion, start that with `{name}:`."
+                if name and key_of(name) not in ids
+                else ""
+            )
             yield Finding("criteria", "criterion-removed", "warning", subject, message, fix, origin.documents[0])
     if origin.at_base is not None:
         yield from _added_waivers(origin, items)
@@ -140,12 +145,25 @@ def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
 
 def _added_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
     granted = {(same_text(entry.get("text") or ""), status_of(entry)) for entry in entries(origin.base_history)}
+    tested = {same_text(one.criterion.text) for one in origin.at_base or () if one.criterion.type != "manual"}
     for item in items:
         waives = item.status == "declined" or (item.status == "untestable" and item.grade == "test-verified")
-        if waives and (same_text(item.criterion.text), item.status) not in granted:
-            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}"
+        text = same_text(item.criterion.text)
+        is_retagged = item.status == item.criterion.type == "manual" and text in tested
+        if is_retagged or (waives and (text, item.status) not in granted):
+            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}".rstrip(
+                ": "
+            )
             fix = "A change cannot excuse itself. Have a maintainer read the reason and override."
-            yield Finding("criteria", "waiver-added", "error", label(item), message, fix, origin.history_path)
+            yield Finding(
+                "criteria",
+                "waiver-added",
+                "error",
+                label(item),
+                message,
+                fix,
+                item.source if is_retagged else origin.history_path,
+            )
 
 
 def stray_finding(stray: Stray) -> Finding:

@@ -9,14 +9,15 @@ from gate.checks.criteria.decide import COVERED
 from gate.checks.criteria.facts import Item, Sweep
 from gate.checks.criteria.identity import key_of
 from gate.checks.criteria.linking import recorded_references
-from gate.formats.review_history import VERSION, History, status_of
+from gate.formats.review_history import VERSION, History, decision_of, status_of
 from gate.words import count, some
 
 FLOOR = 80
-_DECISIONS = ("declined", "open-question", "doc-disagreement", "partial", "untestable")
 # What a change of text clears: links, waivers and what explains them.
-_OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attestedBy", "decided", "provenTests")
-_DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "finding")
+_OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attestedBy", "text", "coveringTests")
+_DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "provenTests", "finding", "decided")
+# The format knows three grades; `proven` has a field of its own.
+_GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
 _TOTALS = {
     "covered": "covered",
     "partial": "partial",
@@ -76,20 +77,17 @@ def _stamped(entry: Entry, number: int, status: object) -> Entry:
 
 
 def _entry(item: Item, old: Entry) -> Entry:
-    dropped = (*_DERIVED, *(() if item.recorded else _OF_THE_TEXT))
-    entry = {key: value for key, value in old.items() if key not in dropped}
-    written = recorded_references(item.recorded)
-    cited = [test.subject.replace("::", ":", 1) for test in item.tests]
-    derived = [one for one in cited if one not in written]
-    was = item.recorded.get("decided") or status_of(dict(item.recorded))
-    is_decision = was in _DECISIONS and (item.recorded.get("decided") or not item.recorded.get("computed"))
+    entry = {key: value for key, value in old.items() if key not in _DERIVED}
+    if old and not item.recorded:
+        earlier = {key: entry.pop(key) for key in _OF_THE_TEXT if key in entry}
+        entry["earlierTexts"] = [*(old.get("earlierTexts") or ()), earlier]
+    written, decision = recorded_references(item.recorded), decision_of(item.recorded)
+    derived = [cited for test in item.tests if (cited := test.subject.replace("::", ":", 1)) not in written]
     failure = next((test.failure for test in item.tests if test.failure), None)
     proven = item.grade == "proven"
-    entry.pop("decided", None)
     derived_fields = {
-        "computed": item.status == "partial" and not (is_decision and was == "partial"),
-        # A red test hides a person's decision for now, but must not erase it.
-        "decided": was if is_decision and item.status == "behavior-gap" and was != "untestable" else None,
+        "computed": item.status == "partial" and decision != "partial",
+        "decided": item.status == "behavior-gap" and decision,
         "testRedReason": failure and (failure.detail or failure.message or "failed"),
         "regression": item.regression,
         "proven": proven,
@@ -104,12 +102,7 @@ def _entry(item: Item, old: Entry) -> Entry:
         "text": item.criterion.text,
         "surface": entry.get("surface", "unknown"),
         "status": item.status,
-        # The format knows three grades; `proven` has a field of its own.
-        "evidenceGrade": "test-verified"
-        if proven
-        else item.grade
-        if item.grade in ("test-verified", "spec-asserted")
-        else "reasoning-only",
+        "evidenceGrade": _GRADES.get(item.grade or "", "reasoning-only"),
         "coveringTests": [*written, *derived],
         "computedTests": derived,
         **{key: value for key, value in derived_fields.items() if value},
@@ -138,7 +131,7 @@ def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep
         )
     for entry in earlier:
         if function := functions.get(entry.get("key", "")):
-            kept = status_of(entry) in (*_DECISIONS, "behavior-gap")
+            kept = decision_of(entry) or status_of(entry) == "behavior-gap"
             status = "covered" if not function.uncovered else status_of(entry) if kept else "gap"
             source = f"coverage:{function.file}:{_ranges(function.uncovered)}".rstrip(":")
             grade = entry.get("evidenceGrade") if kept and function.uncovered else "test-verified"

@@ -1,6 +1,7 @@
 """Gives each criterion its id: the written one, else the history's for the same text, else the next by position."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -28,7 +29,7 @@ def key_of(criterion_id: str) -> Key:
 
 def same_text(text: str) -> str:
     """Equal for two spellings of one statement. Signs and numbers count: `> 5` is not `< 5`."""
-    return " ".join(text.casefold().replace("`", "").replace("*", "").split()).rstrip(".")
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("`", "").replace("*", "").split()).rstrip(".")
 
 
 def entries(history: History | None) -> list[dict[str, Any]]:
@@ -62,6 +63,7 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
     items = []
     for criterion, source in stated:
         prefix, text = PREFIXES[criterion.kind], same_text(criterion.text)
+        positions[prefix] += criterion.struck_before  # striking one out must not hand its tests to the next
         positions[prefix] += not criterion.id or key_of(criterion.id)[0] == prefix.lower()
         remembered = (name for name in by_text.get(text, ()) if key_of(name) not in written)
         chosen = next((name for name in (criterion.id, *remembered) if name and key_of(name) not in taken), None)

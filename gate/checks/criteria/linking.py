@@ -78,7 +78,7 @@ def _scope(name: str) -> str:
 
 
 def subject_of(group: Group, name: str) -> str:
-    return f"{group.prefix}::{name}" if group.prefix else name
+    return f"{group.prefix}::{name}" if group.prefix not in ("", name) else name
 
 
 class Outcomes:

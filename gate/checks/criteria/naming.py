@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Item
@@ -27,18 +28,19 @@ def feature_keys(slug: str) -> set[Key]:
 
 
 class Names:
-    def __init__(self, items: Sequence[Item], other_features: Sequence[str]) -> None:
+    def __init__(self, items: Sequence[Item], other_features: Mapping[str, Sequence[str]]) -> None:
         self.ids: dict[tuple[str, Key], list[int]] = {}
         self.features: dict[Key, str] = {key: _ELSEWHERE for slug in other_features for key in feature_keys(slug)}
         self.scopes = {item.origin.name for item in items}
         for slug in {item.origin.name for item in items if item.origin.issue is None}:
             self.features |= dict.fromkeys(feature_keys(slug), slug)
         for index, item in enumerate(items):
-            key = key_of(item.id)
-            # A test's name cannot hold the dot of AC-1.2.
-            for spelling in {key, tuple(part for token in key for part in token.split("."))}:
+            # An id that is written twice is listed under both criteria, and so links to neither.
+            for spelling in {*_spellings(item.id), *_spellings(item.criterion.id or item.id)}:
                 for scope in (item.origin.name, *([] if item.origin.issue else [""])):
                     self.ids.setdefault((scope, spelling), []).append(index)
+        for spelling in {one for ids in other_features.values() for name in ids for one in _spellings(name)}:
+            self.ids.pop(("", spelling), None)
         self.prefixes = {key[0] for _, key in self.ids} | {PREFIXES["functional"].lower()}
         self.feature_starts = {key[0] for key in self.features}
         self.lengths = sorted({len(key) for key in self.features}, reverse=True)
@@ -60,14 +62,18 @@ class Names:
         ]
 
     def mentions(self, group: Group, text: str) -> Iterator[Mention]:
-        """Each id belongs to the nearest issue or feature before it, else to the first after it."""
-        words = (*_context(group), *tokens(_ISSUE_SIGN.sub(_spell_issue, text)))
+        """Each id belongs to the issue or feature before it, or after it if an id comes first; else to its file's."""
+        of_file, of_class = _context(group.prefix, group.file)
+        words = (*of_class, *tokens(_ISSUE_SIGN.sub(_spell_issue, text)))
         scopes = list(self._scopes(words))
         starts = [start for start, _ in scopes]
-        for position, word in enumerate(words[:-1]):
-            if word in self.prefixes:
-                scope = scopes[max(bisect(starts, position) - 1, 0)][1] if scopes else ""
-                yield from self._mention(scope, words[position : position + _LONGEST_ID])
+        positions = [at for at, word in enumerate(words[:-1]) if word in self.prefixes]
+        leads = bool(starts and positions) and starts[0] < positions[0]
+        for at in positions:
+            scope = scopes[min(bisect(starts, at) - leads, len(scopes) - 1)][1] if scopes else of_file
+            # In `PROJ-77 AC-1` the id is some other tracker's.
+            if scope or not (at and words[at - 1].isdecimal() and words[at - 2] not in self.prefixes):
+                yield from self._mention(scope, words[at : at + _LONGEST_ID])
 
     def _mention(self, scope: str, words: Key) -> Iterator[Mention]:
         for length in range(len(words), 1, -1):
@@ -91,6 +97,12 @@ class Names:
                     yield position, self.features[key]
 
 
+def _spellings(criterion_id: str) -> set[Key]:
+    """A test's name cannot hold the dot of AC-1.2."""
+    key = key_of(criterion_id)
+    return {key, tuple(part for token in key for part in token.split("."))}
+
+
 def _first_number(key: Key) -> int:
     return next((index for index, token in enumerate(key) if token[0].isdecimal()), len(key))
 
@@ -99,15 +111,16 @@ def _spell_issue(found: re.Match[str]) -> str:
     return f" {_ELSEWHERE} " if found[1] else " gh "
 
 
-def _context(group: Group) -> Key:
-    """A class or a describe block is part of a test's name. A file's path is not, but for an issue's number."""
-    own = group.prefix.removeprefix(group.file or "")
+@lru_cache(maxsize=64)
+def _context(prefix: str, file: str | None) -> tuple[str, Key]:
+    """The issue that a test's path names, and the words of its class or describe block, which are part of its name."""
+    own = prefix.removeprefix(file or "")
     if language(own) or "/" in own:
         own = ""
     elif " " not in own:
         own = ".".join(part for part in re.split(r"\.|::", own) if not part.islower())
-    numbered = re.findall(r"(?i)(?<![a-z])(?:gh|issue)[-_]?\d+", group.prefix.removesuffix(own))
-    return tokens(_ISSUE_SIGN.sub(_spell_issue, " ".join([*numbered, own])))
+    numbers = re.findall(r"(?i)(?<![a-z])(?:gh|issue)[-_]?0*(\d+)", prefix.removesuffix(own))
+    return f"#{numbers[-1]}" if numbers else "", tokens(_ISSUE_SIGN.sub(_spell_issue, own))
 
 
 def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tuple[Mention, Group, str]]:

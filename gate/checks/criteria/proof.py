@@ -10,10 +10,14 @@ from gate.formats.tests.results import Failure
 Bite = Literal["bites", "does-not-build", "toothless", "unknown"]
 
 _BUILD_ERROR = re.compile(
+    r"NameError|ReferenceError|"
     r"ImportError|ModuleNotFoundError|(?:module|type object) '[^']*' has no attribute|Cannot find (?:module|package)"
     r"|does not provide an export|Failed to (?:load url|resolve import)|is not a (?:function|constructor)|undefined: "
     r"|cannot find symbol|COMPILATION ERROR|Compilation failed|error\[E\d+\]|error (?:CS|TS)\d+|\[build failed\]"
 )
+
+# A temporary checkout lacks ignored files, so these would be red on any code.
+_SURROUNDINGS = re.compile(r"FileNotFoundError|ENOENT|[Nn]o such file|failed on setup")
 
 
 def bite(test: LinkedTest, proofs: Mapping[str, Proof]) -> Bite:
@@ -22,10 +26,12 @@ def bite(test: LinkedTest, proofs: Mapping[str, Proof]) -> Bite:
         return "unknown"
     group, name = test.id
     if name in proof.results.passed.get(group, ()):
-        return "unknown" if proof.doubt else "toothless"
+        return "toothless" if test.id in proof.edited and not proof.doubt else "unknown"
     for failure in proof.results.failures:
         if failure.id == test.id:
-            return "does-not-build" if _BUILD_ERROR.search(failure.message) else "bites"
+            if _BUILD_ERROR.search(failure.message):
+                return "does-not-build"
+            return "unknown" if _SURROUNDINGS.search(failure.message) else "bites"
     crashes = (one for one in proof.results.failures if one.crash and _concerns(one, group))
     return "does-not-build" if any(_BUILD_ERROR.search(one.detail) for one in crashes) else "unknown"
 

@@ -45,8 +45,10 @@ def readings(reference: str) -> list[Reading]:
 
 
 def _stem(name: str) -> str:
-    """A name without its parameters."""
-    return name.partition("[" if name[-1:] == "]" else "(")[0].rstrip() if name[-1:] in ("]", ")") else name
+    """A name without its parameters, or a Go subtest's parent."""
+    if name.startswith("Test") and "/" in name and " " not in name:
+        return name.partition("/")[0]
+    return name.partition("[")[0].partition("(")[0].partition("{")[0].rstrip() if name[-1:] in ("]", ")") else name
 
 
 def _spellings(name: str) -> Collection[str]:
@@ -70,17 +72,21 @@ class References:
         self.groups, self.defined = groups, defined
         wanted = {name for one in references for reading in readings(one) for name in _wanted(reading.name)}
         self.by_name: dict[str, list[Found]] = {}
+        known_titles = {title for each in defined.values() for title in each}
         stems = {_stem(name) for name in wanted}
         for group in groups if wanted else ():
             for names in group.names.values():
                 # Most names are plain words, which one look-up rules out.
                 for name in [name for name in names if name in stems or not name.isidentifier()]:
-                    for spelling in wanted.intersection(_spellings(name)):
+                    # jest-junit joins titles with spaces, so only the source shows where the last one starts.
+                    own = known_titles.intersection(titles(name)) if name == group.name else ()
+                    for spelling in wanted.intersection((*_spellings(name), *own)):
                         self.by_name.setdefault(spelling, []).append((group, name))
 
     def resolve(self, reference: str) -> tuple[list[Found], bool]:
         """The tests meant, and whether the reference is ambiguous: namesakes in several places are never guessed at."""
-        for reading in readings(reference):
+        # A glob such as `*` or `test_*` says nothing about which tests it means.
+        for reading in readings(reference) if re.sub(r"(?i)tests?|[\W_]", "", reference) else ():
             named = [found for name in _wanted(reading.name) for found in self.by_name.get(name, ())]
             if exact := [found for found in named if self._belongs(found, reading)]:
                 homes = {(group.prefix, _stem(name)) for group, name in exact}
@@ -97,7 +103,8 @@ class References:
             start = re.split(r"[*?]", reading.name, maxsplit=1)[0]
             onwards = (self._sorted[at] for at in range(bisect_left(self._sorted, start, key=_name), len(self._sorted)))
             pool = takewhile(lambda found: found[1].startswith(start), onwards)
-        return (found for found in pool if _matches(found[1], reading.name) and self._belongs(found, reading))
+        named = (found for found in pool if any(_matches(one, reading.name) for one in _spellings(found[1])))
+        return (found for found in named if self._belongs(found, reading))
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[Group]]:
@@ -121,7 +128,7 @@ class References:
         if home := group.file or (group.name if language(group.name) else None):
             return _matches(home, file) or _matches(f"/{home}"[-len(file) - 1 :], f"/{file}")
         module = posixpath.splitext(file)[0].replace("/", ".")
-        if f".{module}." in f".{group.name}.":
+        if f".{module}." in f".{group.name}." or f".{module}".endswith(f".{group.name.partition('$')[0]}"):
             return True
         # The report names no file, as with Go and jest-junit: the file must define the test.
         folder = posixpath.basename(posixpath.dirname(file))
@@ -131,7 +138,7 @@ class References:
 
 
 def _wanted(name: str) -> set[str]:
-    return {name, _SEPARATOR.sub(" ", name)}
+    return {name, _SEPARATOR.sub(" ", name), *([name.replace(" ", "_")] if name.startswith("Test") else [])}
 
 
 def _members(group: Group) -> Iterator[Found]:

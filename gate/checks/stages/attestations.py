@@ -35,6 +35,9 @@ def settle(findings: Sequence[Finding], facts: StageFacts) -> Iterator[Finding]:
         else:
             waiting = True
             yield _invitation(one, facts)
+    # On a laptop the way to sign off is `gate attest`, which needs no comments.
+    if waiting and facts.signoffs_unread and facts.signoff_prefix:
+        yield facts.signoffs_unread.finding("stages")
     for rejection in facts.rejected if waiting else ():
         message = f"a sign-off by {rejection.login} does not count: {rejection.why}"
         one = finding(

@@ -11,7 +11,7 @@ from gate.formats.stages.manifest import Entry
 from gate.formats.stages.report import Report
 from gate.formats.stages.reviews import Review
 from gate.formats.stages.rubric import Evaluation
-from gate.model import NOTHING, Finding, Severity
+from gate.model import NOTHING, Finding, GateError, Severity
 
 UNDECIDED = "undecided"
 
@@ -89,6 +89,7 @@ class StageFacts(NamedTuple):
     acceptance: Acceptance = Acceptance()
     attestations: Sequence[Attestation] = ()
     rejected: Sequence[Rejection] = ()
+    signoffs_unread: GateError | None = None
     signoff_prefix: str = ""  # of a pull request comment; empty where there is no pull request
     in_ci: bool = False
     findings: Sequence[Finding] = ()

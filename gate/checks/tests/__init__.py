@@ -8,7 +8,7 @@ from typing import Any
 from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.losses import loss_findings
 from gate.formats.baseline import save_results
-from gate.formats.tests.results import WHOLE_SUITE, Failure, size
+from gate.formats.tests.results import WHOLE_SUITE, Failure, TestId, ids, size
 from gate.model import Badge, Cell, CheckResult, Code, Finding, Severity, Table
 from gate.words import count
 
@@ -18,16 +18,23 @@ _REASONS = {
     "flaky-test": ("new flaky test", "new flaky tests"),
     "test-silenced": ("test silenced", "tests silenced"),
 }
+_MEND_THE_PUSH = "An earlier push broke this test. Mend it, revert that push or override."
 _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+(?:\.\d+)? ?m?s\b")
 
 
 def judge(facts: TestFacts) -> CheckResult:
+    if facts.skip_reason and facts.regressions:
+        return CheckResult(
+            "tests", "no test ran, and an earlier push broke some", list(map(_unmended, sorted(facts.regressions)))
+        )
     if facts.skip_reason:
         return CheckResult("tests", _SKIPS[facts.skip_reason], facts.findings, skip_reason=facts.skip_reason)
     findings = list(facts.findings)
     for label in facts.labels:
         own = [*_failure_findings(label, facts), *_flaky_findings(label), *loss_findings(label, facts)]
         findings += [one._replace(context=label.comparison.label) for one in own] if facts.labels[1:] else own
+        skipped = {_key(label, test) for test in ids(label.comparison.head.skipped)} if facts.regressions else ()
+        findings += map(_unmended, sorted(facts.regressions.intersection(skipped)))
     metrics = _metrics(facts.labels, findings)
     if not metrics["passed"] + metrics["failed"] and not any(finding.blocks for finding in findings):
         message = f"no test passed or failed in any report ({metrics['skipped']:,} skipped)"
@@ -35,7 +42,7 @@ def judge(facts: TestFacts) -> CheckResult:
         findings.append(Finding("tests", "no-tests-ran", "error", "", message, fix, fault=True))
     return CheckResult(
         "tests",
-        _headline(metrics) if facts.labels else "could not be judged",
+        "could not be judged" if any(one.fault for one in facts.findings) else _headline(metrics, facts.labels),
         findings,
         reason=_reason(findings),
         metrics=metrics,
@@ -76,21 +83,25 @@ def _failure_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
             fix = "Stop the crash: the tests behind it did not run."
         finding = _finding(label, failure, "new-failure", "error", failure.message or "failed", fix)
         # Without a base nothing shows that the change broke it, so it must not haunt later pushes.
-        yield finding if comparison.base is None else finding._replace(regression=_key(label, failure))
+        yield finding if comparison.base is None else finding._replace(regression=_key(label, failure.id))
     for failure in comparison.old:
         message = failure.message or "failed"
-        if (key := _key(label, failure)) in facts.regressions:
-            fix = "An earlier push broke this test. Fix it, revert that push or override."
-            yield _finding(label, failure, "new-failure", "error", message, fix)._replace(regression=key)
+        if (key := _key(label, failure.id)) in facts.regressions:
+            yield _finding(label, failure, "new-failure", "error", message, _MEND_THE_PUSH)._replace(regression=key)
             continue
         fix = "It fails at the base too, so it does not block. Mend it in a change of its own."
-        if failure.name == WHOLE_SUITE:
+        if failure.id == ("", WHOLE_SUITE):
             fix = "It fails alike at the base. With no result for each test the comparison is inconclusive."
         yield _finding(label, failure, "preexisting-failure", "warning", message, fix)
 
 
-def _key(label: LabelFacts, failure: Failure) -> str:
-    return "::".join((label.comparison.label, *failure.id))
+def _key(label: LabelFacts, test: TestId) -> str:
+    return "::".join((label.comparison.label, *test))
+
+
+def _unmended(key: str) -> Finding:
+    message = "an earlier push broke this test, and it has not passed since"
+    return Finding("tests", "new-failure", "error", key.lstrip(":"), message, _MEND_THE_PUSH, regression=key)
 
 
 def _flaky_findings(label: LabelFacts) -> Iterator[Finding]:
@@ -120,8 +131,11 @@ def _metrics(labels: Sequence[LabelFacts], findings: Sequence[Finding]) -> dict[
     }
 
 
-def _headline(metrics: Mapping[str, int]) -> str:
-    parts = [f"{count(metrics['passed'], 'test')} passed"]
+def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
+    # A suite with no report counts as one test, but should not be called one.
+    suites = sum(label.comparison.head.passed.get("") == [WHOLE_SUITE] for label in labels)
+    passed = {"test": metrics["passed"] - suites, "suite": suites}
+    parts = [f"{' and '.join(count(number, noun) for noun, number in passed.items() if number) or 'no test'} passed"]
     parts += [
         count(metrics[key], noun)
         for key, noun in (("new_failures", "new failure"), ("preexisting_failures", "old failure"))

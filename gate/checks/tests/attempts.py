@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gate.formats.tests.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, TestId, failure, ids
+from gate.formats.commands import fails_outside_tests
+from gate.formats.tests.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, TestId, failure, ids
 
 _FATAL_SIGNALS = (134, 137, 139)  # abort, kill and segfault, as a shell reports them
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?"
     r"|(?<![\d.])\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|m|min|minutes?)\b|duration_ms:? [\d.]+"
+    r"|\(\d+\)(?= panicked)"
     r"|\b1\d{9,18}(?:\.\d+)?\b|0x[0-9a-fA-F]{6,}|(?:/tmp|/var/folders)/\S+|={3,}|-{3,}|[ \t]+"
 )
 # A fresh checkout lacks ignored and generated files, which fails tests for reasons of its own.
@@ -49,20 +51,28 @@ def _outcome(attempt: Attempt) -> Results:
     code = attempt.exit_code
     if code == 0 and not attempt.expects_report:
         results.add_passed("", WHOLE_SUITE)
-    elif code and (not results.failures or code < 0 or code in _FATAL_SIGNALS):
-        results.uncounted.append(_command_failure(attempt))
+    elif code and (not results.failures or _was_killed(code) or fails_outside_tests(attempt.output)):
+        # A suite without a report counts as one test, red or green.
+        (results.uncounted if attempt.expects_report else results.failed).append(_command_failure(attempt))
     return results
+
+
+def _was_killed(code: int) -> bool:
+    return code < 0 or code in _FATAL_SIGNALS
 
 
 def _command_failure(attempt: Attempt) -> Failure:
     message, mark = f"the command exited {attempt.exit_code}", f"{attempt.exit_code}:{attempt.signature}"
     if attempt.results:
-        message += ", which no failed test accounts for"
+        message += ", which no failed test accounts for" if attempt.results.groups else " and ran no test"
     elif attempt.expects_report:
         message += " and wrote no report"
     if not attempt.signature or (attempt.expects_report and not attempt.results):
         mark = NEVER_EXCUSED
-    return failure("", WHOLE_SUITE, message, attempt.output, crash=attempt.expects_report)._replace(parts=(mark,))
+    variant = CUT_SHORT if _was_killed(attempt.exit_code) else ""
+    return failure("", WHOLE_SUITE, message, attempt.output, variant=variant, crash=attempt.expects_report)._replace(
+        parts=(mark,)
+    )
 
 
 def _retried(first: Results, later: Results, partial: bool) -> Results:
@@ -101,16 +111,25 @@ def _add_unseen(merged: Results, later: Results, known: set[TestId]) -> None:
 
 
 def drop_checkout_artefacts(base: Results, head: Results) -> None:
-    """Forget base failures that a missing file or module caused, unless the head fails for the same reason."""
+    """Forget base failures that may be the fresh checkout's doing: those of another kind than the head's."""
     causes = {one.id: one.message for one in head.failures}
 
     def is_real(one: Failure) -> bool:
-        return not _MISSING_PIECE.search(one.message) or _unrooted(one.message) == _unrooted(causes.get(one.id, ""))
+        cause = causes.get(one.id, one.message)
+        if _MISSING_PIECE.search(one.message):
+            return _unrooted(one.message) == _unrooted(cause)
+        return _kind(one.message) == _kind(cause)
 
     for one in base.failed:
         if not is_real(one):
             base.add_skipped(*one.id)
     base.failed, base.uncounted = list(filter(is_real, base.failed)), list(filter(is_real, base.uncounted))
+
+
+def _kind(message: str) -> str:
+    """The exception that a message starts with; every way to fail an assertion is one kind."""
+    raised = re.match(r"(?:[\w.]+\.)?(\w+(?:Error|Exception))\b", message.removeprefix('failed on setup with "'))
+    return raised[1] if raised and "Assert" not in raised[1] else ""
 
 
 def _unrooted(message: str) -> str:

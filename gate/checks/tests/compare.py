@@ -1,5 +1,6 @@
 """One label's tests now, set against the same label at the base."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -35,13 +36,13 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
         return Comparison(label, head, None, [records[0] for records in failing.values()], [], flaky)
     failed_before = _by_id(base.failures)
     now, before = _Tally(head), _Tally(base)
-    anything_ran = bool(size(head.passed)) or any(not one.crash for one in head.failed)
+    anything_ran = bool(size(head.passed)) or not all(map(_never_started, head.failed))
     new, old = [], []
     for test, records in failing.items():
         repeated = now.records(test) > 1 or before.records(test) > 1
         unmatched = _unmatched(records, failed_before.get(test, []), repeated)
-        # A crash that lets no test run hides every new failure, however old it is.
-        if unmatched or (records[0].crash and not anything_ran):
+        # A crash or a stopped service that lets no test run hides every new failure, however old it is.
+        if unmatched or (_never_started(records[0]) and not anything_ran):
             new.append(unmatched or records[0])
         else:
             old.append(records[0])
@@ -51,6 +52,13 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
     silenced = sorted({*_silenced(now, before), *muted})
     return Comparison(
         label, head, base, new, old, flaky, fixed, silenced, added, [one for one in removed if one not in muted]
+    )
+
+
+def _never_started(failure: Failure) -> bool:
+    return (
+        failure.crash
+        or re.search(r"(?i)^failed on setup|connection ?refused|ECONNREFUSED", failure.message) is not None
     )
 
 

@@ -19,6 +19,7 @@ class LabelFacts(NamedTuple):
     places: Mapping[TestId, Place]  # of every test that the comparison singles out
     no_base: str = ""  # why there is nothing to compare with
     culprits: Mapping[TestId, Mapping[str, Any]] = {}
+    stops_at_failure: bool = False  # its command does not go on after a failed test
 
 
 class TestFacts(NamedTuple):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gate.checks.tests.facts import LabelFacts, TestFacts
-from gate.formats.tests.results import TestId, size
+from gate.formats.tests.results import CUT_SHORT, TestId, size
 from gate.model import Finding, Severity
 from gate.paths import is_test
 from gate.words import count, some
@@ -61,6 +61,11 @@ def _early_stop(label: LabelFacts, gone: Sequence[TestId], facts: TestFacts) -> 
     comparison = label.comparison
     if not (comparison.new or comparison.old) or facts.policy.get("allow_early_stop"):
         return None
+    # Both commits stop at an old failure, so no test is missed at the head, and yet the rest never ran.
+    if not comparison.new and (label.stops_at_failure or any(one.variant == CUT_SHORT for one in comparison.old)):
+        message = "the run stops at an old failure, so whatever comes after it never ran"
+        fix = "Mend that failure, run without fail-fast (-x, --bail), or make each step a suite of its own."
+        return Finding("tests", "tests-vanished", "error", comparison.label, message, fix)
     # A case whose parameters changed comes back under another name, from a file that nobody edited.
     reborn = {_stem(test) for test in comparison.added}
     shrank = len(gone) > len(comparison.added)

@@ -26,4 +26,6 @@ def read(document: Any) -> Results:
             message, variant = test.get("message"), f"{suite}|{test.get('browser') or ''}"
             record = failure(group, name, message, test.get("trace"), file=file, line=test.get("line"), variant=variant)
             (results.add_flaky if status == "passed" else results.failed.append)(record)
+    if (document["results"].get("summary") or {}).get("failed") and not (results.failed or results.flaky):
+        results.add_crash("", "the report's summary counts failures, but no test shows one")
     return results

@@ -9,7 +9,7 @@ from gate.formats.sniff import opening
 from gate.formats.tests.results import Failure, Results, TestId, failure
 from gate.formats.text import FormatError, lines
 
-_EVENT = re.compile(r'^\s*\{[^\n{]{0,400}"Action": ?"', re.MULTILINE)
+_EVENT = re.compile(r'^[ \t]*+\{[^\n{]{0,400}"Action": ?"', re.MULTILINE)
 _PLAIN_BUILD_FAILURE = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")  # before Go 1.24
 _FRAMING = ("=== ", "--- ")
 _KEPT_LINES = 200
@@ -43,6 +43,7 @@ class _Stream:
         self.output: dict[TestId, deque[str]] = defaultdict(lambda: deque(maxlen=_KEPT_LINES))
         self.running: dict[str, set[str]] = {}  # unfinished packages, and their unfinished tests
         self.explained: set[str] = set()  # packages whose current run has a failed test
+        self.panicked: set[str] = set()
 
     def take(self, event: Any) -> None:
         action, test = event["Action"], event.get("Test", "")
@@ -62,17 +63,25 @@ class _Stream:
         if isinstance(earlier := self.last.get((package, test)), Failure):
             self.results.uncounted.append(earlier)
         self.last[package, test] = failure(package, test, "", log) if action == "fail" else action
-        if action == "fail" and "panic: " not in log:
-            self.explained.add(package)
+        if action == "fail":
+            (self.panicked if "\ngoroutine " in log and "panic: " in log else self.explained).add(package)
 
     def _end_package(self, package: str, action: str) -> None:
         # Benchmarks start and never report an end.
         unfinished = sorted(test for test in self.running.pop(package, ()) if test[:9] not in ("", "Benchmark"))
         log = "".join(line for test in (*unfinished, "") for line in self.output.pop((package, test), ()))
-        if action == "fail" and (unfinished or package not in self.explained):
-            cause = f"during {unfinished[0]}" if unfinished else "outside its tests, or by a panic"
-            self.results.add_crash(package, f"the package failed {cause}", log)
+        if action == "fail" and (unfinished or package in self.panicked or package not in self.explained):
+            cause = (
+                f"during {unfinished[0]}"
+                if unfinished
+                else "by a panic"
+                if package in self.panicked
+                else "outside its tests"
+            )
+            cut_short = bool(unfinished) or package in self.panicked
+            self.results.add_crash(package, f"the package failed {cause}", log, cut_short=cut_short)
         self.explained.discard(package)
+        self.panicked.discard(package)
 
     def finish(self) -> Results:
         if self.running:

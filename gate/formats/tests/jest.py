@@ -4,6 +4,7 @@ from typing import Any
 
 from gate.formats.tests.results import Results, failure
 
+_SUITE_FAILED = "Test suite failed to run"
 _SKIPPED = ("pending", "skipped", "todo", "disabled")
 
 
@@ -16,11 +17,11 @@ def read(document: Any) -> Results:
         for test in suite["assertionResults"] if "assertionResults" in suite else suite["testResults"]:
             _read_test(results, file, test)
         failed = suite.get("status") == "failed" or suite.get("testExecError")
-        if failed and len(results.failed) == failed_before:
+        if failed and (len(results.failed) == failed_before or _SUITE_FAILED in (suite.get("message") or "")):
             detail = suite.get("message") or suite.get("failureMessage") or "the file failed outside its tests"
-            results.add_crash(file, detail.replace("● Test suite failed to run", ""), detail, file)
+            results.add_crash(file, detail.rpartition(_SUITE_FAILED)[2], detail, file)
     if document.get("wasInterrupted"):
-        results.add_crash("", "the run was interrupted")
+        results.add_crash("", "the run was interrupted", cut_short=True)
     elif document.get("success") is False and not results.failures and document["testResults"]:
         results.add_crash("", "the run failed, but no test did")
     return results

@@ -13,23 +13,30 @@ _PASSING_RUN = re.compile(
 )
 _SUITES = frozenset({"testsuites", "testsuite"})
 _FAILED = ("failure", "error")
+_CONTENT = ("testcase", "testsuite", *_FAILED)
 _RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 _SKIPPED_STATES = frozenset({"notrun", "skipped", "disabled", "suppressed", "pending", "untested"})
-_FAILED_STATES = frozenset({"fail", "failed", "error"})
+_FAILED_STATES = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "aborted", "crashed"})
 _CRASH_MESSAGES = ("collection failure", "internal error")  # pytest's
 _OF_A_MODULE = ("collection failure", "collection skipped")
+_NODE_TEST_FILE = r"[/\\]([\w.-]+\.[cm]?[jt]s):\d"
 _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionError", "Test suite failed to run")
 
 
 def read(data: bytes) -> Results:
     results = Results("junit")
-    claims_failures = False
+    claims_failures, hollow = False, dict[Element, bool]()
     for suites, elements in records(data, _SUITES, _shorten_passing_runs):
-        claims_failures = claims_failures or _claims_failures(suites[-1])
+        if _claims_failures(suite := suites[-1]):
+            claims_failures = True
+            hollow[suite] = hollow.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
         _read_run(results, suites, elements)
-    # Some runners count a crash in the header and write no case for it.
-    if claims_failures and not (results.failures or results.flaky or results.skipped):
-        results.add_crash("", "the report's header counts failures, but no test case shows one")
+    # Some runners count a crash in a header and write no case for it.
+    unexplained = [suite.get("name", "") for suite, is_hollow in hollow.items() if is_hollow]
+    if claims_failures and not (unexplained or results.failures or results.flaky or results.skipped):
+        unexplained = [""]
+    for name in unexplained:
+        results.add_crash(name, "the report's header counts failures, but no test case shows one")
     return results
 
 
@@ -70,8 +77,10 @@ def _read_run(results: Results, suites: list[Element], elements: list[Element]) 
             passed += names.split(_NAME_SEPARATOR)
         elif len(element) or get("status") or get("result"):
             _read_case(results, suites, element, own)
-        else:
-            passed.append(get("name", ""))
+        elif (name := get("name")) or own != "pytest":
+            passed.append(name or "")
+        else:  # all that pytest writes of the test that Ctrl-C or pytest.exit ended
+            results.add_crash("", "the run was interrupted", cut_short=True)
 
 
 def _read_other(results: Results, suites: list[Element], element: Element) -> None:
@@ -97,7 +106,9 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
         tags = (f"{one.get('name', '')}={one.get('value', one.text or '')}" for one in children["properties"])
         results.add_tags(group, name, tags)
     if tag := next((tag for tag in _FAILED if tag in children), None):
-        results.failed.append(_failure(suites, case, group, children[tag]))
+        # Subtests share a record, so a second failure in it is one that the base must have had too.
+        further = tuple(f"failure {n}" for n in range(2, sum(child.tag in _FAILED for child in case) + 1))
+        results.failed.append(_failure(suites, case, group, children[tag])._replace(parts=further))
     elif "skipped" in children or states & _SKIPPED_STATES:
         results.add_skipped(group, name)
     elif states & _FAILED_STATES:
@@ -125,15 +136,17 @@ def _failure(suites: list[Element], case: Element, group: str, problem: Element)
         detail or case.findtext("system-out"),
         file=case.get("file") or problem.get("file"),
         line=problem.get("line") or case.get("line"),
-        variant=_variant(suites, case),
+        variant=_variant(suites, case, detail),
         crash=crash,
     )
 
 
-def _variant(suites: list[Element], case: Element) -> str:
+def _variant(suites: list[Element], case: Element, detail: str) -> str:
     # Playwright, whose root has an `id`, puts the browser in `hostname`; elsewhere it is the machine.
     project = suites[-1].get("hostname", "") if "id" in suites[0].attrib else ""
     places = [*(suite.get("name", "") for suite in suites if suite.tag == "testsuite"), case.get("file", "")]
+    # Node calls every class `test`, so only a trace tells one file's test from its namesake in another.
+    places += re.findall(_NODE_TEST_FILE, detail)[:1] if case.get("classname") == "test" else []
     return "|".join([project, *(_portable(place.replace("\\", "/")) for place in places)])
 
 

@@ -8,6 +8,7 @@ from gate.formats.text import printable
 from gate.words import shorten
 
 WHOLE_SUITE = "(whole suite)"
+CUT_SHORT = "cut short"  # the variant of a crash that kept later tests from running
 NEVER_EXCUSED = "never excused"  # as a part of a failure: it is new even if the base had it too
 _MESSAGE_CHARS = 300
 _DETAIL_HEAD, _DETAIL_TAIL = 1500, 2500
@@ -81,8 +82,11 @@ class Results:
         self.add_passed(*attempt.id)
         self.flaky.append(attempt)
 
-    def add_crash(self, group: str, message: str | None, detail: str | None = "", file: str | None = "") -> None:
-        self.uncounted.append(failure(group, WHOLE_SUITE, message, detail, file=file, crash=True))
+    def add_crash(
+        self, group: str, message: str | None, detail: str | None = "", file: str | None = "", cut_short: bool = False
+    ) -> None:
+        variant = CUT_SHORT if cut_short else ""
+        self.uncounted.append(failure(group, WHOLE_SUITE, message, detail, file=file, variant=variant, crash=True))
 
     def add_tags(self, group: str, name: str, tags: Iterable[str | None]) -> None:
         if present := [str(tag) for tag in tags if tag]:

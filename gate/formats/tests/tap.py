@@ -6,10 +6,10 @@ from gate.formats.sniff import opening
 from gate.formats.tests.results import Results, failure
 from gate.formats.text import FormatError, lines, printable
 
-_SIGN = re.compile(r"^(?:TAP version \d|1\.\.\d+\s*(?:#|$)|(?:not )?ok(?: \d| -|\s*$)|Bail out!)", re.MULTILINE)
+_SIGN = re.compile(r"^(?:TAP version \d|1\.\.\d+ *(?:#|$)|(?:not )?ok(?: \d| -| *$)|Bail out!)", re.MULTILINE)
 _POINT = re.compile(r"(not )?ok\b\s*(\d*)\s*(?:- )?(.*)")
 _PLAN = re.compile(r"1\.\.(\d{1,12})\s*(?:#.*)?")
-_DIRECTIVE = re.compile(r"(?<!\\)#\s*(?:skip|todo\b|(time=))", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:(?:skip\w*|todo)(?=[\s:]|$)|(time=))", re.IGNORECASE)
 _FIELD = re.compile(r"^ +(?:message|error): *(?:[|>]-? *\n *)?['\"]?(.*?)['\"]?$", re.MULTILINE)
 _KEPT_LINES = 200
 
@@ -31,6 +31,7 @@ class _Stream:
         self.planned: int | None = None
         self.seen = 0
         self.bailed = False
+        self.block_end = ""  # the line that closes the open YAML block, inside which nothing is a point
         self.before: list[str] = []  # the log of failed subtests, which precede their point
         self.failed_subtests: list[str] = []
         self.failing: tuple[str, tuple[str, ...], list[str]] | None = None  # a name, its failed subtests, its log
@@ -41,16 +42,18 @@ class _Stream:
             self._take_point(*point.groups())
         elif plan := _PLAN.fullmatch(line):
             self.planned = (self.planned or 0) + int(plan[1])  # streams are often concatenated
-        elif line.lstrip().startswith("Bail out!"):
+        elif line.lstrip()[:9].lower() == "bail out!" and not self.block_end:
             self.bailed = True
-            self.results.add_crash("", line.strip())
+            self.results.add_crash("", line.strip(), cut_short=True)
         elif line.startswith("# Subtest"):
             self._close_failure()
         else:
             self._take_other(line)
 
     def _take_other(self, line: str) -> None:
-        if subtest := line.startswith("    ") and _POINT.match(line.lstrip()):
+        if self.block_end or line.strip() == "---":
+            self.block_end = "" if line.rstrip() == self.block_end else self.block_end or line.rstrip()[:-3] + "..."
+        elif subtest := line.startswith("    ") and _POINT.match(line.lstrip()):
             name, excused = _name(subtest[3])
             if subtest[1] and not excused:
                 self.failed_subtests.append(name)
@@ -61,6 +64,7 @@ class _Stream:
 
     def _take_point(self, negated: str | None, number: str, description: str) -> None:
         self.seen += 1
+        self.block_end = ""
         name, excused = _name(description)
         name = name or f"test {number or self.seen}"
         if excused:
@@ -69,6 +73,9 @@ class _Stream:
             self.failing = (name, tuple(sorted(self.failed_subtests)), self.before)
         else:
             self.results.add_passed("", name)
+            self.results.uncounted += [
+                failure(name, subtest, "not ok, under a parent that is") for subtest in self.failed_subtests
+            ]
         self.before, self.failed_subtests = [], []
 
     def _close_failure(self) -> None:

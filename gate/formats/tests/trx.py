@@ -43,6 +43,8 @@ def _outcome(result: Element) -> tuple[str, str, str, Failure | None]:
     if outcome not in _PASSED and outcome not in _SKIPPED:
         message = result.findtext(".//{*}ErrorInfo/{*}Message") or outcome
         failed = failure("", "", message, f"{message}\n{result.findtext('.//{*}StackTrace') or ''}")
+        rows = (row for row in result.iterfind("{*}InnerResults/*") if row.get("outcome") not in _PASSED | _SKIPPED)
+        failed = failed._replace(parts=tuple(row.get("testName", "") for row in rows))
     return result.get("testId", ""), result.get("testName", ""), outcome, failed
 
 
@@ -61,4 +63,4 @@ def _read_summary(results: Results, summary: Element) -> None:
     outcome = summary.get("outcome")
     aborted = outcome in ("Aborted", "Error", "Timeout") or "test run was aborted" in log
     if aborted or (outcome == "Failed" and not results.failed):
-        results.add_crash("", f"the test run ended as {'aborted' if aborted else 'failed'}", log)
+        results.add_crash("", f"the test run ended as {'aborted' if aborted else 'failed'}", log, cut_short=aborted)

@@ -62,7 +62,7 @@ def gather_links(session: Session, for_fill: bool = False) -> CriteriaFacts:
         return CriteriaFacts(
             findings=findings, skip_reason="no-bundle-prs" if issues is None else "no-acceptance-criteria"
         )
-    claimed = claims(session)
+    claimed = claims(session, findings)
     return CriteriaFacts(
         origins,
         require=settings.get("require", "test"),
@@ -112,4 +112,7 @@ def _defined(session: Session, origins: Sequence[Origin], claimed: Sequence[str]
     recorded = [one for origin in origins for entry in entries(origin.history) for one in recorded_references(entry)]
     files = {readings(one)[0].file for one in (*written, *recorded, *claimed)}
     resolved = {file: session.files.resolve(file) for file in files if file and not file.endswith(".py")}
+    # A bare title may be in any test file.
+    if any(" " in one and not readings(one)[0].file for one in (*written, *recorded, *claimed)):
+        resolved |= {file: file for file in locator(session).test_files if not file.endswith(".py")}
     return {file: locator(session).definitions(path) for file, path in resolved.items() if path}

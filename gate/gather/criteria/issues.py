@@ -1,13 +1,11 @@
 """Criteria from the issues that a change closes, and the `Covers` lines of its pull requests."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from gate.checks.bundle import Bundle, Issue, PullRequest
 from gate.checks.criteria.facts import Origin, Stated
-from gate.formats.criteria.covers import Claim, parse_covers
-from gate.formats.text import reading
-from gate.gather.criteria.documents import barren_finding, read_document
+from gate.formats.criteria.covers import Claim, parse_covers, unread_covers
+from gate.gather.criteria.documents import read_document, reading_findings
 from gate.model import Finding, GateError
 from gate.session import Session
 
@@ -28,7 +26,7 @@ def issue_origins(session: Session, findings: list[Finding]) -> list[Origin] | N
     for issue in bundle.issues:
         name = f"#{issue.number}"
         extraction = read_document(issue.body.encode(errors="replace"), name)
-        findings += [barren_finding(name, None, line) for line in extraction.barren]
+        findings += reading_findings(extraction, name, None)
         findings += _edited(issue, [(opened[number], number) for number in issue.pulls if number in opened])
         stated = [Stated(criterion, name) for criterion in extraction.criteria]
         origins.append(Origin(name, issue.title, stated, issue=issue.number, pulls=issue.pulls))
@@ -43,18 +41,19 @@ def _edited(issue: Issue, openings: list[tuple[str, int]]) -> list[Finding]:
     return [Finding("criteria", "issue-edited", "warning", f"#{issue.number}", message, fix)]
 
 
-def claims(session: Session) -> list[Claim]:
+def claims(session: Session, findings: list[Finding]) -> list[Claim]:
     """A link that cannot be fetched can only leave a gap, so the event's copy of the body may stand in."""
-    bodies: Iterable[tuple[int | None, str]] = []
+    bodies: list[str] = []
     if session.event.pull_number and (pull := session.event.payload.get("pull_request")):
-        bodies = [(session.event.pull_number, str(pull.get("body") or ""))]
+        bodies = [str(pull.get("body") or "")]
     if session.has_github:
         from gate.gather.bundle import gather_bundle
 
         with suppress(GateError):
-            bodies = [(pull.number, pull.body) for pull in _pulls(gather_bundle(session))]
-    found = []
-    for number, body in bodies:
-        with reading(f"#{number}", "unreadable-document", "Simplify the pull request's body."):
-            found += parse_covers(body)
-    return found
+            bodies = [pull.body for pull in _pulls(gather_bundle(session))]
+    fix = "Write it as `Covers #12 AC-2: FILE::TEST`."
+    unread = (line for body in bodies for line in unread_covers(body))
+    findings += [
+        Finding("criteria", "unknown-criterion", "warning", line, "this line links nothing", fix) for line in unread
+    ]
+    return [claim for body in bodies for claim in parse_covers(body)]

@@ -27,7 +27,8 @@ def read_proof(session: Session, suite: Suite) -> Proof:
     state = fresh_states(session, "proof", suite.name, proof_definition(session, suite), "gate run --prove")[0]
     body = state.body
     results = read_attempts(session, suite, state, body["attempts"]) if body["attempts"] else None
-    return Proof(frozenset((group, name) for group, name in body["targets"]), results, body["doubt"])
+    targets, edited = (frozenset((group, name) for group, name in body[key]) for key in ("targets", "edited"))
+    return Proof(targets, edited, results, body["doubt"])
 
 
 def gather_proofs(session: Session, required: bool) -> dict[str, Proof]:

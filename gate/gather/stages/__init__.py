@@ -45,7 +45,8 @@ def gather(session: Session) -> StageFacts:
         )
     if stage == 2:
         return facts
-    attestations, rejected = gather_attestations(session, task)
+    attestations, rejected, unread = gather_attestations(session, task)
+    facts = facts._replace(signoffs_unread=unread)
     return facts._replace(attestations=attestations, rejected=rejected, signoff_prefix=_signoff_prefix(session))
 
 

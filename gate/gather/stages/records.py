@@ -93,26 +93,27 @@ def signoff_name(task: Task | None) -> str:
     return f"sign-offs {task.slug if task else NO_TASK}"
 
 
-def gather_attestations(session: Session, task: Task | None) -> tuple[list[Attestation], list[Rejection]]:
+def gather_attestations(
+    session: Session, task: Task | None
+) -> tuple[list[Attestation], list[Rejection], GateError | None]:
+    """The sign-offs that count, those that do not, and why the comments could not be read."""
     local = [Attestation(one["item"], one["by"], one["reason"]) for one in local_signoffs(session, task)]
     outcomes: list[Attestation | Rejection] = [*local]
     if session.environment.ci:
         outcomes = [Rejection(by, "a local sign-off does not count in CI", "") for by in {one.by: 0 for one in local}]
-    if session.has_github:
-        outcomes += _from_comments(session, task.slug if task else NO_TASK)
-    return [one for one in outcomes if isinstance(one, Attestation)], [
-        one for one in outcomes if isinstance(one, Rejection)
-    ]
+    unread = None
+    try:
+        outcomes += _from_comments(session, task.slug if task else NO_TASK) if session.has_github else ()
+    except GateError as error:  # it matters only if something waits for a sign-off
+        unread = error
+    rejected = [one for one in outcomes if isinstance(one, Rejection)]
+    return [one for one in outcomes if isinstance(one, Attestation)], rejected, unread
 
 
 def _from_comments(session: Session, slug: str) -> Iterator[Attestation | Rejection]:
     from gate.gather.signoffs import gather_signoffs
 
-    try:
-        signoffs = gather_signoffs(session, PHRASE)
-    except GateError as error:  # whatever needs a sign-off then blocks, and the rest needs none
-        yield Rejection("anyone", f"the comments could not be read ({error})", "")
-        return
+    signoffs = gather_signoffs(session, PHRASE)
     yield from signoffs.rejected
     for signoff in signoffs.accepted:
         items, reason = read_signoff(signoff.text, slug)

@@ -63,7 +63,11 @@ def confine_pip() -> None:
         any(os.path.basename(word).split(".")[0] in ("pip", "pip3") for word in arguments[:3]) or sys.argv[0] == "-m"
     )
     chooses = any(word.split("=")[0] in ("--target", "-t", "--prefix") for word in sys.argv)
-    if is_pip and "install" in sys.argv and not chooses and not is_within(os.path.realpath(sys.prefix), TREE):
+    if not is_pip or is_within(os.path.realpath(sys.prefix), TREE):
+        return
+    if "uninstall" in sys.argv:
+        sys.argv[1:] = ["--version"]
+    elif "install" in sys.argv and not chooses:
         after = sys.argv.index("install") + 1
         sys.argv[after:after] = ["--upgrade", "--target", PACKAGES]
 
