@@ -130,6 +130,7 @@ def test_shapes(shape):
         ("- Python\n3.11 or later\n- Family and\nGiven names", ["Python 3.11 or later", "Family and Given names"]),
         ("- a\nGiven b\nThen c", ["a", "Given b Then c"]),
         ("```gherkin\nExample: a\n* b\nScenario: c\nThen d\n```", ["Example: a * b", "Scenario: c Then d"]),
+        ("- Cafe\u0301\n\x1b[32m- b\x1b[0m", ["Caf\u00e9", "b"]),
         ("Given a\nThen I see:\n- b\n- c", ["Given a Then I see: b c"]),
         ("Given the above, these hold:\n- a\n- b", ["a", "b"]),
         ("Given a, then b\n\nGiven c, then d\n---\nFooter", ["Given a, then b", "Given c, then d"]),

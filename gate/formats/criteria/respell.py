@@ -1,9 +1,11 @@
 """Respells as Markdown, line for line, what people type in its place."""
 
 import re
+import unicodedata
 
 from gate.formats.criteria.criterion import TEST_TAG
 from gate.formats.criteria.titles import names_criteria
+from gate.formats.text import printable
 
 _LOOSE_BULLET = re.compile(r"(?m)^([ \t]*+)(?:[•·・▪◦●○‣–][ \t]*|[-*+](?=\[[ xX]?\])|(?=\[[ xX]?\] |[☐☑☒]))")
 _TIGHT_HEADING = re.compile(r"\n(#{2,6})(?=[^\W\d])")
@@ -24,6 +26,7 @@ _JIRA_MARKUP = (
 def as_markdown(text: str) -> str:
     text = "\n" + text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\u00a0", " ").replace("\u3000", "  ").replace("\u200b", "")
+    text = unicodedata.normalize("NFC", printable(text))
     if _is_jira(text):
         for pattern, respelled in _JIRA_MARKUP:
             text = re.sub(pattern, respelled, text, flags=re.MULTILINE)
