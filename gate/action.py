@@ -3,7 +3,7 @@
 import os
 
 from gate import pipeline
-from gate.failure import guarded
+from gate.failure import run_to_exit
 from gate.model import GateError
 from gate.options import OPTIONS, choose, read_options
 from gate.session import Session
@@ -12,8 +12,8 @@ from gate.sources.environment import read_environment
 COMMANDS = ("check", "run", "plan")
 
 
-def main() -> int:
-    return guarded(_dispatch)
+def main() -> None:
+    run_to_exit(_dispatch)
 
 
 def _input(name: str) -> str:

@@ -2,8 +2,12 @@
 
 import atexit
 import gc
+import os
 import signal
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
 
 from gate import console
 from gate.model import GateError
@@ -26,14 +30,23 @@ def as_gate_error(error: BaseException) -> GateError:
     return GateError("internal-error", cause, "This is a bug in Gate. Please report it with this message.")
 
 
-def guarded(command: Callable[[], int | None]) -> int:
+def run_to_exit(command: Callable[[], int | None]) -> NoReturn:
+    code = _guarded(command)
+    # Taking the interpreter apart, object by object, is a tenth of a small run; this does all that matters of it.
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
+
+
+def _guarded(command: Callable[[], int | None]) -> int:
     """The exit code of a command. SIGTERM unwinds it like Ctrl-C, so that whatever it started is cleaned up."""
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time, at exit too.
+    # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time.
     gc.disable()
-    atexit.register(gc.freeze)
     try:
         return command() or 0
     except (Exception, KeyboardInterrupt) as caught:

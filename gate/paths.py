@@ -138,6 +138,8 @@ class RepoFiles:
 
     def resolve(self, reported: str, folders: Sequence[str] = ()) -> str | None:
         """The one file that a report means, trying `folders` first. None when there is none, or more than one."""
+        if reported in self.paths and set(folders) <= {"."}:
+            return reported
         path = normalise(reported)
         for folder in (*folders, ""):
             if (joined := posixpath.normpath(posixpath.join(folder, path))) in self.paths:

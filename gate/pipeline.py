@@ -21,7 +21,7 @@ def check(session: Session, bad_input: Sequence[GateError] = ()) -> int:
     except (Exception, KeyboardInterrupt) as error:
         errors.append(as_gate_error(error))
     finally:
-        session.reader.close()
+        session.close()
     notes = [*(error.finding("gate") for error in errors), *report.notes, *session.notes]
     report = report._replace(notes=notes, evidence=session.reader.evidence)
     publish(report, session)
@@ -29,6 +29,8 @@ def check(session: Session, bad_input: Sequence[GateError] = ()) -> int:
 
 
 def _judge(session: Session, report: Report) -> Report:
+    if not session.options.run:
+        session.look_ahead()
     checks = active_checks(session)
     if session.options.run:
         from gate.runner import record
@@ -38,10 +40,8 @@ def _judge(session: Session, report: Report) -> Report:
         with suppress(GateError):  # `gather` meets the same error and reports it
             getattr(one.gatherer, "prefetch", lambda _session: None)(session)
     session.reader.launch()
-    # Coverage goes first: its work here then overlaps with the workers' reading of the test reports.
-    results = {one: _result(one, session) for one in sorted(checks, key=lambda one: one.name != "coverage")}
     report = report._replace(
-        checks=[results[one] for one in checks],
+        checks=[_result(one, session) for one in checks],
         notes=[*session.policy.findings, *_absent_head(session, checks)],
         commit=session.commits.absent_head or session.commits.head,
         base=session.commits.base,

@@ -14,7 +14,7 @@ from gate.config.policy import Policy, read_policy
 from gate.files import make_folder, write_atomic
 from gate.model import Finding, GateError
 from gate.options import Options
-from gate.sources.checkout import Change, Listing, list_files, read_change
+from gate.sources.checkout import Change, Listing, ask_ahead, list_files, read_change
 from gate.sources.environment import Environment
 from gate.sources.event import Event, read_event
 from gate.sources.git import Git
@@ -125,6 +125,15 @@ class Session:
         """Drop facts that were gathered `once` and are no longer true."""
         for gather in gatherers:
             self.memory.pop(gather, None)
+
+    def look_ahead(self) -> None:
+        if self.git and (start := self.commits.merge_base or self.commits.head):
+            ask_ahead(self.git, start)
+
+    def close(self) -> None:
+        self.reader.close()
+        if self.git:
+            self.git.drop_unasked()
 
     def look_again(self) -> None:
         """After commands have run, the checkout may hold new files."""

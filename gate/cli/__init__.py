@@ -1,6 +1,5 @@
 """The command line. Each command is a module here with a `command`, imported only when it is used."""
 
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from gate import __version__
-from gate.failure import guarded
+from gate.failure import run_to_exit
 from gate.options import OPTIONS, read_options
 from gate.session import Session
 from gate.sources.environment import read_environment
@@ -79,4 +78,4 @@ def _dispatch() -> int | None:
 
 
 def main() -> None:
-    sys.exit(guarded(_dispatch))
+    run_to_exit(_dispatch)

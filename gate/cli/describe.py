@@ -6,7 +6,6 @@ from typing import Any
 from gate.files import MAX_DOCUMENT_BYTES, MIB
 from gate.formats.sniff import opening
 from gate.formats.tests import parse_tests
-from gate.formats.tests.results import size
 from gate.formats.text import ForeignFormatError, FormatError, decode, reading
 from gate.paths import ending
 
@@ -29,7 +28,7 @@ def describe(data: bytes, name: str) -> dict[str, Any]:
 
 def _tests(data: bytes) -> dict[str, Any]:
     results = parse_tests(data)
-    counts = {"passed": size(results.passed), "failed": len(results.failed), "skipped": size(results.skipped)}
+    counts = {"passed": len(results.passed), "failed": len(results.failed), "skipped": len(results.skipped)}
     crashes = [f"{one.group}: {one.message}".removeprefix(": ") for one in results.uncounted if one.crash]
     return {"kind": "tests", "format": results.format, "tests": sum(counts.values()), **counts, "crashes": crashes}
 

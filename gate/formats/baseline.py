@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gate.formats.sniff import opening
 from gate.formats.tests import read_tests
+from gate.formats.tests.names import Names
 from gate.formats.tests.results import Failure, Results
 from gate.formats.text import FormatError, parse_json, reading
 from gate.model import NOTHING
@@ -13,6 +14,8 @@ from gate.model import NOTHING
 FILE_NAME = "baseline.json"
 KIND = "gate-baseline"
 VERSION = 1
+_KEYS_AT_ONCE = 32
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Baseline(NamedTuple):
@@ -41,9 +44,9 @@ def read_baseline(data: bytes, name: str) -> Baseline | Results:
 
 def _results(saved: Any) -> Results:
     results = Results()
-    results.passed, results.skipped, results.files = saved["passed"], saved["skipped"], dict(saved["files"])
-    if not all(isinstance(names, list) for names in (*results.passed.values(), *results.skipped.values())):
-        raise FormatError("a list of test names is not a list")
+    if not all(isinstance(text, str) for key in ("passed", "skipped", "files") for text in saved[key].values()):
+        raise FormatError("its test names are not text")
+    results.passed, results.skipped, results.files = Names(saved["passed"]), Names(saved["skipped"]), saved["files"]
     for key, failures in (("failed", results.failed), ("uncounted", results.uncounted)):
         for one in saved[key]:
             identity = Failure(one["group"], one["name"], variant=one["variant"], crash=one["crash"])
@@ -56,8 +59,8 @@ def save_results(results: Results) -> dict[str, Any]:
         return [{key: getattr(one, key) for key in ("group", "name", "variant", "crash", "parts")} for one in failures]
 
     return {
-        "passed": results.passed,
-        "skipped": results.skipped,
+        "passed": results.passed.as_texts(),
+        "skipped": results.skipped.as_texts(),
         "failed": identities(results.failed),
         "uncounted": identities(results.uncounted),
         "files": results.files,
@@ -66,5 +69,19 @@ def save_results(results: Results) -> dict[str, Any]:
 
 def write_baseline(commit: str | None, regressions: Sequence[str], fields: Mapping[str, Any]) -> Iterator[str]:
     header = {"kind": KIND, "schema_version": VERSION, "commit": commit, "regressions": sorted(regressions)}
-    yield json.dumps(header | dict(fields), separators=(",", ":"))
+    yield from _in_pieces(header | dict(fields))
     yield "\n"
+
+
+def _in_pieces(mapping: Mapping[str, Any]) -> Iterator[str]:
+    """JSON a few keys at a time: one text of many megabytes costs more to allocate than to encode."""
+    yield "{"
+    if any(isinstance(value, dict) for value in mapping.values()):
+        for index, (key, value) in enumerate(mapping.items()):
+            yield f"{',' * bool(index)}{_encode(key)}:"
+            yield from _in_pieces(value) if isinstance(value, dict) else [_encode(value)]
+    else:
+        items = list(mapping.items())
+        for start in range(0, len(items), _KEYS_AT_ONCE):
+            yield "," * bool(start) + _encode(dict(items[start : start + _KEYS_AT_ONCE]))[1:-1]
+    yield "}"

@@ -70,7 +70,7 @@ def chunks(data: bytes) -> Iterator[bytes]:
 
 
 def records(
-    data: bytes, containers: Collection[str], prepare: Callable[[bytes], bytes] = bytes
+    data: bytes, containers: Collection[str], prepare: Callable[[bytes], bytes] | None = None
 ) -> Iterator[tuple[list[Element], list[Element]]]:
     """Yield runs of finished sibling elements with their ancestors, outermost first, and then forget them.
 
@@ -81,7 +81,7 @@ def records(
     holder = builder.start("document", {})
     parser = XMLParser(target=builder)
     for chunk in chunks(data):
-        parser.feed(prepare(chunk))
+        parser.feed(prepare(chunk) if prepare else chunk)
         if len(holder):
             _check_depth(holder)
             yield from _harvest([holder[0]], containers, finished=False)

@@ -83,7 +83,7 @@ def _diff(session: Session, wanted: Collection[str]) -> dict[str, list[int]]:
         cause = "`patch` is set, but there is no base to compare with"
         raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
     edited = [path for path in wanted if change.status[path] in "MR"]
-    return changed_lines(session.history.git, start, end, edited, change.renamed_from)
+    return changed_lines(session.history.git, start, end, edited, change.renamed_from, change.is_staged)
 
 
 def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:

@@ -9,7 +9,8 @@ from gate import paths
 from gate.checks.tests.facts import Place
 from gate.files import read_bytes
 from gate.formats.definitions import test_definitions, titles
-from gate.formats.tests.results import WHOLE_SUITE, Failure, Results, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import WHOLE_SUITE, Failure, Results
 from gate.formats.text import decode
 from gate.model import GateError
 from gate.session import Session, once
@@ -17,6 +18,7 @@ from gate.session import Session, once
 _ENDING_AND_LINE = re.compile(r'(\.\w{1,6})(?:(", line )|:line |:|\(| line )(\d{1,7})')
 _BEFORE_A_PATH = str.maketrans(dict.fromkeys("(['\"", " "))
 _LONGEST_PATH = 400
+_NESTED = re.compile(r"[$+(<].*")  # an inner class, or a class's arguments
 _CLASS_ENDINGS = ("java", "kt", "scala", "groovy", "cs", "fs", "vb", "php")
 _MODULE_ENDINGS = ("py", "rb")
 
@@ -63,7 +65,7 @@ class Locator:
     def _find_home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
         if paths.language(group) and (file := self._resolve(group, folders)):
             return file, file
-        parts = re.split(r"[.\\]", re.split(r"[$+(<]", group, maxsplit=1)[0])
+        parts = _NESTED.sub("", group).replace("\\", ".").split(".")
         for end in range(len(parts), max(len(parts) - 4, 0), -1):
             for ending in _MODULE_ENDINGS:
                 if f"{parts[end - 1]}.{ending}" not in self._files.by_name:
@@ -84,13 +86,11 @@ class Locator:
             near, name = (posixpath.dirname(file), *folders), posixpath.basename(file)
             own = (line for path, line in _frames(trace) if path.endswith(name) and self._resolve(path, near) == file)
             return file, next(own, None)
-        first: tuple[str | None, int | None] = (None, None)
-        for path, line in _frames(trace):
-            if (first[0] is None or self.test_files) and (found := self._resolve(path, folders)):
-                if paths.is_test(found):
-                    return found, line
-                first = first if first[0] else (found, line)
-        return first
+        known = ((found, line) for path, line in _frames(trace) if (found := self._resolve(path, folders)))
+        first = next(known, None)
+        if first is None or paths.is_test(first[0]) or not self.test_files:
+            return first or (None, None)
+        return next((frame for frame in known if paths.is_test(frame[0])), first)
 
     def definitions(self, file: str) -> dict[str, int]:
         """The line of each test function or title in a file."""
@@ -122,6 +122,8 @@ class Locator:
     def _defining(self, test: TestId) -> str | None:
         """The file that defines a test whose report names none, as Go's and jest-junit's do not."""
         group, name = test
+        if not self.test_files:
+            return None
         if not group and (module := self._resolve(f"{name.replace('.', '/')}.py", ())):
             return module  # pytest names a module that failed to import this way
         files: Sequence[str] = next(filter(None, map(self._files_by_title.get, titles(name))), [])

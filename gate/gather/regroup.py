@@ -48,25 +48,17 @@ def _regrouped(results: Results, renamed: Mapping[str, str]) -> Results:
     if not renamed:
         return results
     portable = Results(results.format)
-    for mine, theirs in ((portable.passed, results.passed), (portable.skipped, results.skipped)):
-        for group, names in theirs.items():
-            mine.setdefault(renamed.get(group, group), []).extend(names)
-    portable.failed, portable.flaky, portable.uncounted = (
-        [one._replace(group=renamed.get(one.group, one.group)) for one in failures]
-        for failures in (results.failed, results.flaky, results.uncounted)
-    )
-    portable.files = {renamed.get(group, group): file for group, file in results.files.items()}
-    portable.tags = {(renamed.get(group, group), name): tags for (group, name), tags in results.tags.items()}
+    portable.extend(results, renamed)
     return portable
 
 
 def skip_todos(results: Results, session: Session) -> None:
     """jest-junit, which names a class after each test, writes `test.todo` as a pass. Only the source can tell."""
-    suspects = [group for group, names in results.passed.items() if names[:1] == [group]]
+    suspects = [group for group in results.passed.groups if results.passed.text(group) == group]
     if not (suspects and session.git and "package.json" in session.files.by_name):
         return
     lines = session.git.attempt("grep", "--untracked", "-hIF", ".todo(").stdout
     todos = {title for title, _ in test_definitions(decode(lines, "replace"))}
     for group in suspects if todos else ():
         if not todos.isdisjoint(titles(group.strip())):
-            results.skipped.setdefault(group, []).extend(results.passed.pop(group))
+            results.skipped.add_text(group, results.passed.pop(group))

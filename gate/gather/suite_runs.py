@@ -10,7 +10,8 @@ from gate.checks.tests.attempts import Attempt, drop_checkout_artefacts, fold
 from gate.config import Suite
 from gate.formats.commands import may_stop_early
 from gate.formats.tests import read_tests
-from gate.formats.tests.results import Results, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import Results
 from gate.gather.regroup import make_portable
 from gate.gather.test_runs import commanded_suites
 from gate.model import Finding, GateError

@@ -1,6 +1,7 @@
 """The head's test results by label, from named reports, recorded suites or discovery. Other checks share them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +23,14 @@ class TestRuns(NamedTuple):
     recorded: Mapping[str, "SuiteRun"]
     errors: Sequence[GateError] = ()  # one bad report does not hide what the others show
     skip_reason: str | None = None
+
+
+@contextmanager
+def _collected(errors: list[GateError]) -> Iterator[None]:
+    try:
+        yield
+    except GateError as error:
+        errors.append(error)
 
 
 def _patterns(session: Session) -> Sequence[str]:
@@ -50,12 +59,10 @@ def _report_files(session: Session) -> tuple[list[tuple[str, Path]], list[GateEr
     if not _replaces_all(session):
         passive = [suite for suite in _unreplaced_suites(session) if not suite.command]
         wanted += [(suite.name, glob, session.path(suite.working_dir)) for suite in passive for glob in suite.tests]
-    files, errors = [], []
+    files, errors = [], list[GateError]()
     for label, glob, folder in wanted:
-        try:
+        with _collected(errors):
             files += [(label, path) for path in session.require(glob, "test report", folder)]
-        except GateError as error:
-            errors.append(error)
     if not (wanted or commanded_suites(session) or session.config.forge or session.policy.base_suites):
         return _discovered(session)
     return list(dict.fromkeys(files)), errors
@@ -88,13 +95,13 @@ def gather_test_runs(session: Session) -> TestRuns:
     files, missing = _report_files(session)
     results: dict[str, Results] = {}
     errors = [] if missing and session.documentation_only else list(missing)
+    read = []
     for label, path in files:
-        try:
-            content = session.reader.parse(read_tests, path)
+        with _collected(errors):
+            read.append((label, path, session.reader.parse(read_tests, path)))
+    for label, path, content in read:  # afterwards, since this waits for git
+        with _collected(errors):
             session.vouch_for(path)
-        except GateError as error:
-            errors.append(error)
-        else:
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
     if suites := [suite for suite in _unreplaced_suites(session) if suite.command]:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 
 from gate.checks.tests.compare import Comparison, compare
 from gate.checks.tests.facts import LabelFacts, Place, TestFacts
-from gate.formats.tests.results import WHOLE_SUITE, Results, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import WHOLE_SUITE, Results
 from gate.gather.baseline import baseline_files, gather_baseline, prefetch_baseline
 from gate.gather.places import locator
 from gate.gather.regroup import follow_renames

@@ -10,7 +10,7 @@ from gate.publish.page import render_page
 from gate.session import Session
 
 FILE_NAME = "report.html"
-_FINDINGS = 200
+_FINDINGS = 100
 _TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
     Verdict.PASS: "good",
     Verdict.SKIP: "muted",

@@ -5,7 +5,8 @@ from typing import Any
 
 from gate import console
 from gate.config import Suite
-from gate.formats.tests.results import Failure, Results, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import Failure, Results
 from gate.model import GateError
 from gate.runner.elsewhere import run_elsewhere
 from gate.runner.worktree import Worktree, temporary_worktree
@@ -76,7 +77,7 @@ class _Search:
         if any(one.id == test for one in results.failures):
             return True
         # After a crash, a test that is absent may simply not have been reached.
-        if test[1] not in results.passed.get(test[0], ()) and any(one.crash for one in results.failures):
+        if test[1] not in results.passed.of(test[0]) and any(one.crash for one in results.failures):
             self.unclear.add(commit)
             return None
         return False

@@ -9,7 +9,7 @@ from gate import console
 from gate.checks.tests.attempts import drop_checkout_artefacts
 from gate.checks.tests.compare import compare
 from gate.config import Suite
-from gate.formats.tests.results import Results, size
+from gate.formats.tests.results import Results
 from gate.gather.suite_runs import definition, is_complete, selected_suites
 from gate.gather.test_runs import commanded_suites, settle
 from gate.gather.tests import base_results
@@ -80,7 +80,7 @@ def _adds_a_skip(session: Session, results: Results) -> bool:
     """A green run may be green because the change skips what it breaks, which only the base can show."""
     change, start = session.change, session.commits.merge_base or ""
     edited = [path for path, status in change.status.items() if status in "MR" and is_test(path) and language(path)]
-    for path in edited if size(results.skipped) else ():
+    for path in edited if results.skipped else ():
         before = session.history.git.file_at(start, change.renamed_from.get(path, path)) or b""
         if len(_SKIP.findall((session.root / path).read_bytes())) > len(_SKIP.findall(before)):
             return True

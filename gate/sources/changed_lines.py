@@ -16,14 +16,21 @@ _PLAIN = (
 
 
 def changed_lines(
-    git: Git, start: str, end: str | None, paths: Sequence[str], renamed_from: Mapping[str, str]
+    git: Git,
+    start: str,
+    end: str | None,
+    paths: Sequence[str],
+    renamed_from: Mapping[str, str],
+    is_staged: bool = False,
 ) -> dict[str, list[int]]:
     """The added and edited lines of `paths`, from `start` to `end` or to the working tree."""
     if not paths:
         return {}
     # Git compares each pathspec with each file, so it is asked for the few endings and not the many paths.
     patterns = sorted({_ending_pattern(name) for path in paths for name in (path, renamed_from.get(path, path))})
-    plumbing = ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *_PLAIN, start)
+    plumbing = (
+        ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *["--cached"] * is_staged, *_PLAIN, start)
+    )
     diff = git.run("--no-literal-pathspecs", *plumbing, "--", *patterns)
     found = {os.fsdecode(path): lines for path, lines in added_lines(diff)}
     return {path: found.get(path, []) for path in paths}

@@ -12,8 +12,13 @@ from gate.model import GateError
 FETCH_TIMEOUT_SECONDS = 300
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Without the first, even `git diff` rewrites the index.
-_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1"}
-_QUIET["GIT_DIFF_OPTS"] = ""  # it would override -U0, even in plumbing
+_QUIET = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_DIFF_OPTS": "",  # it would override -U0, even in plumbing
+    "LC_ALL": "C",
+}
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
 
@@ -26,30 +31,45 @@ class Git:
         self._env = {name: value for name, value in os.environ.items() if not (isolated and name in HOOK_VARIABLES)}
         if isolated:  # if its .git is deleted, git must not go on to some repository above
             self._env["GIT_CEILING_DIRECTORIES"] = str(root.parent)
+        self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
     def containing(cls, folder: Path, trusted: bool) -> "Git | None":
         root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
         return cls(root, trusted) if root else None
 
-    def attempt(
-        self, *args: str, stdin: bytes | None = None, timeout: float | None = None
-    ) -> subprocess.CompletedProcess[bytes]:
+    def _start(self, args: tuple[str, ...]) -> subprocess.Popen[bytes]:
         trust = ("-c", f"safe.directory={self.root.as_posix()}") if self.trusted else ()
-        command = ["git", *_SETTINGS, *trust, *args]
+        command, pipe = ["git", *_SETTINGS, *trust, *args], subprocess.PIPE
         try:
-            return subprocess.run(
-                command,
-                cwd=self.root,
-                env=self._env | _QUIET,
-                input=stdin or b"",
-                capture_output=True,
-                timeout=timeout,
+            return subprocess.Popen(
+                command, cwd=self.root, env=self._env | _QUIET, stdin=pipe, stdout=pipe, stderr=pipe
             )
         except OSError as error:
             raise GateError("git-failed", f"cannot start git ({error.strerror})", "Install git.") from error
-        except subprocess.TimeoutExpired as error:
-            raise GateError("git-failed", f"`git {args[0]}` timed out", "Check the network and try again.") from error
+
+    def ask_ahead(self, *args: str) -> None:
+        """Start a query on another core now; the first `attempt` with the same arguments gets its answer."""
+        self._ahead[args] = self._start(args)
+
+    def drop_unasked(self) -> None:
+        while self._ahead:
+            with self._ahead.popitem()[1] as process:
+                process.kill()
+
+    def attempt(
+        self, *args: str, stdin: bytes | None = None, timeout: float | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        with self._ahead.pop(args, None) or self._start(args) as process:
+            try:
+                stdout, stderr = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired as error:
+                raise GateError(
+                    "git-failed", f"`git {args[0]}` timed out", "Check the network and try again."
+                ) from error
+            finally:
+                process.terminate()  # unlike a kill, this lets git remove its lock files
+        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 
     def run(self, *args: str, stdin: bytes | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin)

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +15,7 @@ from gate.files import MAX_DOCUMENT_BYTES, MAX_REPORT_BYTES, MIB, read_bytes
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
 
-PARALLEL_FROM_BYTES = 3 * MIB
+PARALLEL_FROM_BYTES = 3 * MIB  # below this, starting workers costs as much as they save
 MAX_WORKERS = 4
 
 Parsed = TypeVar("Parsed")
@@ -24,6 +26,20 @@ Parser = Callable[[bytes, str], Parsed]
 def _parse(parser: Parser[Parsed], path: Path, name: str) -> tuple[Parsed, str]:
     data = read_bytes(path, name, MAX_REPORT_BYTES)
     return parser(data, name), hashlib.sha256(data).hexdigest()
+
+
+def _follow_parent() -> None:
+    """A worker would otherwise wait for ever, holding the step's output open, if Gate were killed."""
+    from multiprocessing import parent_process
+
+    def leave_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 class Reader:
@@ -42,6 +58,7 @@ class Reader:
                 self._queued[parser, path] = path.stat().st_size
 
     def launch(self) -> None:
+        """Workers keep to the queue's order, so one check is judged while the next one's reports are read."""
         queued, self._queued = self._queued, {}
         # Workers pay off only where they are forked; elsewhere each would import Gate again.
         if sys.platform != "linux" or sum(queued.values()) < PARALLEL_FROM_BYTES:
@@ -53,8 +70,8 @@ class Reader:
         from multiprocessing import get_context
 
         with suppress(OSError):  # a sandbox without semaphores reads on one core
-            self._pool = self._pool or ProcessPoolExecutor(workers, get_context("fork"))
-            for parser, path in sorted(queued, key=queued.__getitem__, reverse=True):
+            self._pool = self._pool or ProcessPoolExecutor(workers, get_context("fork"), _follow_parent)
+            for parser, path in queued:
                 self._started[parser, path] = self._pool.submit(_parse, parser, path, self._name_of(path))
 
     def parse(self, parser: Parser[Parsed], path: Path) -> Parsed:
@@ -73,4 +90,4 @@ class Reader:
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool.shutdown(cancel_futures=True)

@@ -158,7 +158,7 @@ def test_a_full_disk_leaves_no_half_written_or_outdated_report(project):
     done = project.sh("trap '' XFSZ; ulimit -f 16; gate check --tests junit.xml")
     assert (done.returncode, "could not publish" in done.stderr) == (1, True)
     assert sorted(path.name for path in (project.path / "gate-out").iterdir()) == [".gitignore", "baseline.json"]
-    assert json.loads(project.read("gate-out/baseline.json"))["tests"][""]["passed"] == {"tests.test_cart": ["test_a"]}
+    assert json.loads(project.read("gate-out/baseline.json"))["tests"][""]["passed"] == {"tests.test_cart": "test_a"}
 
 
 def test_the_output_folder_never_hides_the_users_files(project):

@@ -172,6 +172,9 @@ def test_a_comment_signs_off_in_ci(task, project):
 
         line = judge().findings("undecided")[0]["paste"]
         assert line == f"GATE ATTEST {head} discount AC1: <reason>"
+        granted, github.grants = github.grants, {"contents": "read"}
+        assert (judge().verdict, "pull-requests: read" in project.read("gate-out/report.json")) == ("ERROR", True)
+        github.grants = granted
         github.comment(7, line)
         github.comment(7, line.replace("<reason>", "read it"), "stranger")
         github.comment(7, f"GATE ATTEST {head} refunds AC1: read it")

@@ -166,13 +166,12 @@ def test_an_old_failure_hides_neither_its_files_crash_nor_a_namesake(project):
     assert check(project, head, base).verdict == "BLOCK"
 
 
-def test_runs_of_plain_passes_are_read_as_the_parser_would(project):
-    names = ["a&lt;b", "café", "q&quot;q", "b", "c"]
+@pytest.mark.parametrize("lookalike", ["", " ", "<!-- {} -->", "<system-out><![CDATA[{}]]></system-out>"])
+def test_pytests_plain_passes_are_read_as_the_parser_would(project, lookalike):
+    names = ["a&lt;b", "café", "q&quot;q", "b&#10;c" if lookalike == " " else "b c", "d"]
     run = "".join(f'<testcase classname="m" name="{name}" time="0.1" />\n' for name in names)
-    check(project, f"<testsuite><!-- {run} -->{run}<system-out><![CDATA[{run}]]></system-out></testsuite>")
-    assert json.loads(project.read("gate-out/baseline.json"))["tests"][""]["passed"] == {
-        "m": ["a<b", "café", 'q"q', "b", "c"]
-    }
+    check(project, f'<?xml version="1.0" encoding="utf-8"?><testsuite>{run}{lookalike.format(run)}</testsuite>')
+    assert json.loads(project.read("gate-out/baseline.json"))["tests"][""]["passed"] == {"m": 'a<b\ncafé\nq"q\nb c\nd'}
 
 
 def test_an_old_tap_subtest_does_not_excuse_a_new_one(project):

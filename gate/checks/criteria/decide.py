@@ -9,7 +9,6 @@ from gate.checks.criteria.linking import Links
 from gate.checks.criteria.proof import bite
 from gate.checks.criteria.wording import TYPES, inferred_type, vague_phrase
 from gate.formats.review_history import decision_of, status_of
-from gate.formats.tests.results import size
 from gate.words import some
 
 COVERED = ("covered", "test-added", "testability-change")
@@ -136,7 +135,7 @@ def _by_suite(item: Item, facts: CriteriaFacts) -> Item:
     fitting = {label: how for label in facts.results if label and (how := _fit(item, label, facts))}
     for label, how in fitting.items():
         results = facts.results[label]
-        if not results.failures and size(results.passed):
+        if not results.failures and results.passed:
             item = item._replace(grade="suite-only", note=f"the suite `{label}` passed ({how})")
             return (
                 item._replace(status="covered") if facts.require == "suite" else item._replace(problem="criterion-gap")

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from gate.formats.criteria import Criterion
 from gate.formats.criteria.covers import Claim
 from gate.formats.review_history import History
-from gate.formats.tests.results import Failure, Results, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import Failure, Results
 from gate.model import NOTHING, Finding
 
 Outcome = Literal["failed", "passed", "skipped", "unrun"]

@@ -7,7 +7,8 @@ from gate.checks.criteria.facts import CriteriaFacts, Group, Item, LinkedTest, O
 from gate.checks.criteria.identity import key_of, tokens
 from gate.checks.criteria.naming import Mention, declared_links
 from gate.checks.criteria.references import Found, References
-from gate.formats.tests.results import Failure, TestId
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import Failure
 
 _WORST_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "unrun")
 

@@ -25,7 +25,7 @@ def bite(test: LinkedTest, proofs: Mapping[str, Proof]) -> Bite:
     if not (proof and proof.results and test.id in proof.targets):
         return "unknown"
     group, name = test.id
-    if name in proof.results.passed.get(group, ()):
+    if name in proof.results.passed.of(group):
         return "toothless" if test.id in proof.edited and not proof.doubt else "unknown"
     for failure in proof.results.failures:
         if failure.id == test.id:

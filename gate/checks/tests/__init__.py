@@ -8,7 +8,8 @@ from typing import Any
 from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.losses import loss_findings
 from gate.formats.baseline import save_results
-from gate.formats.tests.results import WHOLE_SUITE, Failure, TestId, ids, size
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import WHOLE_SUITE, Failure
 from gate.model import Badge, Cell, CheckResult, Code, Finding, Severity, Table
 from gate.words import count
 
@@ -33,7 +34,7 @@ def judge(facts: TestFacts) -> CheckResult:
     for label in facts.labels:
         own = [*_failure_findings(label, facts), *_flaky_findings(label), *loss_findings(label, facts)]
         findings += [one._replace(context=label.comparison.label) for one in own] if facts.labels[1:] else own
-        skipped = {_key(label, test) for test in ids(label.comparison.head.skipped)} if facts.regressions else ()
+        skipped = {_key(label, test) for test in label.comparison.head.skipped} if facts.regressions else ()
         findings += map(_unmended, sorted(facts.regressions.intersection(skipped)))
     metrics = _metrics(facts.labels, findings)
     if not metrics["passed"] + metrics["failed"] and not any(finding.blocks for finding in findings):
@@ -118,9 +119,9 @@ def _metrics(labels: Sequence[LabelFacts], findings: Sequence[Finding]) -> dict[
     comparisons = [label.comparison for label in labels]
     codes = Counter(finding.code for finding in findings)
     counts = {
-        "passed": sum(size(one.head.passed) for one in comparisons),
+        "passed": sum(len(one.head.passed) for one in comparisons),
         "failed": sum(len(one.head.failed) for one in comparisons),
-        "skipped": sum(size(one.head.skipped) for one in comparisons),
+        "skipped": sum(len(one.head.skipped) for one in comparisons),
     }
     return {
         "total": sum(counts.values()),
@@ -133,7 +134,7 @@ def _metrics(labels: Sequence[LabelFacts], findings: Sequence[Finding]) -> dict[
 
 def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
     # A suite with no report counts as one test, but should not be called one.
-    suites = sum(label.comparison.head.passed.get("") == [WHOLE_SUITE] for label in labels)
+    suites = sum(label.comparison.head.passed.text("") == WHOLE_SUITE for label in labels)
     passed = {"test": metrics["passed"] - suites, "suite": suites}
     parts = [f"{' and '.join(count(number, noun) for noun, number in passed.items() if number) or 'no test'} passed"]
     parts += [
@@ -172,5 +173,5 @@ def _suite_row(label: LabelFacts) -> list[Cell]:
         if one.old
         else Badge("passed", "good")
     )
-    counts = (size(one.head.passed), len(one.head.failed), size(one.head.skipped))
+    counts = (len(one.head.passed), len(one.head.failed), len(one.head.skipped))
     return [Code(one.label or "(no label)"), result, *(f"{number:,}" for number in counts)]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.formats.commands import fails_outside_tests
-from gate.formats.tests.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, TestId, failure, ids
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, failure
 
 _FATAL_SIGNALS = (134, 137, 139)  # abort, kill and segfault, as a shell reports them
 _VOLATILE = re.compile(
@@ -50,7 +51,7 @@ def _outcome(attempt: Attempt) -> Results:
         results.extend(attempt.results)
     code = attempt.exit_code
     if code == 0 and not attempt.expects_report:
-        results.add_passed("", WHOLE_SUITE)
+        results.passed.add("", WHOLE_SUITE)
     elif code and (not results.failures or _was_killed(code) or fails_outside_tests(attempt.output)):
         # A suite without a report counts as one test, red or green.
         (results.uncounted if attempt.expects_report else results.failed).append(_command_failure(attempt))
@@ -77,8 +78,8 @@ def _command_failure(attempt: Attempt) -> Failure:
 
 def _retried(first: Results, later: Results, partial: bool) -> Results:
     red_later = {one.id for one in later.failures}
-    green_later = set(ids(later.passed)) - red_later
-    green_first = set(ids(first.passed))
+    green_later = set(later.passed) - red_later
+    green_first = set(first.passed)
     merged = Results(first.format)
     merged.extend(first)
     merged.failed, merged.uncounted = [], []
@@ -92,15 +93,15 @@ def _retried(first: Results, later: Results, partial: bool) -> Results:
                 kept.append(one)
     if not partial:
         known = green_first | {one.id for one in first.failures}
-        _add_unseen(merged, later, known | set(ids(first.skipped)))
+        _add_unseen(merged, later, known | set(first.skipped))
         merged.flaky += [one for one in later.failed if one.id in green_first]
     return merged
 
 
 def _add_unseen(merged: Results, later: Results, known: set[TestId]) -> None:
     """A later attempt may get further than the first, and what it finds there counts."""
-    for names, add in ((later.passed, merged.add_passed), (later.skipped, merged.add_skipped)):
-        for test in ids(names):
+    for names, add in ((later.passed, merged.passed.add), (later.skipped, merged.skipped.add)):
+        for test in names:
             if test not in known:
                 add(*test)
     merged.failed += [one for one in later.failed if one.id not in known]
@@ -122,7 +123,7 @@ def drop_checkout_artefacts(base: Results, head: Results) -> None:
 
     for one in base.failed:
         if not is_real(one):
-            base.add_skipped(*one.id)
+            base.skipped.add(*one.id)
     base.failed, base.uncounted = list(filter(is_real, base.failed)), list(filter(is_real, base.uncounted))
 
 

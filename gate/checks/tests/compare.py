@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gate.formats.tests.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Names, Results, TestId, size
+from gate.formats.tests.names import Names, TestId
+from gate.formats.tests.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
 
 
 class Comparison(NamedTuple):
@@ -23,7 +24,7 @@ class Comparison(NamedTuple):
 
 def treat_repeats_as_retries(results: Results) -> None:
     """Count a test that is recorded both red and green as one flaky pass."""
-    green = {one.id for one in results.failures if one.name in results.passed.get(one.group, ())}
+    green = {one.id for one in results.failures}.intersection(results.passed)
     results.flaky += [one for one in results.failures if one.id in green]
     results.failed = [one for one in results.failed if one.id not in green]
     results.uncounted = [one for one in results.uncounted if one.id not in green]
@@ -36,7 +37,7 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
         return Comparison(label, head, None, [records[0] for records in failing.values()], [], flaky)
     failed_before = _by_id(base.failures)
     now, before = _Tally(head), _Tally(base)
-    anything_ran = bool(size(head.passed)) or not all(map(_never_started, head.failed))
+    anything_ran = bool(head.passed) or not all(map(_never_started, head.failed))
     new, old = [], []
     for test, records in failing.items():
         repeated = now.records(test) > 1 or before.records(test) > 1
@@ -48,7 +49,9 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
             old.append(records[0])
     fixed = [test for test in failed_before if test not in failing and now.passes(test)]
     added, removed = _difference(now, before)
-    muted = {test for test in removed if _in_skipped_module(test, head) and before.passes(test)}
+    # pytest reports a module that skips itself as one record, and none for its tests.
+    skipped_modules = set(head.skipped.of(""))
+    muted = {test for test in removed if _in_any(test, skipped_modules) and before.passes(test)}
     silenced = sorted({*_silenced(now, before), *muted})
     return Comparison(
         label, head, base, new, old, flaky, fixed, silenced, added, [one for one in removed if one not in muted]
@@ -86,14 +89,16 @@ class _Tally:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.failed: Names = {}
+        self.failed = Names()
         for one in results.failed:
-            self.failed.setdefault(one.group, []).append(one.name)
+            self.failed.add(*one.id)
         self._counts: dict[tuple[str, bool], Counter[str]] = {}
 
+    def texts(self, group: str) -> list[str | None]:
+        return [names.text(group) for names in (self.results.passed, self.results.skipped, self.failed)]
+
     def names(self, group: str) -> list[str]:
-        passed, skipped = self.results.passed, self.results.skipped
-        return [*passed.get(group, ()), *skipped.get(group, ()), *self.failed.get(group, ())]
+        return self.results.passed.of(group) + self.results.skipped.of(group) + self.failed.of(group)
 
     def records(self, test: TestId) -> int:
         return self._count(test, passed_only=False)
@@ -104,34 +109,28 @@ class _Tally:
     def _count(self, test: TestId, passed_only: bool) -> int:
         group, name = test
         if (group, passed_only) not in self._counts:
-            names = self.results.passed.get(group, []) if passed_only else self.names(group)
+            names = self.results.passed.of(group) if passed_only else self.names(group)
             self._counts[group, passed_only] = Counter(names)
         return self._counts[group, passed_only][name]
 
 
 def _silenced(now: _Tally, before: _Tally) -> list[TestId]:
-    return sorted(
-        (group, name)
-        for group, names in now.results.skipped.items()
-        if names != (earlier := before.results.skipped.get(group, []))
-        for name in Counter(names) - Counter(earlier)
-        if before.passes((group, name)) > now.passes((group, name))
-    )
+    newly_skipped = Counter(now.results.skipped) - Counter(before.results.skipped)
+    return [test for test in newly_skipped if before.passes(test) > now.passes(test)]
 
 
-def _in_skipped_module(test: TestId, head: Results) -> bool:
-    """pytest reports a module that skips itself as one record, and none for its tests."""
+def _in_any(test: TestId, modules: Collection[str]) -> bool:
     parts = test[0].split(".")
-    return bool(test[0]) and any(".".join(parts[:end]) in head.skipped.get("", ()) for end in range(1, len(parts) + 1))
+    return bool(test[0]) and any(".".join(parts[:end]) in modules for end in range(1, len(parts) + 1))
 
 
 def _difference(now: _Tally, before: _Tally) -> tuple[list[TestId], list[TestId]]:
     added: list[TestId] = []
     removed: list[TestId] = []
     for group in now.results.groups | before.results.groups:
-        current, earlier = now.names(group), before.names(group)
-        if current == earlier:
+        if now.texts(group) == before.texts(group):
             continue
+        current, earlier = now.names(group), before.names(group)
         gained: Iterable[str] = (present := set(current)) - (known := set(earlier))
         lost: Iterable[str] = known - present
         if len(present) < len(current) or len(known) < len(earlier):

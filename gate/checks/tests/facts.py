@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.tests.compare import Comparison
-from gate.formats.tests.results import TestId
+from gate.formats.tests.names import TestId
 from gate.model import NOTHING, Finding
 
 

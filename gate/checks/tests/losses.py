@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gate.checks.tests.facts import LabelFacts, TestFacts
-from gate.formats.tests.results import CUT_SHORT, TestId, size
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import CUT_SHORT
 from gate.model import Finding, Severity
 from gate.paths import is_test
 from gate.words import count, some
@@ -46,8 +47,8 @@ def _gone(label: LabelFacts, facts: TestFacts) -> list[TestId]:
 
 
 def _mass_loss(label: LabelFacts, gone: Sequence[TestId], facts: TestFacts) -> Finding | None:
-    base = label.comparison.base
-    before = size(base.passed) + size(base.skipped) + len(base.failed) if base else 0
+    base = label.comparison.base if gone else None
+    before = len(base.passed) + len(base.skipped) + len(base.failed) if base else 0
     lost = len(gone) - len(label.comparison.added)
     percent = facts.policy.get("max_lost_percent", MAX_LOST_PERCENT)
     if lost <= facts.policy.get("max_lost_tests", MAX_LOST_TESTS) or lost * 100 <= percent * before:

@@ -1,7 +1,7 @@
 """Cobertura XML. Only a class's own lines count: its methods repeat them, and Istanbul adds others there."""
 
 import re
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError
 
 from gate.formats.coverage.elements import attribute, line_elements
 from gate.formats.coverage.lines import Coverage, FileLines, by_path, from_flags
@@ -19,7 +19,13 @@ _LIFTED = "gate-lifted"
 
 
 def read(data: bytes) -> Coverage:
-    outline, lifted = _lift_plain_lines(data)
+    try:
+        return _read(*_lift_plain_lines(data))
+    except ParseError:
+        return _read(data, [])  # fails too, with the right line number
+
+
+def _read(outline: bytes, lifted: list[FileLines]) -> Coverage:
     files, roots, recognised = [], [], False
     for _, elements in records(outline, _CONTAINERS):
         for element in elements:
@@ -57,8 +63,7 @@ def _lift_plain_lines(data: bytes) -> tuple[bytes, list[FileLines]]:
         body = data[start + len(b"<lines>") : end].decode("latin-1")
         parts = _PLAIN_LINE.split(body)
         if parts[1:] and not parts[0].strip(" \t\r\n") and not any(parts[3::3]):
-            line_breaks = b"\n" * body.count("\n")  # errors keep their line numbers
-            outline += data[kept_from:start], f'<lines {_LIFTED}="{len(lifted)}">'.encode(), line_breaks
+            outline += data[kept_from:start], f'<lines {_LIFTED}="{len(lifted)}">'.encode()
             lifted.append(from_flags(parts[1::3], parts[2::3]))
             kept_from = end
     return b"".join([*outline, data[kept_from:]]), lifted

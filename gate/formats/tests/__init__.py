@@ -1,7 +1,6 @@
 """Test reports, told apart by content. A new format is a module with `read`, and one entry here."""
 
 from importlib import import_module
-from itertools import chain
 from typing import Any
 
 from gate.formats.sniff import COVERAGE_ROOTS, opening
@@ -68,8 +67,6 @@ def _module(name: str) -> Any:
 def _read(name: str, content: Any) -> Results:
     results: Results = _module(name).read(content)
     texts = (*results.groups, *results.files.values(), *(text for one in results.failures for text in one[:5]))
-    if name in (*_JSON_KEYS.values(), "go") and not all(
-        isinstance(text, str) for text in (*texts, *chain(*results.passed.values()))
-    ):
+    if not all(isinstance(text, str) for text in texts):
         raise FormatError("a test's name or file is not text")
     return results

@@ -19,9 +19,9 @@ def read(document: Any) -> Results:
             results.files[group] = file
         results.add_tags(group, name, test.get("tags") or ())
         if status in ("skipped", "pending", "other"):
-            results.add_skipped(group, name)
+            results.skipped.add(group, name)
         elif status == "passed" and not (test.get("flaky") or test.get("retries")):
-            results.add_passed(group, name)
+            results.passed.add(group, name)
         else:
             message, variant = test.get("message"), f"{suite}|{test.get('browser') or ''}"
             record = failure(group, name, message, test.get("trace"), file=file, line=test.get("line"), variant=variant)

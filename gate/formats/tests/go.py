@@ -6,7 +6,8 @@ from collections import defaultdict, deque
 from typing import Any
 
 from gate.formats.sniff import opening
-from gate.formats.tests.results import Failure, Results, TestId, failure
+from gate.formats.tests.names import TestId
+from gate.formats.tests.results import Failure, Results, failure
 from gate.formats.text import FormatError, lines
 
 _EVENT = re.compile(r'^[ \t]*+\{[^\n{]{0,400}"Action": ?"', re.MULTILINE)
@@ -90,5 +91,5 @@ class _Stream:
             if isinstance(outcome, Failure):
                 self.results.failed.append(outcome)
             else:
-                (self.results.add_passed if outcome == "pass" else self.results.add_skipped)(*test)
+                (self.results.passed.add if outcome == "pass" else self.results.skipped.add)(*test)
         return self.results

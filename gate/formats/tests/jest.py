@@ -34,9 +34,9 @@ def _read_test(results: Results, file: str, test: Any) -> None:
     # Vitest keeps the errors of earlier attempts; Jest counts invocations.
     errors = test.get("failureMessages") or test.get("retryReasons") or ()
     if status in _SKIPPED:
-        results.add_skipped(file, name)
+        results.skipped.add(file, name)
     elif status == "passed" and not errors and (test.get("invocations") or 1) == 1:
-        results.add_passed(file, name)
+        results.passed.add(file, name)
     else:
         line = (test.get("location") or {}).get("line")
         record = failure(file, name, "", "\n".join(map(str, errors)), file=file, line=line)

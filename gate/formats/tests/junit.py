@@ -1,16 +1,18 @@
 """JUnit XML in its many dialects. Only `testcase` elements count: header totals are often wrong."""
 
 import re
+from functools import partial
+from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from gate.formats.tests.results import Failure, Results, failure
 from gate.formats.xml import records
 
-_NAMES, _NAME_SEPARATOR, _BETWEEN_NAMES = "gate-passed", '"', "&quot;"
-_PLAIN_PASS = rb' name="(?:[^"&]++|&(?:lt|gt|amp|apos);)*+" time="[\d.]*+" ?/>'
-_PASSING_RUN = re.compile(
-    rb'<testcase classname="([^"]++)"(%b(?:\s*+<testcase classname="\1"%b)++)' % (_PLAIN_PASS, _PLAIN_PASS)
+_PYTEST_OPENING = b'<?xml version="1.0" encoding="utf-8"?><testsuite'
+_PYTEST_PASS = (
+    r'<testcase classname="([^"]++)" name="([^"]++)" time="[^"]*+"(?: ?/>|><system-out>[^<]*+</system-out></testcase>)'
 )
+_ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
 _SUITES = frozenset({"testsuites", "testsuite"})
 _FAILED = ("failure", "error")
 _CONTENT = ("testcase", "testsuite", *_FAILED)
@@ -26,7 +28,9 @@ _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionE
 def read(data: bytes) -> Results:
     results = Results("junit")
     claims_failures, hollow = False, dict[Element, bool]()
-    for suites, elements in records(data, _SUITES, _shorten_passing_runs):
+    # In a comment or in CDATA, text could look like a case.
+    is_plain_pytest = data.startswith(_PYTEST_OPENING) and not (b"!" in data and b"<!" in data)
+    for suites, elements in records(data, _SUITES, partial(_take_passes, results) if is_plain_pytest else None):
         if _claims_failures(suite := suites[-1]):
             claims_failures = True
             hollow[suite] = hollow.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
@@ -40,19 +44,29 @@ def read(data: bytes) -> Results:
     return results
 
 
-def _shorten_passing_runs(chunk: bytes) -> bytes:
-    """Respell each run of plain passes in one class as a single element that lists their names.
+def _take_passes(results: Results, chunk: bytes) -> bytes:
+    """Record pytest's plain passes, and return the rest of the chunk for the XML parser.
 
-    They are nearly all of a report, and this halves the time. The XML parser still reads every name, so it decodes
-    them, and refuses a broken report, as it would have.
+    They are nearly all of a report, and a pattern reads them twice as fast. The parser still sees everything else, so
+    a report that is malformed or cut short is refused as ever.
     """
-    parts = _PASSING_RUN.split(chunk)
-    for at in range(1, len(parts), 3):
-        group, run = parts[at], parts[at + 1]
-        names = _BETWEEN_NAMES.encode().join(run.split(b'"')[1::6])
-        parts[at] = b'<testcase classname="%b" %b="%b"/>' % (group, _NAMES.encode(), names)
-        parts[at + 1] = b"\n" * run.count(b"\n")  # errors keep their line numbers
-    return b"".join(parts)
+    parts = re.split(_PYTEST_PASS, chunk.decode())
+    # pytest writes a line break or a tab in a name as a numeric reference, which is the parser's to read.
+    if "&#" in (quoted := "".join(parts[2::3])) or "\n" in quoted:
+        return chunk
+    names = parts[2::3]
+    start = 0
+    for group, members in groupby(parts[1::3]):
+        end = start + len(list(members))
+        results.passed.add_text(_decoded(group), _decoded("\n".join(names[start:end])))
+        start = end
+    return "".join(parts[::3]).encode()
+
+
+def _decoded(text: str) -> str:
+    for entity, character in _ENTITIES if "&" in text else ():
+        text = text.replace(entity, character)
+    return text
 
 
 def _claims_failures(suite: Element) -> bool:
@@ -63,22 +77,20 @@ def _read_run(results: Results, suites: list[Element], elements: list[Element]) 
     suite = suites[-1]
     suite_name = suite.get("name", "")
     suite_file = suite.get("file") or suite.get("filepath") or (suite_name if "." in suite_name else "")
-    group, passed = None, []
+    group = None
     for element in elements:
         if element.tag != "testcase":
             _read_other(results, suites, element)
             continue
         get = element.get
         if (own := get("classname") or get("file") or suite_name) != group:
-            group, passed = own, results.passed.setdefault(own, [])
+            group = own
             if file := get("file") or suite_file:
                 results.files.setdefault(own, file)
-        if (names := get(_NAMES)) is not None:
-            passed += names.split(_NAME_SEPARATOR)
-        elif len(element) or get("status") or get("result"):
+        if len(element) or get("status") or get("result"):
             _read_case(results, suites, element, own)
         elif (name := get("name")) or own != "pytest":
-            passed.append(name or "")
+            results.passed.add(own, name or "")
         else:  # all that pytest writes of the test that Ctrl-C or pytest.exit ended
             results.add_crash("", "the run was interrupted", cut_short=True)
 
@@ -98,6 +110,9 @@ def _read_other(results: Results, suites: list[Element], element: Element) -> No
 
 def _read_case(results: Results, suites: list[Element], case: Element, group: str) -> None:
     name = case.get("name", "")
+    if len(case) == 1 and case[0].tag == "skipped" and case.get("classname"):  # the commonest by far
+        results.skipped.add(group, name)
+        return
     children = {child.tag: child for child in reversed(case)}
     states = {case.get("status", "").lower(), case.get("result", "").lower()}
     if not case.get("classname") and any(child.get("message") in _OF_A_MODULE for child in case):
@@ -110,13 +125,13 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
         further = tuple(f"failure {n}" for n in range(2, sum(child.tag in _FAILED for child in case) + 1))
         results.failed.append(_failure(suites, case, group, children[tag])._replace(parts=further))
     elif "skipped" in children or states & _SKIPPED_STATES:
-        results.add_skipped(group, name)
+        results.skipped.add(group, name)
     elif states & _FAILED_STATES:
         results.failed.append(_failure(suites, case, group, case))
     elif tag := next((tag for tag in _RETRIED if tag in children), None):
         results.add_flaky(_failure(suites, case, group, children[tag]))
     else:
-        results.add_passed(group, name)
+        results.passed.add(group, name)
     if "testcase" in children:
         _read_run(results, suites, case.findall("testcase"))
 

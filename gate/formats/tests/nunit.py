@@ -29,9 +29,9 @@ def _read_case(results: Results, suite: Element, case: Element) -> None:
         results.add_tags(group, name, (one.get("value") for one in case.iterfind("properties/property")))
     result = case.get("result")
     if result in ("Passed", "Warning"):
-        results.add_passed(group, name)
+        results.passed.add(group, name)
     elif result in ("Skipped", "Inconclusive"):
-        results.add_skipped(group, name)
+        results.skipped.add(group, name)
     else:
         results.failed.append(_failure(group, name, case))
 

@@ -1,10 +1,12 @@
-"""What every test format is read into. Passing tests are nearly all of a run, so they are only names."""
+"""What every test format is read into."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from gate.formats.tests.names import Names, TestId, single_line
 from gate.formats.text import printable
+from gate.model import NOTHING
 from gate.words import shorten
 
 WHOLE_SUITE = "(whole suite)"
@@ -12,9 +14,6 @@ CUT_SHORT = "cut short"  # the variant of a crash that kept later tests from run
 NEVER_EXCUSED = "never excused"  # as a part of a failure: it is new even if the base had it too
 _MESSAGE_CHARS = 300
 _DETAIL_HEAD, _DETAIL_TAIL = 1500, 2500
-
-TestId = tuple[str, str]  # the class or file, and the name
-Names = dict[str, list[str]]  # test names by class or file
 
 
 class Failure(NamedTuple):
@@ -57,29 +56,30 @@ def failure(
         first = "; ".join([first.partition(" // ")[0], *re.findall(r"(?m)^\s*((?:Expected|Received)\b.*\S)", text)[:2]])
     number = int(line) if str(line).isdecimal() and line else None
     return Failure(
-        group, name, shorten(first.strip(), _MESSAGE_CHARS), text, file or "", number or None, variant, crash
+        group,
+        single_line(name),
+        shorten(first.strip(), _MESSAGE_CHARS),
+        text,
+        file or "",
+        number or None,
+        variant,
+        crash,
     )
 
 
 class Results:
     def __init__(self, format_name: str = "") -> None:
         self.format = format_name
-        self.passed: Names = {}
-        self.skipped: Names = {}
+        self.passed = Names()
+        self.skipped = Names()
         self.failed: list[Failure] = []
         self.flaky: list[Failure] = []  # passed on a marked retry, and so in `passed` too
         self.uncounted: list[Failure] = []  # failures that are no test's record: crashes, and Go's earlier repeats
         self.files: dict[str, str] = {}  # a group's file, as the report spells it
         self.tags: dict[TestId, list[str]] = {}
 
-    def add_passed(self, group: str, name: str) -> None:
-        self.passed.setdefault(group, []).append(name)
-
-    def add_skipped(self, group: str, name: str) -> None:
-        self.skipped.setdefault(group, []).append(name)
-
     def add_flaky(self, attempt: Failure) -> None:
-        self.add_passed(*attempt.id)
+        self.passed.add(*attempt.id)
         self.flaky.append(attempt)
 
     def add_crash(
@@ -90,18 +90,18 @@ class Results:
 
     def add_tags(self, group: str, name: str, tags: Iterable[str | None]) -> None:
         if present := [str(tag) for tag in tags if tag]:
-            self.tags.setdefault((group, name), []).extend(present)
+            self.tags.setdefault((group, single_line(name)), []).extend(present)
 
-    def extend(self, other: "Results") -> None:
-        for mine, theirs in ((self.passed, other.passed), (self.skipped, other.skipped)):
-            for group, names in theirs.items():
-                mine.setdefault(group, []).extend(names)
-        self.failed += other.failed
-        self.flaky += other.flaky
-        self.uncounted += other.uncounted
-        self.files = other.files | self.files
-        for test, tags in other.tags.items():
-            self.add_tags(*test, tags)
+    def extend(self, other: "Results", renamed: Mapping[str, str] = NOTHING) -> None:
+        """Add another report's tests, with new names for some of its groups."""
+        self.passed.extend(other.passed, renamed)
+        self.skipped.extend(other.skipped, renamed)
+        for mine, theirs in ((self.failed, other.failed), (self.flaky, other.flaky), (self.uncounted, other.uncounted)):
+            mine += [one._replace(group=renamed[one.group]) if one.group in renamed else one for one in theirs]
+        for group, file in other.files.items():
+            self.files.setdefault(renamed.get(group, group), file)
+        for (group, name), tags in other.tags.items():
+            self.add_tags(renamed.get(group, group), name, tags)
 
     @property
     def failures(self) -> list[Failure]:
@@ -109,12 +109,4 @@ class Results:
 
     @property
     def groups(self) -> set[str]:
-        return {*self.passed, *self.skipped, *(one.group for one in self.failures)}
-
-
-def size(names: Names) -> int:
-    return sum(map(len, names.values()))
-
-
-def ids(names: Names) -> Iterator[TestId]:
-    return ((group, name) for group, members in names.items() for name in members)
+        return {*self.passed.groups, *self.skipped.groups, *(one.group for one in self.failures)}

@@ -68,11 +68,11 @@ class _Stream:
         name, excused = _name(description)
         name = name or f"test {number or self.seen}"
         if excused:
-            self.results.add_skipped("", name)
+            self.results.skipped.add("", name)
         elif negated:
             self.failing = (name, tuple(sorted(self.failed_subtests)), self.before)
         else:
-            self.results.add_passed("", name)
+            self.results.passed.add("", name)
             self.results.uncounted += [
                 failure(name, subtest, "not ok, under a parent that is") for subtest in self.failed_subtests
             ]

@@ -32,7 +32,7 @@ def read(data: bytes) -> Results:
         if failed:
             results.failed.append(failed._replace(group=group, name=name))
         else:
-            (results.add_passed if outcome in _PASSED else results.add_skipped)(group, name)
+            (results.passed.add if outcome in _PASSED else results.skipped.add)(group, name)
     if summary is not None:
         _read_summary(results, summary)
     return results

@@ -26,9 +26,9 @@ def _read_test(results: Results, test: Element) -> None:
         results.files.setdefault(group, file)
     result = test.get("result")
     if result == "Pass":
-        results.add_passed(group, name)
+        results.passed.add(group, name)
     elif result in ("Skip", "NotRun"):
-        results.add_skipped(group, name)
+        results.skipped.add(group, name)
     else:
         results.failed.append(failure(group, name, *_problem(test), file=file, line=test.get("source-line")))
 

@@ -85,8 +85,8 @@ def groups_of(session: Session, results: Mapping[str, Results]) -> Iterator[Grou
             failed.setdefault(failure.group, []).append(failure.name)
         for group in sorted(run.groups):
             names: dict[Outcome, Sequence[str]] = {
-                "passed": run.passed.get(group, ()),
-                "skipped": run.skipped.get(group, ()),
+                "passed": run.passed.of(group),
+                "skipped": run.skipped.of(group),
                 "failed": failed.get(group, ()),
             }
             if not group:

@@ -1,0 +1,59 @@
+"""Test names by class or file."""
+
+from collections.abc import Iterator, Mapping
+
+TestId = tuple[str, str]  # the class or file, and the name
+
+
+def single_line(name: str) -> str:
+    return name.replace("\n", " ")
+
+
+class Names:
+    """Passing tests are nearly all of a run, and few are ever looked at by name.
+
+    So a group's names are kept as lines of one text, which passes between processes, compares and saves many times
+    faster than a string for each test.
+    """
+
+    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+        self._texts = {group: [text] for group, text in (texts or {}).items()}
+
+    def __reduce__(self) -> tuple[type["Names"], tuple[dict[str, str]]]:
+        return Names, (self.as_texts(),)
+
+    def __len__(self) -> int:
+        return sum(text.count("\n") + 1 for texts in self._texts.values() for text in texts)
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def __iter__(self) -> Iterator[TestId]:
+        return ((group, name) for group in self._texts for name in self.of(group))
+
+    @property
+    def groups(self) -> list[str]:
+        return list(self._texts)
+
+    def add(self, group: str, name: str) -> None:
+        self.add_text(group, single_line(name))
+
+    def add_text(self, group: str, lines: str) -> None:
+        self._texts.setdefault(group, []).append(lines)
+
+    def extend(self, other: "Names", renamed: Mapping[str, str]) -> None:
+        for group, texts in other._texts.items():
+            self._texts.setdefault(renamed.get(group, group), []).extend(texts)
+
+    def pop(self, group: str) -> str:
+        return "\n".join(self._texts.pop(group))
+
+    def text(self, group: str) -> str | None:
+        return "\n".join(self._texts[group]) if group in self._texts else None
+
+    def of(self, group: str) -> list[str]:
+        text = self.text(group)
+        return [] if text is None else text.split("\n")
+
+    def as_texts(self) -> dict[str, str]:
+        return {group: "\n".join(texts) for group, texts in self._texts.items()}
