@@ -14,8 +14,8 @@ from gate.files import read_bytes
 from gate.formats.coverage import read_coverage, read_if_coverage
 from gate.formats.coverage.lines import Coverage, FileLines
 from gate.formats.text import decode
-from gate.gather.coverage_policy import level_of, spelled
-from gate.gather.coverage_scope import gather_scope
+from gate.gather.coverage.policy import level_of, spelled
+from gate.gather.coverage.scope import gather_scope
 from gate.model import GateError
 from gate.options import split_label
 from gate.session import Session, once

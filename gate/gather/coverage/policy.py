@@ -33,7 +33,7 @@ def gather_policy(session: Session) -> Policy:
     modifiers = list(section.get("modifiers", ()))
     has_audit = session.path(STATE_FOLDER).is_dir() or session.change.touches(audit_name(session))
     if has_audit and not (any(tiers.values()) and any(app_types.values())):
-        from gate.gather.vibe_test import fresh_audit
+        from gate.gather.coverage.vibe_test import fresh_audit
 
         if audit := fresh_audit(session):
             tiers["audit"], app_types["audit"] = audit.tier, audit.app_type

@@ -8,10 +8,10 @@ from gate.checks.coverage.scope import Scope
 from gate.formats.coverage import FORMATS
 from gate.formats.coverage.lines import FileLines, by_path
 from gate.gather.baseline import gather_baseline
-from gate.gather.coverage_policy import STATE_FOLDER, dropped_reports, gather_policy
-from gate.gather.coverage_reports import Reports, gather_reports, is_named, prefetch_reports
-from gate.gather.coverage_scope import gather_scope
-from gate.gather.coverage_sources import gather_denominators, gather_patch, mapping_findings, source_diff
+from gate.gather.coverage.policy import STATE_FOLDER, dropped_reports, gather_policy
+from gate.gather.coverage.reports import Reports, gather_reports, is_named, prefetch_reports
+from gate.gather.coverage.scope import gather_scope
+from gate.gather.coverage.sources import gather_denominators, gather_patch, mapping_findings, source_diff
 from gate.model import GateError
 from gate.registry import is_zero_config
 from gate.session import Session
@@ -49,7 +49,7 @@ def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
 def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
     no_state = None
     if facts.enforced and not is_named(session) and session.path(f"{STATE_FOLDER}/coverage.json").exists():
-        from gate.gather.vibe_test import with_state
+        from gate.gather.coverage.vibe_test import with_state
 
         try:
             return with_state(session, facts)

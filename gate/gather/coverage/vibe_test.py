@@ -8,8 +8,8 @@ from gate.checks.coverage.facts import CoverageFacts, Denominator, Measure
 from gate.checks.coverage.part import finding
 from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_LEVELS, THRESHOLDS, UNSUPPORTED, WEIGHTS
 from gate.formats.vibe_test import Audit, Measurement, read_audit, read_measurement
-from gate.gather.coverage_policy import STATE_FOLDER, audit_name
-from gate.gather.coverage_scope import gather_scope, holds_code
+from gate.gather.coverage.policy import STATE_FOLDER, audit_name
+from gate.gather.coverage.scope import gather_scope, holds_code
 from gate.model import Finding, GateError
 from gate.session import Session
 from gate.sources.checkout import read_change

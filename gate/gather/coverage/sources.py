@@ -11,8 +11,8 @@ from gate.checks.coverage.scope import language_of, manifest_kind, package_of, u
 from gate.formats.coverage.lines import FileLines
 from gate.formats.source_code import code_lines, generated_mark, split_lines
 from gate.formats.text import decode
-from gate.gather.coverage_reports import PATH_CURE, Reports, ambiguity
-from gate.gather.coverage_scope import gather_scope, holds_code, source_text
+from gate.gather.coverage.reports import PATH_CURE, Reports, ambiguity
+from gate.gather.coverage.scope import gather_scope, holds_code, source_text
 from gate.model import Finding, GateError
 from gate.session import Session, once
 from gate.sources.changed_lines import changed_lines
