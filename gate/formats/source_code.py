@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_HEADER_LINES = 10
+HEADER_LINES = 10
 _GENERATED = r"(?i)^[ \t]*+(?://|#|/?\*|--).{0,80}(?:@generated|<auto-?generated|generated\b.{0,200}\bdo not edit)"
 _ONE_LINE_STRING = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 _SLASHES = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -23,7 +23,8 @@ class Syntax(NamedTuple):
 _SYNTAX = {
     "python": Syntax(f"{_HASH}|{_DOCSTRING}", _BRACES),
     "javascript": Syntax(
-        runs=r"(?m)^(?!(?:export )?(?:type|interface|declare)\b|import\b|export [*{]|[\s})\]>|&;]|$)"
+        runs=r"(?m)^(?!(?:export )?(?:type|interface|declare)\b|import\b|export [*{]|[\s})\]>|&;]|$"
+        r"""|export default \w++;?$|["']use \w++["'];?$)"""
         r"|^[ \t]++(?:export )?(?:const|let|var|function|return|await|if)\b(?!\??:)"
     ),
     "go": Syntax(runs=r"(?m)^func\b|\bfunc\(.{0,500}\{"),
@@ -55,7 +56,10 @@ def _blanked(token: re.Match[str]) -> str:
     return token[0] if token["comment"] is None else "\n" * token[0].count("\n")
 
 
-def generated_mark(text: str) -> int | None:
-    """The line of the comment by which a generator claims the file."""
-    header = split_lines(text[:4096])[:_HEADER_LINES]
-    return next((number for number, line in enumerate(header, 1) if re.match(_GENERATED, line)), None)
+def generator_of(text: str) -> str | None:
+    """The tool that claims the file in a comment at its top: empty if it gives no name, None if there is no claim."""
+    for line in split_lines(text[:4096])[:HEADER_LINES]:
+        if re.match(_GENERATED, line):
+            named = re.search(r"\bby (?:the |an? )?\W?([\w-]++)", line.lower())
+            return named[1] if named else ""
+    return None

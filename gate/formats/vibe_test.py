@@ -57,6 +57,13 @@ def read_measurement(data: bytes, name: str) -> Measurement:
         )
 
 
+def cherry_picked_at(data: bytes, name: str) -> datetime | None:
+    """When the CLI's own summary was measured, if it found too few files in the report."""
+    with reading(name, "unreadable-state", _FIX):
+        document = _document(data)
+        return _time(document, "measured_at") if (document.get("denominator") or {}).get("is_cherry_picked") else None
+
+
 def _document(data: bytes) -> Any:
     document = parse_json(data)
     if document.get("schema_version", VERSION) != VERSION:

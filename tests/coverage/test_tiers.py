@@ -147,6 +147,33 @@ def test_a_cherry_picked_report_blocks_and_names_what_it_omits(app):
     assert "`src/a.py`" in run.finding("unmatched-coverage")["message"]
 
 
+def test_the_hits_of_one_file_do_not_cover_its_namesake(app):
+    app.commit({f"{name}/index.js": "run()\n" for name in "ab"})
+    sure, hit, missed = lcov({"src/app.py": "++"}), lcov({"index.js": "++++"}), lcov({"index.js": "----"})
+    app.write({"joined": sure + hit + missed, "part-1": sure + hit, "part-2": sure + missed})
+    for reports in ("joined", "part-*"):
+        assert app.check("--coverage", reports).metrics("coverage")["line_percent"] == 60
+
+
+@pytest.mark.parametrize("pattern", ["src/old/", "api/src/old/"])
+def test_a_pattern_starts_at_the_working_directory_or_the_root(project, pattern):
+    config = f"coverage: {{tier: internal, exclude: {pattern}}}"
+    project.commit({"api/gate.yml": config, "api/src/a.py": "a = 1\n", "api/src/old/b.py": "b = 1\n"})
+    project.write({"api/lcov.info": lcov({"src/a.py": "+"})})
+    assert project.check(cwd="api").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("suites", "code"), [("[{name: unit, tests: junit.xml}]", "coverage-dropped"), ("[]", "suite-removed")]
+)
+def test_dropping_the_last_report_is_a_block_and_not_an_error(app, suites, code):
+    app.commit({"gate.yml": "suites: [{name: unit, tests: junit.xml, coverage: lcov.info}]"})
+    app.branch()
+    app.commit({"gate.yml": f"suites: {suites}"})
+    run = app.check("--base", "main", "--only", "coverage")
+    assert (run.verdict, run.codes("error")) == ("BLOCK", [code])
+
+
 def test_each_module_reads_its_own_report(project):
     files = {f"{name}/{path}": "class U {}" for name in "ab" for path in ("pom.xml", "src/main/java/p/U.java")}
     project.commit(files)

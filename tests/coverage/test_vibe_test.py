@@ -101,6 +101,22 @@ def test_the_denominator_is_counted_again(app, fields):
     assert app.check().codes("error") == ["cherry-picked-denominator"]
 
 
+def test_state_with_no_counts_is_checked_against_the_report_beside_it(app):
+    app.commit({"src/other.js": "run()\n"})
+    app.write(audit() | coverage() | {"coverage/lcov.info": lcov({"src/app.js": "+"})})
+    assert app.check().codes() == ["cherry-picked-denominator"]
+    app.write({"coverage/lcov.info": lcov({"src/app.js": "+", "src/other.js": "+"})})
+    run = app.check("--base", "main~", "--patch", "80")
+    assert (run.codes(), [run.metrics("coverage")[key] for key in ("score", "patch_percent")]) == ([], [61.4286, 100])
+
+
+@pytest.mark.parametrize(("minutes", "verdict"), [(5, "BLOCK"), (90, "PASS")])
+def test_the_summary_of_vibe_tests_cli_tells_of_cherry_picking(app, minutes, verdict):
+    summary = {"measured_at": ago(minutes), "denominator": {"is_cherry_picked": True, "coverage_ratio": 0.2}}
+    app.write(audit() | coverage() | {"docs/vibe-test/coverage.json": json.dumps(summary)})
+    assert app.check().verdict == verdict
+
+
 @pytest.mark.parametrize(("at_base", "tier"), [("regulated", "regulated"), (None, "public-facing")])
 def test_a_change_cannot_commit_a_lower_tier(app, at_base, tier):
     app.commit(audit(at_base) if at_base else {})

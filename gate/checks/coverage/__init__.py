@@ -6,10 +6,13 @@ from gate.checks.coverage.figures import rounded, shown
 from gate.checks.coverage.part import Part
 from gate.checks.coverage.patch import judge_patch
 from gate.checks.coverage.tier import judge_tier
-from gate.checks.coverage.tiers import THRESHOLDS
 from gate.model import CheckResult
 
-_SKIPS = {"no-executable-changes": "only documentation changed", "not-enforced": "no usable report was found"}
+_SKIPS = {
+    "coverage-dropped": "no suite has a report any more",
+    "no-executable-changes": "only documentation changed",
+    "not-enforced": "no usable report was found",
+}
 
 
 def judge(facts: CoverageFacts) -> CheckResult:
@@ -25,9 +28,10 @@ def judge(facts: CoverageFacts) -> CheckResult:
 
 def _unmeasured(facts: CoverageFacts) -> CheckResult:
     headline = _SKIPS[facts.skip_reason] if facts.skip_reason else "could not be judged"
-    metrics = {"score": None, "threshold": THRESHOLDS.get(facts.policy.tier or ""), "tier": facts.policy.tier}
+    metrics = {"line_percent": None, "patch_percent": None, "score": None}
+    policy = {"threshold": facts.policy.threshold, "tier": facts.policy.tier}
     return CheckResult(
-        "coverage", headline, facts.findings, skip_reason=facts.skip_reason, metrics=metrics, payload=facts
+        "coverage", headline, facts.findings, skip_reason=facts.skip_reason, metrics=metrics | policy, payload=facts
     )
 
 
@@ -55,7 +59,7 @@ def _judged(facts: CoverageFacts) -> CheckResult:
 def _total(facts: CoverageFacts) -> Part:
     if (total := facts.total) is None:
         return Part(metrics={"line_percent": None})
-    threshold = THRESHOLDS.get(facts.policy.tier or "")
+    threshold = facts.policy.threshold
     percent = rounded(total.percent, threshold)
     change = None if facts.base_percent is None else round(percent - facts.base_percent, 4)
     metrics = {"line_percent": percent, "line_percent_change": change}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from gate.checks.coverage.tiers import THRESHOLDS
 from gate.formats.coverage.lines import FileLines
 from gate.model import NOTHING, Finding
 
@@ -17,6 +18,10 @@ class Policy(NamedTuple):
     app_type: str | None = None
     app_type_source: str | None = None
     levels: Sequence[str] | None = None  # those that count; None leaves that to what was measured
+
+    @property
+    def threshold(self) -> int | None:
+        return THRESHOLDS.get(self.tier or "")
 
 
 class Measure(NamedTuple):
@@ -45,12 +50,13 @@ class ChangedFile(NamedTuple):
     missed: Sequence[int]
     edited: frozenset[int] = frozenset()  # every changed line, whether it can run or not
     omitted: bool = False  # no report measures the file
+    claims_generated: bool = False
 
 
 class Patch(NamedTuple):
     files: Sequence[ChangedFile] = ()
     unmeasured: Sequence[str] = ()  # changed source in a language or package that no report measures
-    left_out: Sequence[str] = ()  # changed source that is generated, vendored or excluded
+    left_out: Sequence[str] = ()  # changed source that is generated, vendored, tooling or excluded
 
 
 class CoverageFacts(NamedTuple):

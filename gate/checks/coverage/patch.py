@@ -31,6 +31,7 @@ def judge_patch(patch: Patch | None, least: Fraction | None) -> Part:
     severity: Severity = "notice" if least is None else "warning"
     uncovered = (_range_finding(path, *span, severity) for path, spans in ranges.items() for span in spans)
     findings = [*map(_omitted_finding, (file for file in worst if file.omitted)), *_blind_spots(patch)]
+    findings += [_mark_finding(file) for file in worst if file.claims_generated]
     findings += islice(uncovered, MAX_RANGE_FINDINGS)
     figure, reason = f"{shown(percent, least)}%", ""
     headline = f"patch {figure} of {count(lines, 'line')}"
@@ -67,13 +68,21 @@ def _omitted_finding(file: ChangedFile) -> Finding:
     return finding("file-not-in-report", "warning", file.path, message, fix, file=file.path, cause="omitted")
 
 
+def _mark_finding(file: ChangedFile) -> Finding:
+    message = "the file is marked as generated, but only on this change's word, so its lines count"
+    fix = "If a tool writes it, have a maintainer override once, or merge an entry in `coverage.exclude` first."
+    return finding("generated-mark-ignored", "warning", file.path, message, fix, file=file.path, cause="marked")
+
+
 def _blind_spots(patch: Patch) -> Iterator[Finding]:
     if patch.unmeasured:
         message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
         fix = "Add a coverage report for it; until then its changes do not count."
         yield finding("change-not-measured", "warning", "", message, fix)
     if patch.left_out:
-        message = f"left out as generated, vendored or excluded: {some([f'`{path}`' for path in patch.left_out])}"
+        message = (
+            f"left out as generated, vendored, tooling or excluded: {some([f'`{path}`' for path in patch.left_out])}"
+        )
         yield finding("change-excluded", "notice", "", message, "To count a file, list it in `coverage.include`.")
 
 

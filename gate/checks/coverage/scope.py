@@ -1,7 +1,7 @@
 """Which files count, and which package and language each belongs to."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from gate import paths
 
@@ -26,11 +26,12 @@ _GENERATED_ENDINGS = (
     "_generated.go", ".generated.ts", ".generated.cs", ".g.cs", ".Designer.cs", ".g.dart", ".freezed.dart",
     ".min.js", ".d.ts", ".d.mts", ".d.cts",
 )  # fmt: skip
-# Coverage tools rarely see these, and they do not ship. Folders are meant directly inside a package.
+# Coverage tools rarely see these. Folders are meant directly inside a package.
 _TOOLING = (
     r"(?:.*/)?(?:\.[^/]*|[^/]*\.(?:config|conf|setup|stories)\.\w+|[^/]*\.(?:h|hh|hpp|hxx)|[^/]*Config\.\w*js)$"
     r"|(?:setup|noxfile|manage)\.py$|build\.rs$|mix\.exs$|Package\.swift$|(?:gulpfile|Gruntfile)\.\w+$"
     r"|(?:\.[^/]+|docs?|examples?|benches|benchmarks?)/"
+    r"|(?:.*/)?(?:alembic|migrations?|migrate)/(?:versions/|env\.py$|V?\d[^/]*$)"
     r"|(?:dist|build|out|coverage|storybook-static)/.*\.[cm]?js$"
 )
 
@@ -62,25 +63,38 @@ def unit_of(path: str, packages: Collection[Unit]) -> Unit:
     return language, folder
 
 
-class Scope:
-    def __init__(self, manifests: Iterable[str], exclude: Sequence[str] = (), include: Sequence[str] = ()) -> None:
-        self.packages = set(map(package_of, manifests))
-        self._excluded, self._included = paths.matcher(exclude), paths.matcher(include)
+def is_test(path: str) -> bool:
+    """The layout of a JVM project tells `OpenApiSpec.java` from a test."""
+    return paths.is_test(path) and not (paths.language(path) == "jvm" and "/src/main/" in f"/{path}")
 
-    def is_included(self, path: str) -> bool:
-        return self._included(path)
+
+def _matcher(patterns: Sequence[str], home: str) -> Callable[[str], bool]:
+    matches = paths.matcher(patterns)
+    if not (patterns and home):
+        return matches
+    return lambda path: matches(path) or matches(path.removeprefix(home))
+
+
+class Scope:
+    """Patterns may start at the repository's root or at `home`, the working directory."""
+
+    def __init__(
+        self, manifests: Iterable[str], exclude: Sequence[str] = (), include: Sequence[str] = (), home: str = ""
+    ) -> None:
+        self.packages = set(map(package_of, manifests))
+        self._is_excluded, self.is_included = _matcher(exclude, home), _matcher(include, home)
 
     def counts(self, path: str) -> bool:
         """Whether the file's lines count when a report measures them."""
-        if self._included(path):
+        if self.is_included(path):
             return True
         is_generated = path.endswith(_GENERATED_ENDINGS) or not _GENERATED_FOLDERS.isdisjoint(path.split("/")[:-1])
-        return not (is_generated or paths.is_test(path) or paths.is_third_party(path) or self._excluded(path))
+        return not (is_generated or is_test(path) or paths.is_third_party(path) or self._is_excluded(path))
 
-    def is_expected(self, path: str) -> bool:
-        """Whether a report of the file's package is incomplete without it."""
-        inside = path.removeprefix(f"{self.unit(path)[1]}/")
-        return self._included(path) or (self.counts(path) and not re.match(_TOOLING, inside))
+    def is_expected(self, path: str, package: str | None = None) -> bool:
+        """Whether a report of the file's package, or of this one around it, is incomplete without it."""
+        inside = [path.removeprefix(f"{one}/") for one in {self.unit(path)[1], package} if one is not None]
+        return self.is_included(path) or (self.counts(path) and not any(re.match(_TOOLING, one) for one in inside))
 
     def unit(self, path: str) -> Unit:
         return unit_of(path, self.packages)

@@ -8,7 +8,7 @@ from gate.checks.coverage.facts import CoverageFacts, Measure
 from gate.checks.coverage.figures import lines_needed, rounded, shown
 from gate.checks.coverage.part import Part, finding
 from gate.checks.coverage.score import OVERALL, Level, Step, cheapest_path, score_of, scored_levels
-from gate.checks.coverage.tiers import THRESHOLDS, WEIGHTS, levels_of
+from gate.checks.coverage.tiers import WEIGHTS, levels_of
 from gate.model import Bar, Cell, Code, Finding, Table
 from gate.words import count, some
 
@@ -25,7 +25,7 @@ _SOURCES = {
 def judge_tier(facts: CoverageFacts) -> Part:
     policy = facts.policy
     levels = scored_levels(facts.levels, policy.levels)
-    score, threshold = score_of(levels), THRESHOLDS.get(policy.tier or "")
+    score, threshold = score_of(levels), policy.threshold
     steps = cheapest_path(levels, threshold) if threshold else []
     metrics = {"score": rounded(score, threshold), "threshold": threshold, "tier": policy.tier}
     extra = {
@@ -112,13 +112,8 @@ def _step_fields(step: Step) -> dict[str, Any]:
 
 def _levels_table(facts: CoverageFacts, levels: Sequence[Level]) -> Table:
     policy, counted = facts.policy, {level.name for level in levels}
-    threshold = THRESHOLDS.get(policy.tier or "")
-    rows = [_level_row(level, threshold) for level in levels]
-    rows += [
-        _level_row(Level(name, Fraction(0), facts.levels[name]), threshold)
-        for name in WEIGHTS
-        if name in facts.levels and name not in counted
-    ]
+    idle = [Level(name, Fraction(0), facts.levels[name]) for name in WEIGHTS if name in facts.levels.keys() - counted]
+    rows = [_level_row(level, policy.threshold) for level in (*levels, *idle)]
     origins = (("Tier", policy.tier, policy.tier_source), ("App type", policy.app_type, policy.app_type_source))
     notes = [f"{what} `{value}` {_SOURCES[source]}." for what, value, source in origins if source]
     notes.append(f"Coverage from {facts.source}.")

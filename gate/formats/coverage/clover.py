@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from gate.formats.coverage.elements import attribute, line_elements
-from gate.formats.coverage.lines import Coverage, FileLines, by_path
+from gate.formats.coverage.lines import Coverage, FileLines, from_records
 from gate.formats.xml import records
 
 _CONTAINERS = frozenset({"project", "package"})
@@ -11,7 +11,7 @@ _CONTAINERS = frozenset({"project", "package"})
 
 def read(data: bytes) -> Coverage:
     files = (element for _, elements in records(data, _CONTAINERS) for element in elements if element.tag == "file")
-    return Coverage("clover", by_path((file.get("path") or attribute(file, "name"), _lines(file)) for file in files))
+    return from_records("clover", ((file.get("path") or attribute(file, "name"), _lines(file)) for file in files))
 
 
 def _lines(file: Element) -> FileLines:

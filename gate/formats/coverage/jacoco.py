@@ -1,7 +1,7 @@
 """JaCoCo XML, which Kover writes too. A path is the package and the file's name, without the source root."""
 
 from gate.formats.coverage.elements import attribute, line_elements
-from gate.formats.coverage.lines import Coverage, by_path, from_counts
+from gate.formats.coverage.lines import Coverage, from_counts, from_records
 from gate.formats.text import ForeignFormatError
 from gate.formats.xml import records
 
@@ -22,4 +22,4 @@ def read(data: bytes) -> Coverage:
             files.append((f"{ancestors[-1].get('name', '')}/{attribute(element, 'name')}".removeprefix("/"), lines))
     if not recognised:
         raise ForeignFormatError("XML with the root `report`, but not JaCoCo's")
-    return Coverage("jacoco", by_path(files))
+    return from_records("jacoco", files)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.formats.coverage.lines import Coverage, FileLines, by_path, from_flags
+from gate.formats.coverage.lines import Coverage, FileLines, from_flags, from_records
 from gate.formats.text import FormatError, decode
 
 _END = "\nend_of_record"
@@ -21,7 +21,7 @@ def read(data: bytes) -> Coverage:
         text = "\n".join(line.strip() for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
         if stray := _STRAY.search(text):
             raise FormatError("not an LCOV line; the report may be cut short", text.count("\n", 0, stray.end()))
-    return Coverage("lcov", by_path(_files(text)))
+    return from_records("lcov", _files(text))
 
 
 def _files(text: str) -> Iterator[tuple[str, FileLines]]:

@@ -47,6 +47,8 @@ class Coverage(NamedTuple):
     format: str
     files: dict[str, FileLines]  # by the path as the report spells it
     roots: Sequence[str] = ()  # folders that those paths may start from
+    repeats: Mapping[str, Sequence[FileLines]] = {}  # the records of each path that is listed more than once
+    lists_files_once: bool = False  # so repeats are of different files, in the order of their full paths
 
 
 def spell(numbers: Iterable[int | str]) -> list[str]:
@@ -105,11 +107,30 @@ def merge(records: Sequence[FileLines]) -> FileLines:
     return from_lines(filter(set(executable).__contains__, hit), executable)
 
 
+def added(records: Sequence[FileLines]) -> FileLines:
+    """Records that may be of different files: the hits of one must not cover the lines of another."""
+    return FileLines(sum(one.total for one in records), sum(one.covered for one in records))
+
+
 def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:
-    grouped: dict[str, list[FileLines]] = {}
+    return {path: merge(group) for path, group in _grouped(records).items()}
+
+
+def from_records(
+    name: str, records: Iterable[tuple[str, FileLines]], roots: Sequence[str] = (), lists_files_once: bool = False
+) -> Coverage:
+    groups = _grouped(records)
+    repeats = {path: group for path, group in groups.items() if len(group) > 1}
+    combine = added if lists_files_once else merge
+    files = {path: combine(group) if path in repeats else group[0] for path, group in groups.items()}
+    return Coverage(name, files, roots, repeats, lists_files_once)
+
+
+def _grouped(records: Iterable[tuple[str, FileLines]]) -> dict[str, list[FileLines]]:
+    groups: dict[str, list[FileLines]] = {}
     for path, lines in records:
-        grouped.setdefault(path, []).append(lines)
-    return {path: merge(group) for path, group in grouped.items()}
+        groups.setdefault(path, []).append(lines)
+    return groups
 
 
 def _without_blocks(lines: FileLines) -> FileLines:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from gate.checks.coverage.facts import CoverageFacts, Measure, measure
 from gate.checks.coverage.scope import Scope
 from gate.formats.coverage import FORMATS
-from gate.formats.coverage.lines import FileLines, by_path
+from gate.formats.coverage.lines import FileLines, added, by_path
 from gate.gather.baseline import gather_baseline
-from gate.gather.coverage.policy import STATE_FOLDER, dropped_reports, gather_policy
+from gate.gather.coverage.policy import STATE_FOLDER, dropped_reports, drops_every_report, gather_policy
 from gate.gather.coverage.reports import Reports, gather_reports, is_named, prefetch_reports
 from gate.gather.coverage.scope import gather_scope
 from gate.gather.coverage.sources import gather_denominators, gather_patch, mapping_findings, source_diff
@@ -47,14 +47,23 @@ def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
 
 
 def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
-    no_state = None
-    if facts.enforced and not is_named(session) and session.path(f"{STATE_FOLDER}/coverage.json").exists():
-        from gate.gather.coverage.vibe_test import with_state
+    if is_named(session) or not session.path(f"{STATE_FOLDER}/coverage.json").exists():
+        return _from_reports(session, facts)
+    from gate.gather.coverage.vibe_test import with_state
 
-        try:
-            return with_state(session, facts)
-        except GateError as error:
-            no_state = error
+    try:
+        reported = _from_reports(session, facts)
+    except GateError as error:
+        reported = _failed(facts, [error])
+    try:
+        return with_state(session, reported if reported.levels else facts)
+    except GateError:
+        if gather_reports(session).is_absent and not reported.skip_reason:
+            raise
+        return reported
+
+
+def _from_reports(session: Session, facts: CoverageFacts) -> CoverageFacts:
     with suppress(GateError):  # `gather_patch` meets the same error
         source_diff(session)
     reports = gather_reports(session)
@@ -66,11 +75,13 @@ def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
         return _with_reports(session, facts, reports)
     if not facts.enforced:
         return facts._replace(skip_reason="not-enforced")
+    if drops_every_report(session):
+        return facts._replace(skip_reason="coverage-dropped")
     fix = (
         "Have your tests write one before Gate runs, for example `pytest --cov --cov-report=xml`, "
         f"or name it with `--coverage GLOB` (the action's `coverage` input). Gate reads {FORMATS}."
     )
-    raise no_state or GateError("no-coverage", "no coverage report was named, and none was found", fix)
+    raise GateError("no-coverage", "no coverage report was named, and none was found", fix)
 
 
 def _with_reports(session: Session, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
@@ -103,8 +114,11 @@ def _merged(reports: Reports, scope: Scope) -> dict[str, FileLines]:
 
 def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
     """Whichever file such a path means, its lines are the repository's, so they count in the totals."""
-    unsure = (one for report in reports.mapped for one in report.ambiguous if any(map(scope.counts, one.candidates)))
-    return by_path((" or ".join(one.candidates), one.lines) for one in unsure)
+    files: dict[str, FileLines] = {}
+    for one in (one for report in reports.mapped for one in report.ambiguous if any(map(scope.counts, one.candidates))):
+        name = " or ".join(one.candidates)
+        files[name] = added([files.get(name, FileLines(0, 0)), one.lines])
+    return files
 
 
 def _level(reports: Reports, level: str, everything: Mapping[str, FileLines], scope: Scope) -> Measure:

@@ -11,6 +11,7 @@ from gate.checks.coverage.scope import manifest_kind
 from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_TIER, THRESHOLDS, UNSUPPORTED, levels_of
 from gate.config import Suite
 from gate.files import read_bytes
+from gate.gather.coverage.scope import home_of
 from gate.model import Finding, GateError
 from gate.options import choose
 from gate.session import Session
@@ -68,7 +69,7 @@ def _percent(raw: str) -> Fraction:
 def _classified(session: Session) -> str | None:
     from gate.checks.coverage.classify import classify
 
-    here = f"{session.repo_path(session.cwd)}/".removeprefix("./")
+    here = home_of(session)
     inside = (path.removeprefix(here) for path in session.files.paths if path.startswith(here))
     shallow = frozenset(path for path in inside if path.count("/") < 3 or path.endswith("plugin.json"))
     names = sorted(filter(manifest_kind, shallow))
@@ -90,6 +91,12 @@ def _heirs(session: Session) -> Iterator[tuple[Suite, Suite]]:
 def level_of(session: Session, suite: Suite) -> str:
     """A level is policy, so the base's holds until a new one is merged."""
     return next((old.level for old, new in _heirs(session) if new.name == suite.name), suite.level) or ""
+
+
+def drops_every_report(session: Session) -> bool:
+    """Such a change is blocked by `coverage-dropped` or `suite-removed`, which unlike an error can be overridden."""
+    had, has = (any(one.coverage for one in suites) for suites in (session.policy.base_suites, session.config.suites))
+    return had and not has
 
 
 def dropped_reports(session: Session) -> Iterator[Finding]:

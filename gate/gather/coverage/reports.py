@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gate import paths
 from gate.checks.coverage.mapping import Setting, map_paths
 from gate.checks.coverage.tiers import WEIGHTS
 from gate.config import Suite
 from gate.files import read_bytes
 from gate.formats.coverage import read_coverage, read_if_coverage
-from gate.formats.coverage.lines import Coverage, FileLines
+from gate.formats.coverage.lines import Coverage, FileLines, added
 from gate.formats.text import decode
 from gate.gather.coverage.policy import level_of, spelled
 from gate.gather.coverage.scope import gather_scope
@@ -23,9 +24,10 @@ from gate.words import some
 
 PATH_CURE = (
     "Write the report inside the package that it measures, or map its paths with `coverage.paths` in gate.yml. "
-    "`gate inspect` shows how a report is read."
+    "With coverage.py and several source folders, write LCOV or JSON, which name files in full."
 )
 _ABSENCE = ("no-match", "missing-state", "stale-state")
+_BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 
 
 class _Source(NamedTuple):
@@ -78,15 +80,15 @@ def _sources(session: Session) -> tuple[list[_Source], list[GateError]]:
     if not is_named(session):
         from gate.gather.discovery import discover_reports
 
-        paths = discover_reports(session).coverage
-        return [_Source(path, "", _folder_of(session, path), discovered=True) for path in paths], []
+        found = discover_reports(session).coverage
+        return [_Source(path, "", _folder_of(session, path), discovered=True) for path in found], []
     sources, errors, replaced = [], [], set()
     for label, glob in map(split_label, _patterns(session)):
         level = label and spelled("level", label, tuple(WEIGHTS))
         replaced |= {level} if session.options.coverage else set()
         try:
-            paths = session.require(glob, "coverage report")
-            sources += [_Source(path, level, _folder_of(session, path)) for path in paths]
+            found = session.require(glob, "coverage report")
+            sources += [_Source(path, level, _folder_of(session, path)) for path in found]
         except GateError as error:
             errors.append(error)
     # The option stands in for the suites of its level; with no level, for all of them.
@@ -141,13 +143,16 @@ def _mapped(session: Session, source: _Source, coverage: Coverage) -> Mapped:
     prefixes |= session.config.section("coverage").get("paths", {})
     packages = {folder for _, folder in gather_scope(session).packages}
     setting = Setting(session.files, [session.root.as_posix()], prefixes, packages)
-    files, ambiguous, unmatched = [], [], []
+    files: list[tuple[str, FileLines]] = []
+    ambiguous, unmatched = [], []
     for reported, candidates in map_paths(coverage.files, coverage.roots, source.folder, setting).items():
         lines = coverage.files[reported]
-        if len(candidates) == 1:
-            files.append((candidates[0], lines))
+        records = coverage.repeats.get(reported) or [lines]
+        own = records if coverage.lists_files_once else [lines]
+        if len(candidates) == len(own):
+            files += zip(sorted(candidates, key=_natural) if own[1:] else candidates, own, strict=True)
         elif candidates and lines.total:
-            ambiguous.append(Ambiguous(reported, candidates, lines))
+            ambiguous.append(Ambiguous(reported, candidates, added(records)))
         elif lines.total:
             unmatched.append(reported)
     if ambiguous and not files:
@@ -155,9 +160,19 @@ def _mapped(session: Session, source: _Source, coverage: Coverage) -> Mapped:
     if not files:
         cause = f"none of its paths, such as `{next(iter(coverage.files))}`, is a file of this repository"
         raise GateError("unmatched-coverage", cause, f"Check that it is this project's report. {PATH_CURE}", name)
-    if coverage.format == "lcov":  # Bazel lists a file that no test loads, without any of its lines
-        files = [(path, lines) for path, lines in files if lines.total]
+    if coverage.format == "lcov":
+        files = [(path, lines) for path, lines in files if lines.total or _may_have_no_lines(session, path)]
     return Mapped(name, source.level, files, ambiguous, unmatched)
+
+
+def _natural(path: str) -> list[int | str]:
+    """The order of coverage.py, in which `app2` comes before `app10`."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", path))]
+
+
+def _may_have_no_lines(session: Session, path: str) -> bool:
+    """A module of exports has no statement. But Bazel lists a file that no test loads without any of its lines."""
+    return paths.language(path) == "javascript" and session.files.paths.isdisjoint(_BAZEL)
 
 
 def ambiguity(path: Ambiguous) -> str:

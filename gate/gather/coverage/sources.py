@@ -7,33 +7,31 @@ from gate import paths
 from gate.checks.coverage.denominator import is_cherry_picked
 from gate.checks.coverage.facts import ChangedFile, Denominator, Patch
 from gate.checks.coverage.part import finding
-from gate.checks.coverage.scope import language_of, manifest_kind, package_of, unit_of
+from gate.checks.coverage.scope import is_test, language_of, manifest_kind, package_of, unit_of
 from gate.formats.coverage.lines import FileLines
-from gate.formats.source_code import code_lines, generated_mark, split_lines
-from gate.formats.text import decode
+from gate.formats.source_code import code_lines, generator_of, split_lines
 from gate.gather.coverage.reports import PATH_CURE, Reports, ambiguity
-from gate.gather.coverage.scope import gather_scope, holds_code, source_text
+from gate.gather.coverage.scope import gather_scope, holds_code, is_generated, source_text
 from gate.model import Finding, GateError
 from gate.session import Session, once
 from gate.sources.changed_lines import changed_lines
 from gate.words import some
 
 
-def _reach(session: Session, files: Mapping[str, FileLines]) -> Callable[[str], bool]:
-    """Whether a file is in a language and package that the reports measure."""
+def _expectation(session: Session, files: Mapping[str, FileLines]) -> Callable[[str], bool]:
+    """Whether the reports should hold a file: it is source, in a language and package that they measure."""
     scope = gather_scope(session)
     units = {unit for unit in map(scope.unit, files) if unit[0]}
     # A change cannot take its code out of a measured package by putting a manifest beside it.
     added = [path for path, status in session.change.status.items() if status in "AR" and manifest_kind(path)]
     added += filter(manifest_kind, session.listing.untracked)
     settled = scope.packages - (set(map(package_of, added)) - units)
-    return lambda path: unit_of(path, settled) in units
+    return lambda path: (unit := unit_of(path, settled)) in units and scope.is_expected(path, unit[1])
 
 
 def gather_denominators(session: Session, files: Mapping[str, FileLines]) -> list[Denominator]:
-    scope, is_reached = gather_scope(session), _reach(session, files)
-    omitted = [path for path in sorted(session.files.paths.difference(files)) if is_reached(path)]
-    omitted = [path for path in omitted if scope.is_expected(path) and not paths.is_by_product(path)]
+    absent = filter(_expectation(session, files), sorted(session.files.paths.difference(files)))
+    omitted = [path for path in absent if not paths.is_by_product(path)]
     languages = [language_of(path) for path, lines in files.items() if lines.total]
     denominators = []
     for language in sorted(filter(None, set(languages))):
@@ -56,17 +54,16 @@ def gather_patch(session: Session, files: Mapping[str, FileLines], required: boo
 
 
 def _patch(session: Session, files: Mapping[str, FileLines]) -> Patch:
-    scope, is_reached = gather_scope(session), _reach(session, files)
+    scope, is_expected = gather_scope(session), _expectation(session, files)
     present = sorted(session.change.present)
-    sources = [path for path in present if paths.language(path) and not paths.is_test(path)]
-    counted = [path for path in present if path in files or (is_reached(path) and scope.is_expected(path))]
+    counted = [path for path in present if path in files or is_expected(path)]
     diff = source_diff(session) | _diff(session, [path for path in counted if not paths.language(path)])
     _require_lines(files, counted)
     judged = {path: _changed_file(session, path, files.get(path), diff) for path in counted}
+    rest = [path for path in present if not judged.get(path) and paths.language(path) and not is_test(path)]
+    unmeasured = {path for path in rest if path not in judged and scope.is_expected(path)}
     return Patch(
-        files=[file for file in judged.values() if file],
-        unmeasured=[path for path in sources if path not in judged and scope.is_expected(path)],
-        left_out=[path for path in sources if not (judged[path] if path in judged else scope.counts(path))],
+        list(filter(None, judged.values())), sorted(unmeasured), [path for path in rest if path not in unmeasured]
     )
 
 
@@ -97,30 +94,27 @@ def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> 
 def _changed_file(
     session: Session, path: str, lines: FileLines | None, diff: Mapping[str, list[int]]
 ) -> ChangedFile | None:
-    """None for a file that a generator has marked as its own."""
-    text, is_new = source_text(session, path), session.change.status[path] not in "MR"
-    edited = frozenset(range(1, len(split_lines(text)) + 1) if is_new else diff.get(path, ()))
-    mark = generated_mark(text)
-    if mark and not gather_scope(session).is_included(path) and (is_new or _was_generated(session, path)):
+    """None for a generated file."""
+    text, language = source_text(session, path), paths.language(path)
+    generator = generator_of(text)
+    if generator is not None and is_generated(session, path, text):
         return None
-    exact = lines is not None and not lines.is_padded
-    runnable = edited if exact else edited.intersection(code_lines(text, paths.language(path)))
-    if lines is None:
-        return ChangedFile(path, (), sorted(runnable), edited, omitted=True)
-    covered = runnable.intersection(lines.covered_lines())
-    return ChangedFile(path, sorted(covered), sorted(runnable.intersection(lines.executable_lines()) - covered), edited)
-
-
-def _was_generated(session: Session, path: str) -> bool:
-    """A change cannot exempt a file by adding the mark to it."""
-    before = session.history.git.file_at(session.commits.merge_base or "", session.change.renamed_from.get(path, path))
-    return generated_mark(decode(before or b"", "replace")) is not None
+    is_new = session.change.status[path] not in "MR"
+    edited = frozenset(range(1, len(split_lines(text)) + 1) if is_new else diff.get(path, ()))
+    # V8 reports every line, and calls a comment between two functions covered.
+    is_exact = lines and not lines.is_padded and not (language == "javascript" and lines.total >= text.count("\n"))
+    runnable = edited if is_exact else edited.intersection(code_lines(text, language))
+    covered = runnable.intersection(lines.covered_lines() if lines else ())
+    missed = (runnable.intersection(lines.executable_lines()) if lines else runnable) - covered
+    is_doubted = generator is not None and not gather_scope(session).is_included(path)
+    return ChangedFile(path, sorted(covered), sorted(missed), edited, lines is None, is_doubted)
 
 
 def mapping_findings(session: Session, reports: Reports, enforced: Patch | None) -> Iterator[Finding]:
     """Paths that mean no file, or several. One that may mean a file of an enforced patch is an error."""
     scope = gather_scope(session)
-    at_stake = {file.path for file in enforced.files if file.omitted and file.missed} if enforced else set()
+    patch = enforced or Patch()
+    at_stake = {file.path for file in patch.files if file.omitted and file.missed}.union(patch.unmeasured)
     for report in reports.mapped:
         for path in report.ambiguous:
             fault = not at_stake.isdisjoint(path.candidates)

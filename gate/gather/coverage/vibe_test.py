@@ -7,10 +7,10 @@ from gate import paths
 from gate.checks.coverage.facts import CoverageFacts, Denominator, Measure
 from gate.checks.coverage.part import finding
 from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_LEVELS, THRESHOLDS, UNSUPPORTED, WEIGHTS
-from gate.formats.vibe_test import Audit, Measurement, read_audit, read_measurement
+from gate.formats.vibe_test import Audit, Measurement, cherry_picked_at, read_audit, read_measurement
 from gate.gather.coverage.policy import STATE_FOLDER, audit_name
 from gate.gather.coverage.scope import gather_scope, holds_code
-from gate.model import Finding, GateError
+from gate.model import GateError
 from gate.session import Session
 from gate.sources.checkout import read_change
 from gate.words import suggest
@@ -61,6 +61,7 @@ def _too_old(time: datetime, hours: int) -> str | None:
 
 
 def with_state(session: Session, facts: CoverageFacts) -> CoverageFacts:
+    """The state gives the levels. Where `facts` hold a report's files and lines, those serve for all else."""
     path = session.path(f"{STATE_FOLDER}/coverage.json")
     name = session.name_of(path)
     if name in session.listing.tracked:
@@ -69,20 +70,35 @@ def with_state(session: Session, facts: CoverageFacts) -> CoverageFacts:
     state = read_measurement(session.reader.read(path), name)
     if objection := _too_old(state.measured, _COVERAGE_HOURS) or _of_other_code(session, state):
         raise GateError("stale-state", f"stale, and there is no coverage report: {objection}", _MEASURE_AGAIN, name)
-    if facts.policy.patch is not None:
+    if facts.policy.patch is not None and not facts.levels:
         cause = "`patch` is set, but Vibe Test's state has no line data"
         raise GateError("no-line-data", cause, "Give Gate a report with `--coverage FILE`.", name)
     for level in state.levels:
         _require_known(level, "a level", tuple(WEIGHTS), name)
-    levels = _levels(state)
+    levels, findings = _levels(state), list(facts.findings)
+    fix = "Give Gate the report itself with `--coverage FILE`, made with `c8 --all`."
+    if not state.honest or _summary_is_cherry_picked(session):
+        message = "Vibe Test found that its report leaves out too many source files"
+        findings.append(finding("cherry-picked-denominator", "error", name, message, fix))
+    elif state.reported_files is None and not facts.levels:
+        message = "nothing says how many files were measured, so Gate cannot check that they are most of them"
+        findings.append(finding("denominator-unchecked", "warning", name, message, fix))
+    counted = {one.language: one for one in (*_denominators(session, state, name), *facts.denominators)}
     return facts._replace(
-        source=f"`{name}`",
+        source=f"`{name}`" + (f", with files and lines from {facts.source}" if facts.levels else ""),
         from_state=True,
         levels=levels,
-        total=levels.get("") if state.line_percent is None else Measure(state.line_percent),
-        denominators=_denominators(session, state, name),
-        findings=[*facts.findings, *_denominator_findings(state, name)],
+        total=facts.total or (levels.get("") if state.line_percent is None else Measure(state.line_percent)),
+        denominators=list(counted.values()),
+        findings=findings,
     )
+
+
+def _summary_is_cherry_picked(session: Session) -> bool:
+    """Vibe Test's CLI calls every state honest, and keeps what it really found in this file."""
+    path = session.path("docs/vibe-test/coverage.json")
+    found = path.is_file() and cherry_picked_at(session.reader.read(path), session.name_of(path))
+    return bool(found and not _too_old(found, _COVERAGE_HOURS))
 
 
 def _of_other_code(session: Session, state: Measurement) -> str | None:
@@ -119,12 +135,3 @@ def _denominators(session: Session, state: Measurement, name: str) -> list[Denom
     here = [path for path in sources if (session.root / path).is_relative_to(session.cwd)]
     on_disk = sum(paths.language(path) == "javascript" and holds_code(session, path) for path in here)
     return [Denominator("javascript", state.reported_files, max(on_disk, state.source_files or 0))]
-
-
-def _denominator_findings(state: Measurement, name: str) -> list[Finding]:
-    fix = "Give Gate the report itself with `--coverage FILE`, made with `c8 --all`."
-    if not state.honest:
-        message = "Vibe Test found that its report leaves out too many source files"
-        return [finding("cherry-picked-denominator", "error", name, message, fix)]
-    message = "the state does not say how many files were measured, so Gate cannot check that they are most of them"
-    return [finding("denominator-unchecked", "warning", name, message, fix)] if state.reported_files is None else []
