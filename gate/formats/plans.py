@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.formats.citations import Citation, citations_in, is_path
+from gate.formats.citations import Citation, citations_in, is_path, paths_in
 from gate.formats.markdown import Line
-from gate.formats.sections import Page, bare, labelled
+from gate.formats.sections import Page, labelled
 
 _DEFINITION = re.compile(
-    r"(?:\[[ xX]\] |[\W\d_]*)(?:criterion )?(MSC(?:-[A-Z0-9]+)*-\d+[a-z]?)\b ?(:|[—–.]|- )? ?(.*)", re.IGNORECASE
+    r"(?:\[[ xX]\] |[\W\d_]*)(?:criterion )?MSC[-‐–_ ]?((?:[A-Z0-9]+-)*\d+(?:\.\d+)*[a-z]?)\b ?(:|[—–.]|- )? ?(.*)",
+    re.IGNORECASE,
 )
-_EVIDENCE = r"evidence(?: paths?)?|cites?|citations?|cited paths?"
+_EVIDENCE = r"(?:required )?evidence(?: paths?| files?| required)?|cites?|citations?|cited paths?"
 
 
 class Criterion(NamedTuple):
@@ -22,7 +23,15 @@ class Criterion(NamedTuple):
 
 
 def read_plan(page: Page) -> list[Criterion]:
-    return sorted([*_in_prose(page), *_in_tables(page)], key=lambda criterion: criterion.line)
+    defined = [*_in_prose(page), *_in_tables(page, with_evidence=True)]
+    known = {criterion.id for criterion in defined}
+    # A summary table repeats criteria. One that is nowhere else is still a criterion, and lacks its path.
+    listed = {one.id: one for one in _in_tables(page, with_evidence=False) if one.id not in known}
+    return sorted([*defined, *listed.values()], key=lambda criterion: criterion.line)
+
+
+def _id(found: re.Match[str]) -> str:
+    return f"MSC-{found[1].upper()}"
 
 
 def _in_prose(page: Page) -> list[Criterion]:
@@ -31,21 +40,34 @@ def _in_prose(page: Page) -> list[Criterion]:
     definitions = _definitions(lines, set(levels))
     criteria: list[Criterion] = []
     cited: list[Citation] = []
-    level, is_listing = 0, False
+    level, label_depth = 0, None
     for line in lines:
+        depth = _depth(page.document.source[line.number - 1])
+        is_heading = line.number in levels
         if found := definitions.get(line.number):
-            cited, level, is_listing = [], levels.get(line.number, 6), False
-            criteria.append(Criterion(found[1].upper(), found[3], cited, line.number))
+            cited, level, label_depth = [], levels.get(line.number, 6), None
+            criteria.append(Criterion(_id(found), found[3], cited, line.number))
             if inline := re.search(rf"\b(?:{_EVIDENCE}): (.*)", found[3], re.IGNORECASE):
                 cited += citations_in(line._replace(text=inline[1]))
-        elif line.number in levels and levels[line.number] <= level:
-            cited, is_listing = [], False
+        elif is_heading and levels[line.number] <= level:
+            cited, label_depth = [], None
         elif values := labelled([line], _EVIDENCE):
             cited += citations_in(values[0])
-            is_listing = True
-        elif is_listing := is_listing and _starts_with_path(line):
+            label_depth = depth
+        elif re.fullmatch(_EVIDENCE, line.text, re.IGNORECASE):
+            label_depth = depth
+        elif label_depth is not None and _starts_with_path(line):
             cited += citations_in(line)
+        elif label_depth is not None and depth > label_depth and not is_heading:
+            cited += [citation for citation in citations_in(line) if is_path(citation.text) and paths_in(line.text)]
+        else:
+            label_depth = None
     return criteria
+
+
+def _depth(source: str) -> int:
+    """The column where a line's text starts, after any list marker."""
+    return len(source) - len(re.sub(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?", "", source))
 
 
 def _starts_with_path(line: Line) -> bool:
@@ -57,18 +79,19 @@ def _definitions(lines: Sequence[Line], headings: set[int]) -> dict[int, re.Matc
     """A line that only starts with an id defines it when no heading or `ID:` line does."""
     matches = {line.number: found for line in lines if (found := _DEFINITION.match(line.text))}
     definitions = {number: found for number, found in matches.items() if found[2] or number in headings}
-    known = {found[1].upper() for found in definitions.values()}
+    known = {_id(found) for found in definitions.values()}
     for number, found in matches.items():
-        if found[1].upper() not in known:
-            known.add(found[1].upper())
+        if _id(found) not in known:
+            known.add(_id(found))
             definitions[number] = found
     return definitions
 
 
-def _in_tables(page: Page) -> Iterator[Criterion]:
+def _in_tables(page: Page, with_evidence: bool) -> Iterator[Criterion]:
     for grid in page.whole.grids():
         evidence, statement = grid.column(_EVIDENCE), grid.column("criteri|statement|description")
-        for row in grid.rows if evidence is not None else ():
-            if found := _DEFINITION.match(bare(row.text(0))):
+        name = grid.column("id$|msc") or 0
+        for row in grid.rows if (evidence is not None) == with_evidence else ():
+            if found := _DEFINITION.match(row.text(name)):
                 text = row.text(statement) if statement else found[3]
-                yield Criterion(found[1].upper(), text, citations_in(row.cell(evidence)), row.line)
+                yield Criterion(_id(found), text, citations_in(row.cell(evidence)), row.line)

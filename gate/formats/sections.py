@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gate.formats.markdown import Block, Document, Line, parse_line, parse_markdown
-from gate.formats.text import printable
+from gate.formats.text import FormatError, printable
 from gate.words import one_line
 
 _BOLD_LEVEL = 7  # a line in bold titles what follows, below every real heading
@@ -15,6 +15,7 @@ _MAX_CELLS = 200  # the last one takes the rest of the row
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe0f\u200b\u200c\u200d\u2060\ufeff"))
 _CELL_PIECE = re.compile(r"\\.|`+|\|")
 _MARKUP = re.compile(r"[\\`*_~\[<&]")
+_STRUCTURE = re.compile(r"\s*(?:#{1,6} |\||[-*+] |\*\*|[\w -]{1,40}[:：])")
 _RULER = re.compile(r"[\s|:-]*")
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|todo|tbd|x{3,}|待填写?|待定", re.IGNORECASE)
 _NOTHING = re.compile(
@@ -88,6 +89,10 @@ class Row(NamedTuple):
     def texts(self) -> list[str]:
         return [self.text(column) for column in range(len(self.cells))]
 
+    @property
+    def joined(self) -> Line:
+        return Line(self.line, " ".join(self.texts))
+
 
 class Grid(NamedTuple):
     header: Sequence[str]
@@ -120,8 +125,13 @@ class Section(NamedTuple):
     def entries(self) -> list[Line]:
         """Each paragraph, list item and table row as one line."""
         paragraphs = [Line(block.line, fold(block.text)) for block in self.walk() if block.kind == "paragraph"]
-        rows = [Line(row.line, " ".join(row.texts)) for grid in self.grids() for row in grid.rows]
+        rows = [row.joined for grid in self.grids() for row in grid.rows]
         return sorted(entry for entry in [*paragraphs, *rows] if entry.text)
+
+    def lines_and_rows(self) -> list[Line]:
+        """Its prose, with each table row as `first cell: the others`."""
+        rows = (row for grid in self.grids() for row in grid.rows)
+        return sorted([*self.lines(), *(Line(row.line, f"{row.text(0)}: {' | '.join(row.texts[1:])}") for row in rows)])
 
     def grids(self) -> list[Grid]:
         grids: list[Grid] = []
@@ -178,6 +188,7 @@ class Page:
         self.document: Document = parse_markdown(printable(lines))
         source = self.document.source
         self.whole = Section(Line(1, ""), 0, self.document.blocks, source, len(source) + 1)
+        _refuse_unclosed(self.document)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -205,6 +216,20 @@ class Page:
         return [
             entry for section in self.sections(title) for entry in section.entries() if not says_nothing(entry.text)
         ]
+
+
+def _refuse_unclosed(document: Document) -> None:
+    """A fence or a comment that is never closed swallows the rest of the page, with whatever that says."""
+    source, last = document.source, document.blocks[-1] if document.blocks else Block("rule", 0)
+    end = max((line.number for line in last.all_lines()), default=last.line)
+    rest = [(number, text.strip()) for number, text in enumerate(source[end:], end + 1) if text.strip()]
+    if last.kind == "fence" and last.lines[0].number > last.line and not rest:
+        what, start = "code fence", last.line
+    else:
+        closed = max((number for number, text in rest if "-->" in text), default=0)
+        what, start = "comment", next((at for at, text in rest if at > closed and text.startswith("<!--")), 0)
+    if start and any(map(_STRUCTURE.match, source[start:])):
+        raise FormatError(f"has a {what} that is never closed, which hides the rest of it", start)
 
 
 def _level(block: Block) -> int:

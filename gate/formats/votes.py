@@ -21,6 +21,7 @@ _VOTE_LABEL = r"(?:overall |final )?(?:(?:reviewer|oracle)[ -]\w+ )?(?:verdict|v
 _DECISION_LABEL = r"(?:overall |final )?(?:consensus |quorum )?(?:decision|verdict)|overall"
 _AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decided by"
 _CRITERION_VOTE = re.compile(r"([A-Za-z][\w.-]*)(?: \([^()]*\))? ?(?::|[—–]| -) ?(.*)")
+_SHOUTED = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
 _CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)
 
 
@@ -52,7 +53,9 @@ def read_review(page: Page) -> Vote:
 
 def read_audit(page: Page) -> Vote:
     label = r"(?:open )?(?:critical |cited )?blockers(?: raised)?"
-    listed = [*page.entries(rf"{label}\b"), *labelled(page.lines, label)]
+    sections = page.sections(rf"{label}\b")
+    titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
+    listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
     raised = [one for one in listed if not (_is_empty_list(one.text) or _CLOSED.search(one.text) or _is_closing(one))]
     return Vote(agree(statements(page, _VOTE_LABEL, AUDIT)), _author(page), blockers=raised)
 
@@ -91,7 +94,10 @@ def _decided(page: Page, vocabulary: Vocabulary) -> Statement:
     loose = [line._replace(text=fold(line.text)) for line in starts]
     loose += labelled(page.lines, "result|status|consensus|quorum|outcome")
     said = [read_word(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
-    return agree([*statements(page, _DECISION_LABEL, vocabulary), *(one for one in said if not one.flaw)])
+    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(one for one in said if not one.flaw)]
+    # Prose may start with the same words, but not in capitals. A refusal counts whatever follows it.
+    hedged = [one for one in said if one.flaw and one.word != UNKNOWN and _SHOUTED.match(bare(one.text))]
+    return agree([*stated, *(one for one in hedged if not stated or bare(one.text).startswith("NOT"))])
 
 
 def _restated(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
@@ -132,7 +138,7 @@ def _cites(text: str) -> bool:
     text = re.sub(r"\([^()]*\)", "", text).strip()
     if is_unfilled(text) or says_nothing(text):
         return False
-    return bool(paths_in(text)) or re.fullmatch(r"\w+(?:[-_]\w+)+", text) is not None
+    return bool(paths_in(text)) or re.fullmatch(r"[^\W_]+(?:[-_]+[^\W_]+)+", text) is not None
 
 
 def _signature(text: str) -> str:

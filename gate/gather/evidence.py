@@ -47,7 +47,7 @@ class Shelf:
         """A document, whose digest is recorded."""
         self.confine(path)
         data, name = self.session.reader.read(path), self.session.name_of(path)
-        with reading(name, "malformed", "Save it as UTF-8 Markdown."):
+        with reading(name, "malformed", "Correct that line, and save the file as UTF-8."):
             return Page(name, decode(data))
 
     def files(self, folder: Path | str) -> list[str]:
@@ -130,6 +130,11 @@ class Shelf:
         found = {start}
         for part in pattern[len(start) + 1 :].split("/"):
             found = {path for folder in found if Path(folder).is_dir() for path in self._children(folder, part)}
+        names = {path.rpartition("/")[2].lower() for path in found}
+        if names and names.issubset(INDEX_NAMES) and "*" in pattern.rpartition("/")[2]:
+            raise GateError(
+                "empty-file", "is an index, and the pattern matches nothing else", "", self.name(min(found)), 1
+            )
         return sorted(found)
 
     def _children(self, folder: str, part: str) -> list[str]:

@@ -21,7 +21,7 @@ def test_another_task_s_review_does_not_count(task, project):
     others = ("2026-03-02-security-review-refunds.md", "2026-03-02-security-review-discount-v2.md")
     others += ("blake/refunds/security-auditor.md", "2025-01-01-security-review-discount.md")
     project.write({f"{REVIEWS}/{name}": PASSED for name in others})
-    project.write({SECURITY: None, ".tad/archive/handoffs/HANDOFF-20260302-discount-v2.md": "# Other\n"})
+    project.write({SECURITY: None, ".tad/archive/handoffs/HANDOFF-20260301-discount-v2.md": "# Other\n"})
     assert blocking(task.judge(4)) == [("review-missing", "security")]
     project.write({f"{REVIEWS}/blake/discount/security-auditor.md": PASSED, f"{REVIEWS}/blake/discount/notes.md": "x"})
     assert blocking(task.judge(4)) == []

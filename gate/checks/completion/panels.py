@@ -137,7 +137,8 @@ def _open_blockers(facts: CompletionFacts) -> Iterator[Gap]:
     dissenters = {ballot.voter for ballot in ballots if word_of(ballot) != "APPROVE"}
     for blocker in facts.blockers:
         # A record that names no oracle may be any of them.
-        waiting = sorted(dissenters & blocker.oracles if blocker.oracles else dissenters)
+        named = blocker.oracles.intersection(ballot.voter for ballot in ballots)
+        waiting = sorted(dissenters & named if named else dissenters)
         if not blocker.resolved:
             fix = "Fix it, say how in a `.resolved.md` file of the same name, and have its oracle vote again."
             yield Gap(QUORUM, blocker.path, "open-blocker", "is an open blocker", fix)

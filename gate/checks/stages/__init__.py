@@ -39,7 +39,7 @@ def judge(facts: StageFacts) -> CheckResult:
         # Gate 3's own verdict is the same whichever gate is asked for.
         third = _third_verdict(list(settle([*_gate_3(facts._replace(stage=3), handoff, rows), *rubric], facts)))
         found += gate_4(facts, handoff, facts.report) if facts.stage == 4 and facts.report else ()
-    findings = [*facts.findings, *settle(found, facts)]
+    findings = list(settle(found, facts))
     findings += _reminders(facts, third, findings)
     signed = {one.subject for one in findings if one.code == "attested"}
     items = [_item(one, signed) for one in rows]
@@ -77,8 +77,10 @@ def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> I
     yield from owed_findings(facts, handoff)
 
 
-def _third_verdict(findings: Sequence[Finding]) -> str:
+def _third_verdict(findings: Sequence[Finding]) -> str | None:
     blocking = [one for one in findings if one.blocks]
+    if any(one.fault for one in blocking):
+        return None
     is_partial = all(one.code == UNDECIDED or one.extra.get("rubric_verdict") == "PARTIAL" for one in blocking)
     return "pass" if not blocking else "partial" if is_partial else "fail"
 

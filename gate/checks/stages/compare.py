@@ -19,7 +19,8 @@ _ERROR = re.compile(
 )
 _BAD_NEWS = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
 _COUNTS_ITSELF = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
-_LISTS = re.compile(r"(?:find|git ls-files)\b")
+_LISTS = re.compile(r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b")  # exit 0 with nothing found
+_TALLY = re.compile(r"(?:\d+|no) (?:match(?:es)?|lines?|files?|hits?)(?: found)?\W*", re.IGNORECASE)
 
 
 class Result(NamedTuple):
@@ -85,6 +86,8 @@ def _exit(command: str, clause: Clause, run: Run) -> Result:
         return Result("UNDECIDED", "with a pipe or `;`, its exit code speaks only for the last part")
     if not clause.admits(run.exit_code):
         return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
+    if shell.is_negated(command) and _ERROR.search(run.stderr):
+        return Result("FAIL", _with_stderr("it reported an error", run))
     if shell.hides_exit(command):
         return Result("UNDECIDED", "its last part succeeds whatever came before")
     if clause.kind == "exists" and _LISTS.match(command) and not run.stdout.strip():
@@ -98,9 +101,9 @@ def _count(command: str, clause: Clause, run: Run) -> Result:
         return _HOLDS if clause.admits(float(lines[0])) else Result("FAIL", f"it printed {lines[0]}")
     # The lines of `wc -l FILE` or of `grep -c` on several files are counts, and not things to count.
     prints_counts = any(map(_COUNTS_ITSELF.match, shell.simple_commands(command))) or (
-        lines and all(map(_NUMBER.fullmatch, lines))
+        lines and all(_NUMBER.fullmatch(line) or _TALLY.fullmatch(line) for line in lines)
     )
-    if not clause.unit or prints_counts:
+    if not clause.unit or prints_counts or (len(lines) == 1 and shell.has_fallback(command)):
         return Result("UNDECIDED", "its output is not one number")
     return _HOLDS if clause.admits(len(lines)) else Result("FAIL", f"it printed {count(len(lines), 'line')}")
 

@@ -92,7 +92,6 @@ class StageFacts(NamedTuple):
     signoffs_unread: GateError | None = None
     signoff_prefix: str = ""  # of a pull request comment; empty where there is no pull request
     in_ci: bool = False
-    findings: Sequence[Finding] = ()
 
 
 class WriteBack(NamedTuple):
@@ -102,6 +101,12 @@ class WriteBack(NamedTuple):
 
 def finding(code: str, subject: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
     return Finding("stages", code, "error", subject, message, fix, file, line)
+
+
+def not_run(subject: str, message: str, slug: str, file: str, line: int = 1) -> Finding:
+    """Missing or stale evidence: Gate cannot judge, and no override or posture lets it through."""
+    fix = f"Run `gate run --stage 3 --task {slug}`, or add `--run`."
+    return finding("row-not-run", subject, message, fix, file, line)._replace(fault=True)
 
 
 def as_severity(one: Finding, severity: Severity) -> Finding:

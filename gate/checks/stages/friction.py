@@ -20,6 +20,12 @@ _NEEDS = {
         "reason": r"equivalen|reason|because|why|\bsame\b|identical|等价|等效|理由|原因|因为",
     },
 }
+# The template's hints name every part, and an approval may be still to come.
+_NO_PART = re.compile(
+    r"\[[^\[\]]*\]|\b(?:not(?: yet)?|never|to be) approved"
+    r"|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准",
+    re.IGNORECASE,
+)
 _SELF_REVIEW = re.compile(r"(?<!not )(?<!no )(?<!not a )self[- ]?review|自审|自我审查|自查", re.IGNORECASE)
 
 
@@ -51,7 +57,7 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
 
 
 def _lacking(facts: StageFacts, row: Friction) -> list[str]:
-    notes = re.sub(r"\[[^\[\]]*\]", "", row.notes)  # the template's hints name every part
+    notes = _NO_PART.sub("", row.notes)
     lacking = [
         part for part, sign in _NEEDS.get(row.status.word, {}).items() if not re.search(sign, notes, re.IGNORECASE)
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate import paths
 from gate.checks.stages.compare import WORST_FIRST, Result, actual, compare
-from gate.checks.stages.facts import Run, StageFacts, as_severity, finding, question
+from gate.checks.stages.facts import Run, StageFacts, as_severity, finding, not_run, question
 from gate.formats.stages import shell
 from gate.formats.stages.handoff import Handoff
 from gate.formats.stages.rows import SpecRow
@@ -53,8 +53,8 @@ def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
     judged = [
         JudgedRow(row, compare(row.command, row.expected, run), run) for run in facts.work.runs.get(row.command, ())
     ]
-    not_run = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
-    return min(judged, key=lambda one: WORST_FIRST.index(one.result.status), default=not_run)
+    absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
+    return min(judged, key=lambda one: WORST_FIRST.index(one.result.status), default=absent)
 
 
 def row_findings(facts: StageFacts, handoff: Handoff, judged: Sequence[JudgedRow]) -> Iterator[Finding]:
@@ -82,8 +82,7 @@ def _row_finding(facts: StageFacts, file: str, one: JudgedRow) -> Finding:
     if row.unfilled:
         return finding("unfilled", row.id, f"row {row.id}: {why}", "Fill the row in, or remove it.", file, row.line)
     if status == "NOT RUN":
-        fix = f"Run `gate run --stage 3 --task {facts.slug}`, or add `--run`."
-        return finding("row-not-run", row.id, f"not run: {why}", fix, file, row.line)._replace(cause=why)
+        return not_run(row.id, f"row {row.id} was not run: {why}", facts.slug, file, row.line)._replace(cause=why)
     if status == "UNDECIDED":
         return question(row.id, f"row {row.id} cannot be decided: {why}{shown}", _REWORD, file, row.line)
     fix = "Finish the work, or correct the row if it asks for the wrong thing."

@@ -88,7 +88,7 @@ def owed_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     documents: list[Handoff | Report] = [handoff, facts.report] if facts.report else [handoff]
     for document in documents:
         for task in document.open_tasks:
-            message, fix = f"a task is not ticked: {shorten(task.text[3:].strip(), 120)}", "Finish it and tick it."
+            message, fix = f"a task is not finished: {shorten(task.text, 120)}", "Finish it, then say so there."
             yield finding("task-open", facts.slug, message, fix, document.name, task.number)
     yield from _manifest_findings(facts, name)
 

@@ -10,13 +10,9 @@ from gate.formats.sections import Page, Section, bare, is_unfilled, labelled, sa
 from gate.formats.stages.front import Front, read_front
 from gate.formats.stages.manifest import Entry, read_manifest
 from gate.formats.stages.rows import SpecRow, read_rows
+from gate.formats.stages.status import STATUS, decisions, open_feedback, unchecked
 from gate.formats.verdicts import UNKNOWN, Statement, read_status
 
-STATUS = {
-    "FAIL": "[❌✗✘]|fail(?:ed)?|no|not (?:met|satisfied|done)|unmet|blocked|不通过|未通过|未完成|未满足|否",
-    "WARN": "⚠|partial(?:ly)?|warn(?:ing)?|conditional|部分",
-    "PASS": "[✅✔✓]|ok|pass(?:ed)?|n/a|yes|done|met|satisfied|通过|完成|是|不适用",
-}
 DESIGN_ITEMS = {
     "Architecture Complete": "architecture|架构",
     "Components Specified": "components?|组件",
@@ -24,7 +20,7 @@ DESIGN_ITEMS = {
     "Data Flow Mapped": "data ?flow|数据流",
 }
 _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
-_GATE_2 = r"gate ?2\b(?! ?/)"
+_GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)"
 _FILES = (
     r"files? (?:to|structure|changed|affected|list)|(?:new|modified|changed) files"
@@ -35,7 +31,6 @@ _TASKS = (
     r"(?:implementation |micro[ -]?)?(?:tasks?|steps)(?: list| breakdown| checklist)?\s*(?:$|[(:])"
     r"|(?:实[施现]步骤|任务(?:清单|列表|分解)?)\s*(?:$|\()"
 )
-_SETTLED = re.compile(r"\b(?:p[23]|low|minor|nit)\b", re.IGNORECASE)
 
 
 class Design(NamedTuple):
@@ -87,12 +82,9 @@ def _design(page: Page) -> Design:
     results = [read_status(line, STATUS) for line in labelled(page.lines, _RESULT) if line.text]
     for section in sections:
         results += [read_status(line, STATUS) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
-        if said := re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2]):
-            results += [
-                one
-                for one in [read_status(Line(section.heading.number, said[0]), STATUS)]
-                if re.search("PASS|FAIL", one.text)
-            ]
+        said = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
+        if said and re.search("PASS|FAIL", said[0]):
+            results.append(read_status(Line(section.heading.number, said[0]), STATUS))
     return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
 
 
@@ -128,37 +120,9 @@ def _files(page: Page) -> Iterator[str]:
                 ]
 
 
-def unchecked(sections: Sequence[Section]) -> list[Line]:
-    return [line for section in sections for line in section.lines() if re.match(r"\[ ?\] \S", line.text)]
-
-
-def open_feedback(sections: Sequence[Section]) -> list[Line]:
-    """Rows of a table of findings whose status is Open, unless they are marked as minor."""
-    found = []
-    for grid in (grid for section in sections for grid in section.grids()):
-        status, severity = grid.column("status|状态"), grid.column("severity|priority|级别", "id|#")
-        for row in grid.rows:
-            is_open = re.match(
-                r"(?i)(?:open|unresolved|not (?:fixed|resolved))\b|未解决|未修复", bare(row.text(status))
-            )
-            if is_open and not _SETTLED.search(row.text(severity)):
-                found.append(Line(row.line, " ".join(row.texts)))
-    return found
-
-
 def _feedback_line(page: Page, front: Front) -> int:
     lines = [line for section in page.sections("feedback|反馈") for block in section.walk() for line in block.lines]
     asked = [
         line.number for line in labelled(lines, "feedback[_ ]required") if re.match(r"(?i)\W*(?:true|yes)", line.text)
     ]
     return front.line("feedback_required") if front.flag("feedback_required") else next(iter(asked), 0)
-
-
-def decisions(page: Page) -> dict[str, Line]:
-    """What was chosen, by decision."""
-    chosen = {}
-    for grid in page.whole.grids():
-        name, choice = grid.column("decision|决策"), grid.column("chosen|选择|选定")
-        for row in grid.rows if None not in (name, choice) else ():
-            chosen[row.text(name)] = row.cell(choice)
-    return chosen

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gate.formats.citations import paths_in
@@ -16,6 +17,7 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _REASON = r"(?:if no\W+)?(?:reason|why|原因|理由)"
+_ANOTHER_FIELD = re.compile(r"^[^:]{0,30}:|:$|\?|^⚠|^if\b|^如果", re.IGNORECASE)
 _ENTRY = re.compile(r"(?:###\s*|[\"“'])([^\n\"”#]{1,200}?) [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?")
 _DATED = re.compile(r" [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?.*")
 
@@ -31,39 +33,33 @@ class Knowledge(NamedTuple):
 def read_knowledge(page: Page, wanted: Callable[[int], bool]) -> Knowledge:
     """The assessment on those lines of the page. It may be given twice, in a table and in a section."""
     sections = [section for section in page.sections(_TITLE) if wanted(section.heading.number)]
-    lines = [line for line in _lines(page.whole) if wanted(line.number)]
+    lines = [line for line in page.whole.lines_and_rows() if wanted(line.number)]
     asked = [line._replace(text=line.text[found.end() :]) for line in lines if (found := _QUESTION.match(line.text))]
-    details = [line for section in sections for line in _lines(section) if wanted(line.number)]
+    details = [line for section in sections for line in section.lines_and_rows() if wanted(line.number)]
     openings = [line for section in sections for line in section.lines()[:1]]
     answers = list(_answers([*asked, *labelled(details, "answer|回答")], lines))
     answers = answers or [one for one in _answers(openings, lines) if not one.flaw]
     details += [line for line in asked if line.text]
+    headings = {block.line for section in sections for block in section.blocks if block.kind == "heading"}
+    prose = [line for line in details if line.number not in headings]
     text = "\n".join(line.text for line in details)
     return Knowledge(
         page.name,
-        agree(answers)._replace(line=answers[0].line)
-        if len({one.word for one in answers}) == 1
-        else _or_heading(agree(answers), sections),
-        any(_is_reason(line) for line in _reasons(answers, details)),
+        _answer(answers, sections),
+        any(_is_reason(line) for line in _reasons(answers, prose)),
         [path for path in dict.fromkeys(paths_in(text)) if re.search(r"project-knowledge/[^{<\[]+\.md$", path)],
         list(dict.fromkeys(_titles(details))),
     )
 
 
-def _or_heading(answer: Statement, sections: Sequence[Section]) -> Statement:
-    return answer._replace(line=sections[0].heading.number) if sections and answer.line == 1 else answer
-
-
-def _lines(section: Section) -> list[Line]:
-    """Its prose, with each table row as `first cell: the others`."""
-    rows = [
-        Line(row.line, f"{row.text(0)}: {' | '.join(row.texts[1:])}") for grid in section.grids() for row in grid.rows
-    ]
-    return sorted([*section.lines(), *rows])
+def _answer(answers: Sequence[Statement], sections: Sequence[Section]) -> Statement:
+    """With none, a finding points at the section that lacks it."""
+    answer = agree(answers)
+    return answer._replace(line=sections[0].heading.number) if sections and not answers else answer
 
 
 def _answers(asked: Sequence[Line], lines: Sequence[Line]) -> Iterator[Statement]:
-    following = {line.number: after for line, after in zip(lines, lines[1:], strict=False)}  # noqa: RUF007
+    following = {line.number: after for line, after in pairwise(lines)}
     for line in asked:
         line = line if line.text else following.get(line.number, line)
         # In a table the status column may hold only a mark, with the answer beside it.
@@ -80,7 +76,7 @@ def _reasons(answers: Sequence[Statement], details: Sequence[Line]) -> Iterator[
             rf"(?i)^(?:{_ANSWER['No']})(?: new discover\w+|新发现)?\W*?(?:{_REASON} ?:)?", "", bare(answer.text)
         )
         after = next((line.text for line in details if line.number > answer.line), "")
-        yield "" if re.search(r":|^⚠|^if\b|^如果", after, re.IGNORECASE) else after
+        yield "" if _ANOTHER_FIELD.search(after) else after
 
 
 def _is_reason(text: str) -> bool:

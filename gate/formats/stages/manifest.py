@@ -10,7 +10,11 @@ from gate.formats.text import FormatError
 from gate.formats.yaml import KeyPath, parse_yaml
 
 _TITLE = r"(?:required )?evidence manifest|(?:必需)?证据清单"
-_CONDITION = re.compile(r"\b(?:if|when|optional|conditional)\b|如果|如有|若|可选", re.IGNORECASE)
+# `(when the schema changes)` is a condition, and `(the cart when it is empty)` a description.
+_CONDITION = re.compile(
+    r"(?:^|[(（|,;:#—–-]|\b(?:only|required|needed|skip|n/a) )\s?(?:if|when|optional|conditional)\b|如果|如有|若|可选",
+    re.IGNORECASE,
+)
 _LEAF = re.compile(r"`?((?:[^\s`(（{]|\{[^{}]*\})+)`?\s*((?:[(（#—–]|- |if\b).*)?", re.DOTALL)
 _REMARKS = frozenset({"description", "desc", "note", "notes", "purpose", "comment", "owner"})
 
@@ -35,17 +39,16 @@ def _of_section(section: Section) -> list[Entry]:
     for grid in grids:
         column = grid.column(".*path|file|路径|文件", "evidence|artifact")
         for row in grid.rows:
-            cell, whole = row.text(column if column is not None else 0), " ".join(row.texts)
+            cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
             entries += [
                 one._replace(conditional=bool(_CONDITION.search(whole.replace(one.citation.text, ""))))
                 for one in _leaf(cell, row.line)
             ]
-    if not (fences or grids):
-        lines = (line for line in section.entries() if not line.text.endswith(":"))
-        entries += [
-            one for line in lines for one in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number)
-        ]
-    return entries
+    in_tables = {row.line for grid in grids for row in grid.rows}
+    lines = (line for line in section.entries() if not line.text.endswith(":") and line.number not in in_tables)
+    listed = (one for line in lines for one in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number))
+    # Beside a fence or a table, prose is a remark.
+    return [*entries, *(one for one in listed if not (one.prose and (fences or grids)))]
 
 
 def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from gate.formats.citations import Citation, paths_in
 from gate.formats.markdown import Line
-from gate.formats.sections import Grid, Page, bare, is_unfilled, labelled, says_nothing
+from gate.formats.sections import Grid, Page, Section, bare, is_unfilled, labelled, says_nothing
 from gate.formats.stages.front import Front, read_front
-from gate.formats.stages.handoff import STATUS, decisions, unchecked
 from gate.formats.stages.knowledge import Knowledge, read_knowledge
+from gate.formats.stages.status import STATUS, decisions, statuses, unchecked
 from gate.formats.verdicts import UNKNOWN, Statement, read_status
 
 FRICTION = {
@@ -27,6 +27,11 @@ _COMMIT_LABEL = (
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
 _OWED = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
+_UNFINISHED = re.compile(
+    r"(?:partial|pending|deferred|skipped|todo|not[ _](?:run|tested|verified|started|implemented)|部分|待)",
+    re.IGNORECASE,
+)
+_OWN_CHECKS = re.compile(r"code complete|tests? pass|standards met|integration works|user ready", re.IGNORECASE)
 
 
 class Friction(NamedTuple):
@@ -63,37 +68,28 @@ class Report(NamedTuple):
 
 
 def read_report(page: Page) -> Report:
-    front, gate_4 = read_front(page.document.source), page.sections(r"gate ?4\b")
+    gate_4 = page.sections(r"gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
     fourth = {number for section in gate_4 for number in range(section.heading.number, section.end)}
-    fourth |= {
-        n
-        for one in page.sections(r"knowledge assessment.*gate ?4")
-        for n in range(one.heading.number, one.end)
-        if not re.search(r"(?i)gate ?3", one.heading.text)
-    }
-    rows = [
-        Line(row.line, f"{row.text(0)}: {' '.join(row.texts[1:])}") for grid in page.whole.grids() for row in grid.rows
-    ]
-    lines = [*page.lines, *rows]
-    stated = [
-        *labelled(lines, _COMMIT_LABEL),
-        *(line for one in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in one.lines()[:1]),
-    ]
+    lines = sorted({*page.lines, *page.whole.lines_and_rows()})
+    stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
+    unmet = [row.joined for row, status in statuses(criteria) if _fails(status) or _UNFINISHED.match(bare(status.text))]
+    departed = [row.joined for row, status in statuses(page.sections("decision compliance|决策")) if _fails(status)]
+    owed = [line for line in unchecked(page.sections(_OWED)) if not re.search(r"(?i)\(if |如", line.text)]
     return Report(
-        page.name,
-        front,
-        list(_friction(page)),
-        list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
-        stated[0].number if stated else 1,
-        read_knowledge(page, lambda line: line not in fourth),
-        read_knowledge(page, fourth.__contains__),
-        [line for line in unchecked(page.sections(_OWED)) if not re.search(r"(?i)\(if |如", line.text)],
-        [*unchecked(page.sections(_ACCEPTANCE)), *_failed_rows(page, _ACCEPTANCE)],
-        _blockers(page),
-        [*_failed_rows(page, "decision compliance|决策"), *page.entries(r"deviations?\b|偏离")],
-        decisions(page),
-        [line.text for line in labelled(page.lines, "from|implementer|producer|author")],
-        lines,
+        name=page.name,
+        front=read_front(page.document.source),
+        friction=list(_friction(page)),
+        commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
+        commit_line=stated[0].number if stated else 1,
+        knowledge=read_knowledge(page, lambda line: line not in fourth),
+        acceptance_knowledge=read_knowledge(page, fourth.__contains__),
+        open_tasks=[*owed, *_admitted(page, 3)],
+        unmet=[*unchecked(criteria), *unmet],
+        blockers=[*_blockers(page), *_admitted(page, 4)],
+        deviations=[*departed, *page.entries(r"deviations?\b|偏离")],
+        decisions=decisions(page),
+        authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
+        lines=lines,
     )
 
 
@@ -115,13 +111,9 @@ def _friction(page: Page) -> Iterator[Friction]:
     for line in (line for section in sections for line in section.lines()):
         name, *rest = re.split(r": | [—–-] | \| ", line.text.strip("| "), maxsplit=1)
         said = read_status(line._replace(text="".join(rest) or name), FRICTION)
-        if (
-            said.word != UNKNOWN
-            and not said.flaw
-            and said.word in line.text
-            and not line.text.startswith("|" if own else "\0")
-        ):
-            yield from [Friction(name, said, said.text)] if rest or said.word == "BLOCKED" else ()
+        is_row = bool(own) and line.text.startswith("|")
+        if not (said.flaw or is_row) and said.word in line.text and (rest or said.word == "BLOCKED"):
+            yield Friction(name, said, said.text)
 
 
 def _friction_rows(grid: Grid) -> Iterator[Friction]:
@@ -137,6 +129,20 @@ def _friction_rows(grid: Grid) -> Iterator[Friction]:
             yield Friction(row.text(name), first, re.sub(f"(?i){'|'.join(FRICTION.values())}", "", " | ".join(notes)))
 
 
+def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
+    ticked = re.compile(rf"\[x\] (?:{_COMMIT_LABEL}):? (.*)", re.IGNORECASE)
+    return [
+        *labelled(lines, _COMMIT_LABEL),
+        *(line._replace(text=found[1]) for line in lines if (found := ticked.match(line.text))),
+        *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _opening(section)),
+    ]
+
+
+def _opening(section: Section) -> list[Line]:
+    """Its first line, which may be pasted from `git log` into a fence."""
+    return [line for block in section.walk() for line in block.lines if line.text][:1]
+
+
 def _commits(line: Line) -> list[Commit]:
     text = line.text.strip()
     if re.match(r"[\W_]*NONE\b", text, re.IGNORECASE) and "[" not in text[:4]:
@@ -147,14 +153,19 @@ def _commits(line: Line) -> list[Commit]:
     return [Commit(one.lower(), line.number) for one in (*hashes[:1], *later)]
 
 
-def _failed_rows(page: Page, title: str) -> Iterator[Line]:
-    for grid in (grid for section in page.sections(title) for grid in section.grids()):
-        status = grid.column("status|状态", "verdict|result|结果")
-        for row in grid.rows if status is not None else ():
-            if read_status(row.cell(status), STATUS).word == "FAIL" and not re.match(
-                r"(?i)no \w", bare(row.text(status))
-            ):
-                yield Line(row.line, " ".join(row.texts))
+def _fails(status: Line) -> bool:
+    """`No errors` is not a no."""
+    return read_status(status, STATUS).word == "FAIL" and not re.match(r"(?i)no \w", bare(status.text))
+
+
+def _admitted(page: Page, gate: int) -> list[Line]:
+    """A report's word that it passed is never taken. Its word that it failed is."""
+    rows = statuses(page.sections(rf"gate ?{gate}\b"))
+    results = labelled(page.lines, rf"gate ?{gate} ?(?:v\d )?(?:result|结果)")
+    return [
+        *(row.joined for row, status in rows if _OWN_CHECKS.match(bare(row.text(0))) and _fails(status)),
+        *(line._replace(text=f"Gate {gate} is recorded as {line.text}") for line in results if _fails(line)),
+    ]
 
 
 def _blockers(page: Page) -> list[Line]:

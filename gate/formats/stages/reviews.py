@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate.formats.markdown import Line
 from gate.formats.sections import Page
-from gate.formats.stages.handoff import open_feedback
+from gate.formats.stages.status import open_feedback
 from gate.formats.verdicts import Statement, agree, statements
 
 KINDS = {
@@ -48,11 +48,13 @@ def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewNam
     flat = _FLAT.fullmatch(name)
     date, rest = ("".join(flat.groups()[:3]), flat[4]) if flat else ("", name)
     task = rf"(?:-{re.escape(slug)})" + ("?" if slug in folders else "")
-    for kind, spelling in KINDS.items():
+    other = re.match(r"([a-z-]+?)-review(?:er)?-", rest)  # a kind that is never required may still fail
+    spellings = [*KINDS.items(), *([(other[1], other[0][:-1])] if other else [])]
+    for kind, spelling in spellings:
         if found := re.fullmatch(rf"(?:{spelling}){task}({_ROUND})", rest):
             # `login-v2` may be a second round of `login`, or a task of its own.
             is_other = slug not in folders and any(
-                f"{slug}{found[1]}-".startswith(f"{other}-") for other in other_slugs if len(other) > len(slug)
+                f"{slug}{found[1]}-".startswith(f"{one}-") for one in other_slugs if len(one) > len(slug)
             )
             return None if is_other else ReviewName(kind, date, _round(found[1]))
     if slug in folders and (found := re.fullmatch(rf"(.+?)({_ROUND})", rest)):

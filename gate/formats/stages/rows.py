@@ -58,28 +58,37 @@ def _of_grid(grid: Grid) -> list[SpecRow]:
         r"验证(?:方法|方式|命令)|命令|how to verify",
         r"(?:verification|verify|验证)$",
     )
-    if method is None:
+    expected = grid.column(r"expect|期望|预期")
+    if method is None and expected is None:
         return []
     columns = (
         grid.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"),
         grid.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"),
         method,
-        grid.column(r"expect|期望|预期"),
+        expected,
     )
-    rows = [row for row in grid.rows if not _is_caption(row) and row.text(method) != grid.header[method]]
+    rows = [row for row in grid.rows if not _is_caption(row) and not _repeats_header(grid, row)]
     return [_row(row, len(grid.header), *columns) for row in rows]
+
+
+def _repeats_header(grid: Grid, row: Row) -> bool:
+    return [bare(text) or text for text in row.texts] == grid.header
 
 
 def _is_caption(row: Row) -> bool:
     return row.raw(0).startswith("**") and not any(row.cells[1:]) and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
 
 
-def _row(row: Row, width: int, name: int | None, criterion: int | None, method: int, expected: int | None) -> SpecRow:
+def _row(
+    row: Row, width: int, name: int | None, criterion: int | None, method: int | None, expected: int | None
+) -> SpecRow:
     cell, typed = row.cell(method), row.raw(method)
     span = _SPAN.fullmatch(typed)
     command = shell.unescape_pipes(span[2].strip()) if span and len(cell.code) == 1 else ""
     if any(row.cells[width:]):
         obstacle = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
+    elif method is None:
+        obstacle = "its table has no `Verification Method` column"
     elif not command:
         obstacle = "its method is not exactly one command in a code span"
     else:
@@ -95,6 +104,8 @@ def _row(row: Row, width: int, name: int | None, criterion: int | None, method: 
         expected=parse_expected(row.raw(expected)),
         obstacle=obstacle,
         spans=(command,) if command else cell.code or (cell.text,),
-        unfilled=not command and not cell.struck and is_unfilled(cell.text) and is_unfilled(row.text(criterion)),
+        unfilled=method is not None
+        and not (command or cell.struck)
+        and all(map(is_unfilled, (cell.text, row.text(criterion)))),
         by_rubric=not _READS_FILES.match(typed) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
     )

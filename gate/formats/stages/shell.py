@@ -108,10 +108,23 @@ def is_simple(command: str) -> bool:
 
 
 def hides_exit(command: str) -> bool:
-    """Whether it ends in something that succeeds whatever came before, such as `| tail` or `; echo $?`."""
-    before, last = ("", *re.split(r"[|;]", _outside_quotes(command).rstrip("; ")))[-2:]
+    """Whether it ends in something that succeeds whatever came before, such as `| tail`, `; echo $?` or `&`."""
+    text = _outside_quotes(command).rstrip("; ")
+    if text.endswith("&"):
+        return True
+    before, last = ("", *re.split(r"[|;]", text))[-2:]
     is_compound = bool(before) or "||" in command
     return is_compound and ")" not in last and _ALWAYS_SUCCEEDS.match(last) is not None
+
+
+def is_negated(command: str) -> bool:
+    """Whether it succeeds by finding nothing."""
+    return re.search(r"(?:^|[\s(])(?:! (?:[ef]?grep|rg|git grep)|-z) ", _outside_quotes(command)) is not None
+
+
+def has_fallback(command: str) -> bool:
+    """Whether it prints words of its own when it finds nothing."""
+    return re.search(r"\|\|\s*(?:echo|printf)\b", _outside_quotes(command)) is not None
 
 
 def simple_commands(command: str) -> list[str]:

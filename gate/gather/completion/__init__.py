@@ -11,6 +11,7 @@ from gate.formats import votes
 from gate.formats.citations import Citation
 from gate.formats.sections import Page
 from gate.formats.text import decode
+from gate.formats.verdicts import ABSENT
 from gate.formats.votes import Decision, Vote
 from gate.gather.completion.criteria import Verified, gather_criteria
 from gate.gather.completion.root import AUDITS, OUTPUT, REVIEWS, evidence_root, shelf_of
@@ -86,13 +87,25 @@ def _panel(shelf: Shelf, staleness: Staleness, folder: Path, role: _Role, seats:
     files |= {found[1]: path for path in present if (found := re.fullmatch(role.file + _RERUN, path.name.lower()))}
     if not files:
         return Panel((), "", None)
-    gaps: list[Gap] = []
+    gaps = list(_uncounted_dissent(shelf, role, present))
     ballots = []
     for voter, path in files.items():
         name, vote = shelf.session.name_of(path), _read(shelf, role, path, role.read_vote, gaps)
         ballots.append(Ballot(voter, name, vote, staleness.changed_after(name) if vote else ()))
     decided = next((path for path in present if path.name.lower() == "decision.md"), folder / "decision.md")
     return Panel(ballots, shelf.session.name_of(decided), _read(shelf, role, decided, role.read_decision, gaps), gaps)
+
+
+def _uncounted_dissent(shelf: Shelf, role: _Role, present: Sequence[Path]) -> Iterator[Gap]:
+    """A name such as `reviewer-a-final.md` does not say whether it is the latest vote."""
+    for path in present:
+        name = path.name.lower()
+        if re.fullmatch(rf"{role.file}[-_. ].*md", name) and not re.fullmatch(role.file + _RERUN, name):
+            vote = _read(shelf, role, path, role.read_vote, [])
+            if vote and vote.statement.word not in (ABSENT, "PASS", "APPROVE"):
+                fix = "If it is the latest vote, give it the ending `-rerun.md`; if not, move it to a subfolder."
+                cause = "holds a vote that does not assent, under a name that is not counted"
+                yield Gap(role.subject, shelf.session.name_of(path), "vote-mismatch", cause, fix, vote.statement.line)
 
 
 def _read(shelf: Shelf, role: _Role, path: Path, read: Callable[[Page], Parsed], gaps: list[Gap]) -> Parsed | None:

@@ -17,6 +17,8 @@ from gate.sources.checkout import read_change
 from gate.sources.state import file_digest
 
 _MAX_SEAL_BYTES = 256 * MIB
+# What agents, editors and Gate keep for themselves.
+_TOOL_STATE = (".tad/", ".crucible/", ".vibe-test/", ".claude/", ".idea/", ".vscode/", ".gitignore")
 _SEAL_PARTS = ("votes", "evidence", "code")
 
 
@@ -35,18 +37,29 @@ class Staleness:
     def __init__(self, session: Session, root: Path, cited: Collection[str], seal: Mapping[str, Any] | None) -> None:
         self.session, self.kept = session, seal
         self.digests = {name: session.reader.evidence.get(name, "linked") for name in cited}
-        self._not_code = (f"{session.name_of(root)}/", f"{session.name_of(session.out)}/", ".")
+        self._not_code = (f"{session.name_of(root)}/", f"{session.name_of(session.out)}/", *_TOOL_STATE)
         self._since = cache(self._changed_since)
 
     def changed_after(self, vote: str) -> list[str]:
         commit = self._commit_of(vote)
         changed = set(self._after_commit(commit)) if commit else set()
         if self.kept and self.kept["votes"].get(vote) == self.session.reader.evidence[vote]:
-            known_to_git = self._tracked if commit else frozenset()
-            changed.update(_differing(self.kept["evidence"], self.digests) - known_to_git)
-            if not commit and (sealed := self.session.git and self.session.git.commit(str(self.kept.get("commit")))):
-                changed.update(_differing(self.kept["code"], self._code_digests(sealed)))
+            changed.update(self._after_seal(self.kept, vote, is_committed=bool(commit)))
         return sorted(changed)
+
+    def _after_seal(self, seal: Mapping[str, Any], vote: str, is_committed: bool) -> set[str]:
+        git = self.session.git
+        evidence = _differing(seal["evidence"], self.digests)
+        sealed = git.commit(str(seal.get("commit"))) if git else None
+        # Git has the better record of a vote that it held at the time. In CI the seal is another machine's.
+        if is_committed and (not sealed or self.session.environment.ci or vote not in self._since(sealed, None)):
+            return evidence - self._tracked
+        if not sealed:
+            return evidence
+        code, status = _differing(seal["code"], self._code_digests(sealed)), self._since(sealed, None)
+        # A seal leaves out untracked files that are not source, so committing one with the votes is no change.
+        unsealed = {path for path in code if is_committed and status.get(path) == "A" and not _is_own_source(path)}
+        return evidence | (code - unsealed)
 
     def seal(self, votes: Collection[str]) -> dict[str, Any]:
         head = self.session.commits.head
@@ -89,14 +102,10 @@ class Staleness:
             end = head
         return [path for path in self._since(commit, end) if path in self.digests or self._is_code(path)]
 
-    def _changed_since(self, commit: str, end: str | None) -> Collection[str]:
-        listing = self.session.listing
-        new = frozenset(
-            path for path in listing.untracked if not path.startswith(self._not_code) and paths.language(path)
-        )
-        return read_change(
-            self.session.history.git, commit, end, frozenset() if self.session.environment.ci else new
-        ).status
+    def _changed_since(self, commit: str, end: str | None) -> Mapping[str, str]:
+        session = self.session
+        new = frozenset(filter(self._is_code, () if session.environment.ci else session.listing.untracked))
+        return read_change(session.history.git, commit, end, new).status
 
     def _is_code(self, path: str) -> bool:
         is_paperwork = path.startswith(self._not_code) or paths.is_documentation(path)
@@ -106,6 +115,10 @@ class Staleness:
         return {
             path: file_digest(self.session.root / path) for path in self._since(commit, None) if self._is_code(path)
         }
+
+
+def _is_own_source(path: str) -> bool:
+    return bool(paths.language(path)) and not paths.is_by_product(path)
 
 
 def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> set[str]:

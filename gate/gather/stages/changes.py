@@ -30,7 +30,12 @@ class Span(NamedTuple):
     @property
     def paths(self) -> list[str]:
         """Without the paperwork."""
-        return [path for path in self.change.status if f"/{FOLDER}/" not in f"/{path}"]
+        return [path for path in self.change.status if not _is_paperwork(path)]
+
+
+def _is_paperwork(path: str) -> bool:
+    """A hook or a script in the folder is work like any other, unless it is kept as evidence."""
+    return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
 
 
 def standing(session: Session, cited: str) -> str:

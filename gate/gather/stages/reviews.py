@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from gate.checks.stages.facts import Rubric, finding
+from gate.checks.stages.facts import Rubric, finding, not_run
 from gate.formats.citations import Citation
 from gate.formats.sections import Page
 from gate.formats.stages.reviews import Review, ReviewName, read_review, review_name
@@ -101,18 +101,11 @@ def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
         return rubric._replace(evaluations=list(map(read_evaluation, pages)))
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
     states, why = recorded(session, f"judge {task.slug}", judge_definition(session, shelf, task, rubric))
-    fix, pages = f"Run `gate run --stage 3 --task {task.slug}`, or add `--run`.", []
-    findings = [finding("row-not-run", "judge", f"the judge has not run: {why}", fix, task.handoff.name)] if why else []
+    pages = []
+    findings = [not_run("judge", f"the judge has not run: {why}", task.slug, task.handoff.name)] if why else []
     for state in states:
         run, name = state.body["judge"], session.name_of(state.path.with_name("evaluation.md"))
-        if run["exit_code"] or run["timed_out"] or run["cut"]:
-            cause = (
-                "timed out"
-                if run["timed_out"]
-                else "printed too much"
-                if run["cut"]
-                else f"exited with {run['exit_code']}"
-            )
+        if cause := _failure(run):
             message = f"the judge {cause} {shorten(one_line(run['stderr']), 200)}".strip()
             findings.append(
                 finding("rubric-invalid", "judge", message, "Repair `stages.judge`, and run it again.", name)
@@ -121,3 +114,9 @@ def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
             with reading(name, "malformed", "Run the judge again."):
                 pages.append(Page(name, run["stdout"]))
     return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=findings)
+
+
+def _failure(run: Mapping[str, Any]) -> str:
+    if run["timed_out"] or run["cut"]:
+        return "timed out" if run["timed_out"] else "printed too much"
+    return f"exited with {run['exit_code']}" if run["exit_code"] else ""

@@ -99,15 +99,20 @@ def _choose(session: Session, handoffs: Sequence[Paper]) -> Paper:
                 return paper
         slugs = list(dict.fromkeys(paper.slug for paper in handoffs))
         raise GateError("no-handoff", f"no handoff has the slug `{requested}`", suggest(wanted, slugs[:200]))
-    # A change that archives its own handoff leaves none active.
-    candidates = [paper for paper in handoffs if paper.active] or [
-        paper for paper in handoffs if session.change.touches(session.name_of(paper.path))
-    ]
+    candidates = _candidates(session, handoffs)
     if len(candidates) != 1:
         names = some([f"`{paper.slug}`" for paper in candidates])
         cause = f"several handoffs could be meant: {names}" if candidates else "no handoff is active"
         raise GateError("no-handoff", cause, "Name one with `--task SLUG`.")
     return candidates[0]
+
+
+def _candidates(session: Session, handoffs: Sequence[Paper]) -> list[Paper]:
+    """A change may archive its own handoff, and leave none active or only an older task's."""
+    active = [paper for paper in handoffs if paper.active]
+    newest = max((paper.date for paper in active), default=None)
+    later = (paper for paper in handoffs if not paper.active and (newest is None or paper.date > newest))
+    return [*active, *(paper for paper in later if session.change.touches(session.name_of(paper.path)))]
 
 
 def _report_of(session: Session, handoff: Paper, handoffs: Sequence[Paper]) -> Path | None:
