@@ -51,6 +51,7 @@ class ChangedFile(NamedTuple):
     edited: frozenset[int] = frozenset()  # every changed line, whether it can run or not
     omitted: bool = False  # no report measures the file
     claims_generated: bool = False
+    suppressions: Sequence[int] = ()  # changed lines with a comment such as `pragma: no cover`
 
 
 class Patch(NamedTuple):

@@ -75,6 +75,11 @@ def _mark_finding(file: ChangedFile) -> Finding:
 
 
 def _blind_spots(patch: Patch) -> Iterator[Finding]:
+    for file in (file for file in patch.files if file.suppressions):
+        message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'comment')}"
+        fix = "Test the code instead, unless no test can run it."
+        place = {"file": file.path, "line": file.suppressions[0]}
+        yield finding("coverage-suppressed", "warning", file.path, message, fix, cause="suppressed", **place)
     if patch.unmeasured:
         message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
         fix = "Add a coverage report for it; until then its changes do not count."

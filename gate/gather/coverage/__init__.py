@@ -10,8 +10,14 @@ from gate.formats.coverage.lines import FileLines, added, by_path
 from gate.gather.baseline import gather_baseline
 from gate.gather.coverage.policy import STATE_FOLDER, dropped_reports, drops_every_report, gather_policy
 from gate.gather.coverage.reports import Reports, gather_reports, is_named, prefetch_reports
-from gate.gather.coverage.scope import gather_scope
-from gate.gather.coverage.sources import gather_denominators, gather_patch, mapping_findings, source_diff
+from gate.gather.coverage.scope import gather_scope, is_generated, source_text
+from gate.gather.coverage.sources import (
+    gather_denominators,
+    gather_expectation,
+    gather_patch,
+    mapping_findings,
+    source_diff,
+)
 from gate.model import GateError
 from gate.registry import is_zero_config
 from gate.session import Session
@@ -38,7 +44,7 @@ def gather_line_coverage(session: Session) -> Mapping[str, FileLines] | None:
         reports = gather_reports(session)
     except GateError:
         return None
-    files = {path: lines for path, lines in _merged(reports, gather_scope(session)).items() if lines.has_lines}
+    files = {path: lines for path, lines in _merged(session, reports).items() if lines.has_lines}
     return files if not reports.errors and any(lines.total for lines in files.values()) else None
 
 
@@ -85,31 +91,35 @@ def _from_reports(session: Session, facts: CoverageFacts) -> CoverageFacts:
 
 
 def _with_reports(session: Session, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
-    scope = gather_scope(session)
-    files = _merged(reports, scope)
-    total = measure(files | _ambiguous(reports, scope))
+    files = _merged(session, reports)
+    total = measure(files | _ambiguous(reports, gather_scope(session)))
     levels = {report.level for report in reports.mapped}
-    measures = {"": total} if levels == {""} else {level: _level(reports, level, files, scope) for level in levels}
+    measures = {"": total} if levels == {""} else {level: _level(session, reports, level, files) for level in levels}
     for level, found in sorted(measures.items()):
         if not found.lines:
             name = next(report.name for report in reports.mapped if report.level == level)
             cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
             raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
-    patch = gather_patch(session, files, required=facts.policy.patch is not None)
+    is_expected = gather_expectation(session, files)
+    patch = gather_patch(session, files, is_expected, required=facts.policy.patch is not None)
     return facts._replace(
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
         levels=measures,
         total=total,
-        denominators=gather_denominators(session, files),
+        denominators=gather_denominators(session, files, is_expected),
         patch=patch,
         base_percent=_base_percent(session),
         findings=[*facts.findings, *mapping_findings(session, reports, patch if facts.policy.patch else None)],
     )
 
 
-def _merged(reports: Reports, scope: Scope) -> dict[str, FileLines]:
-    files = by_path(pair for report in reports.mapped for pair in report.files)
-    return {path: lines for path, lines in files.items() if scope.counts(path)}
+def _merged(session: Session, reports: Reports) -> dict[str, FileLines]:
+    scope, files = gather_scope(session), by_path(pair for report in reports.mapped for pair in report.files)
+    # Go's profiles include generated code, and its tools have no setting to leave it out.
+    marked = {
+        path for path, one in files.items() if one.blocks and is_generated(session, path, source_text(session, path))
+    }
+    return {path: lines for path, lines in files.items() if scope.counts(path) and path not in marked}
 
 
 def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
@@ -121,10 +131,10 @@ def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
     return files
 
 
-def _level(reports: Reports, level: str, everything: Mapping[str, FileLines], scope: Scope) -> Measure:
+def _level(session: Session, reports: Reports, level: str, everything: Mapping[str, FileLines]) -> Measure:
     """A level cannot look better by leaving out files that another level shows to exist."""
     own = reports._replace(mapped=[report for report in reports.mapped if report.level == level])
-    files = _merged(own, scope)
+    scope, files = gather_scope(session), _merged(session, own)
     units = {scope.unit(path) for path, lines in files.items() if lines.total}
     unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if scope.unit(path) in units}
     return measure(unseen | files | _ambiguous(own, scope))

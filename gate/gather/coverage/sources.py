@@ -9,7 +9,7 @@ from gate.checks.coverage.facts import ChangedFile, Denominator, Patch
 from gate.checks.coverage.part import finding
 from gate.checks.coverage.scope import is_test, language_of, manifest_kind, package_of, unit_of
 from gate.formats.coverage.lines import FileLines
-from gate.formats.source_code import code_lines, generator_of, split_lines
+from gate.formats.source_code import code_lines, generator_of, split_lines, suppressing_lines
 from gate.gather.coverage.reports import PATH_CURE, Reports, ambiguity
 from gate.gather.coverage.scope import gather_scope, holds_code, is_generated, source_text
 from gate.model import Finding, GateError
@@ -17,8 +17,10 @@ from gate.session import Session, once
 from gate.sources.changed_lines import changed_lines
 from gate.words import some
 
+Expectation = Callable[[str], bool]
 
-def _expectation(session: Session, files: Mapping[str, FileLines]) -> Callable[[str], bool]:
+
+def gather_expectation(session: Session, files: Mapping[str, FileLines]) -> Expectation:
     """Whether the reports should hold a file: it is source, in a language and package that they measure."""
     scope = gather_scope(session)
     units = {unit for unit in map(scope.unit, files) if unit[0]}
@@ -29,8 +31,10 @@ def _expectation(session: Session, files: Mapping[str, FileLines]) -> Callable[[
     return lambda path: (unit := unit_of(path, settled)) in units and scope.is_expected(path, unit[1])
 
 
-def gather_denominators(session: Session, files: Mapping[str, FileLines]) -> list[Denominator]:
-    absent = filter(_expectation(session, files), sorted(session.files.paths.difference(files)))
+def gather_denominators(
+    session: Session, files: Mapping[str, FileLines], is_expected: Expectation
+) -> list[Denominator]:
+    absent = filter(is_expected, sorted(session.files.paths.difference(files)))
     omitted = [path for path in absent if not paths.is_by_product(path)]
     languages = [language_of(path) for path, lines in files.items() if lines.total]
     denominators = []
@@ -43,19 +47,20 @@ def gather_denominators(session: Session, files: Mapping[str, FileLines]) -> lis
     return denominators
 
 
-def gather_patch(session: Session, files: Mapping[str, FileLines], required: bool) -> Patch | None:
+def gather_patch(
+    session: Session, files: Mapping[str, FileLines], is_expected: Expectation, required: bool
+) -> Patch | None:
     """None when the changed lines cannot be judged, which is an error if `patch` is set."""
     try:
-        return _patch(session, files)
+        return _patch(session, files, is_expected)
     except GateError as error:
         if required or error.code not in ("no-base", "no-line-data"):
             raise
         return None
 
 
-def _patch(session: Session, files: Mapping[str, FileLines]) -> Patch:
-    scope, is_expected = gather_scope(session), _expectation(session, files)
-    present = sorted(session.change.present)
+def _patch(session: Session, files: Mapping[str, FileLines], is_expected: Expectation) -> Patch:
+    scope, present = gather_scope(session), sorted(session.change.present)
     counted = [path for path in present if path in files or is_expected(path)]
     diff = source_diff(session) | _diff(session, [path for path in counted if not paths.language(path)])
     _require_lines(files, counted)
@@ -107,7 +112,8 @@ def _changed_file(
     covered = runnable.intersection(lines.covered_lines() if lines else ())
     missed = (runnable.intersection(lines.executable_lines()) if lines else runnable) - covered
     is_doubted = generator is not None and not gather_scope(session).is_included(path)
-    return ChangedFile(path, sorted(covered), sorted(missed), edited, lines is None, is_doubted)
+    suppressions = [line for line in suppressing_lines(text) if line in edited]
+    return ChangedFile(path, sorted(covered), sorted(missed), edited, lines is None, is_doubted, suppressions)
 
 
 def mapping_findings(session: Session, reports: Reports, enforced: Patch | None) -> Iterator[Finding]:
