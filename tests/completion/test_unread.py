@@ -115,3 +115,11 @@ def test_a_workflow_is_code_and_a_tool_s_state_is_not(tree):
     assert gaps(tree.check()) == []
     tree.commit({".github/workflows/deploy.yml": "on: push\n"})
     assert reasons(tree.check()) == ["stale-vote"]
+
+
+def test_gate_s_own_report_is_not_code_when_the_root_is_the_repository(tree):
+    for path in list((tree.path / "evidence").iterdir()):
+        path.rename(tree.path / path.name)
+    assert gaps(tree.check("--completion", ".")) == []
+    commit_all(tree)
+    assert gaps(tree.check("--completion", ".")) == gaps(tree.check("--completion", ".")) == []

@@ -159,3 +159,15 @@ def test_a_configured_judge_is_told_only_paths_and_threshold_and_replaces_the_fi
     assert "hunter2" not in project.read("../env.txt")
     task.add("brief.md", "More\n")
     assert ("row-not-run", "judge") in blocking(task.check())
+
+
+def test_an_evaluation_does_not_speak_for_a_later_draft(task, project):
+    prepare(task, "pack: essay\ntask_type: deliverable\ndeliverable_paths: [brief.md]")
+    project.commit(
+        {"brief.md": "Codes\n", "rubric.md": project.read("rubric.md"), EVALUATION: weighted("PASS", (1, 1))}
+    )
+    project.commit({"notes.md": "Not scored\n"})
+    assert task.judge().verdict == "PASS"
+    project.commit({"brief.md": "Another text\n"})
+    run = task.judge()
+    assert (run.verdict, codes(run)) == ("ERROR", ["review-stale"])

@@ -3,6 +3,7 @@
 import pytest
 
 from gate.formats.sections import Page
+from gate.formats.stages.front import with_verdict
 from gate.formats.stages.handoff import read_handoff
 from gate.formats.stages.report import read_report
 from support.evidence import commit_all
@@ -138,3 +139,26 @@ def test_an_older_active_handoff_does_not_stand_in_for_one_that_the_change_archi
     commit_all(project)
     assert "`refunds`" in task.check(2).finding("no-handoff")["message"]
     assert task.check(2, "--task", "discount").verdict == "PASS"
+
+
+def test_source_that_changes_after_a_review_warns(task, project):
+    assert not task.judge(4).findings("review-stale")
+    task.add("discount.py", "LIMIT = 3\n")
+    run = task.judge(4)
+    assert (codes(run), run.codes("warning")) == ([], ["review-stale"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "gate3_verdict: pass\n"),
+        ('"gate3_verdict": fail\n', '"gate3_verdict": pass\n'),
+        ("gate3-verdict: fail\n", "gate3-verdict: pass\n"),
+        ("gate3_verdict: >\n  fail\na:\n  b: 1\n", "gate3_verdict: pass\na:\n  b: 1\n"),
+        ('gate3_verdict: "a # b" # c\n', 'gate3_verdict: "pass" # c\n'),
+        ("  gate3_verdict: fail\n  a: 1\n", "  gate3_verdict: pass\n  a: 1\n"),
+        ("old:\n  gate3_verdict: fail\n", "old:\n  gate3_verdict: fail\ngate3_verdict: pass\n"),
+    ],
+)
+def test_write_back_keeps_any_front_matter_valid(before, after):
+    assert with_verdict(f"---\n{before}---\n# Report\n".encode(), "pass").decode() == f"---\n{after}---\n# Report\n"

@@ -12,7 +12,7 @@ from gate.formats.stages.report import DATE, Report
 from gate.formats.stages.reviews import KINDS, Review
 from gate.formats.verdicts import ABSENT
 from gate.model import Finding
-from gate.words import count, shorten
+from gate.words import count, shorten, some
 
 _UI_ENDINGS = frozenset({"tsx", "jsx", "vue", "svelte", "astro", "css", "scss", "sass", "less", "html"})
 _SKIP = (r"feedback|反馈", r"(?<!not )skip|跳过", r"\bby\W+\w|human|@\w|批准|用户", DATE)
@@ -74,6 +74,12 @@ def _review_findings(review: Review) -> Iterator[Finding]:
             if is_conditional
             else one
         )
+    if review.changed and review.kind in KINDS:
+        message = (
+            f"the {review.kind} review is older than a change to {some([f'`{path}`' for path in review.changed], 3)}"
+        )
+        fix = "Have it reviewed again, or read that change before you accept."
+        yield as_severity(finding("review-stale", review.kind, message, fix, review.name), "warning")
     for line in review.open_feedback:
         message = f"review feedback is open: {shorten(line.text, 160)}"
         yield finding(

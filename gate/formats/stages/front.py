@@ -4,12 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gate.formats.text import FormatError
 from gate.formats.yaml import parse_yaml
 
-_KEY = re.compile(r"[\w-]+ ?:(?:\s|$)")
+_KEY = re.compile(r"""["']?[\w-]+["']? ?:(?:\s|$)""")
+_VERDICT_KEY = r"""["']?gate3[_-]verdict["']?\s*:"""
 _YES_NO = {"yes": True, "true": True, "y": True, "是": True, "no": False, "false": False, "n": False, "否": False}
 
 
@@ -40,6 +42,8 @@ def _span(lines: Sequence[str]) -> range:
     if texts[start : start + 1] != ["---"]:
         return range(0)
     end = next((at for at in range(start + 1, len(texts)) if texts[at] in ("---", "...")), 0)
+    if texts[:2] == ["---", "---"]:
+        return range(1, 1)
     first = next((text for text in texts[start + 1 : end] if text and not text.startswith("#")), "")
     return range(start + 1, end) if _KEY.match(first) else range(0)
 
@@ -64,21 +68,31 @@ def with_verdict(data: bytes, verdict: str) -> bytes:
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", data.decode(encoding))
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
     span, entry = _span(lines), f"gate3_verdict: {verdict}{newline}"
-    at = next((at for at in span if re.match(r"gate3_verdict\s*:", lines[at], re.IGNORECASE)), None)
+    content = [at for at in span if lines[at].strip()[:1] not in ("", "#")]
+    indent = _indent(lines[content[0]]) if content else ""
+    at = next((at for at in content if re.match(indent + _VERDICT_KEY, lines[at], re.IGNORECASE)), None)
     if at is not None:
         lines[at] = _with_value(lines[at], verdict)
-    elif span:
-        lines.insert(span.stop, entry)
+        # The old value may go on below its key.
+        for more in takewhile(lambda one: _indent(lines[one]) > indent, [one for one in content if one > at]):
+            lines[more] = ""
+    elif span.start:
+        lines.insert(span.stop, indent + entry)
     else:
         mark = "\ufeff" if lines[0].startswith("\ufeff") else ""
         lines[0] = f"{mark}---{newline}{entry}---{newline}{lines[0].removeprefix(mark)}"
     return "".join(lines).encode(encoding)
 
 
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" "))]
+
+
 def _with_value(line: str, value: str) -> str:
     """Its spacing, quotes and comment stay."""
     key, _, rest = line.partition(":")
-    old = re.split(r"(?:^|[ \t])#", rest)[0].strip()
+    quoted = re.match(r"""\s*(["']).*?\1""", rest)
+    old = (quoted[0] if quoted else re.split(r"(?:^|[ \t])#", rest)[0]).strip()
     if not old:
         return f"{key}: {value}{'' if rest[:1] != '#' else ' '}{rest}"
     quote = old[0] if old[0] in "\"'" and old.endswith(old[0]) else ""

@@ -39,6 +39,7 @@ class Review(NamedTuple):
     kind: str
     verdict: Statement
     open_feedback: Sequence[Line] = ()
+    changed: Sequence[str] = ()  # source that changed after it was committed
 
 
 def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewName | None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Mapping
-from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,9 @@ from gate import paths
 from gate.files import MIB, read_bytes
 from gate.gather.completion.root import OUTPUT
 from gate.gather.evidence import Shelf
-from gate.gather.lineage import deepen_until
+from gate.gather.lineage import Timeline
 from gate.model import GateError
 from gate.session import Session
-from gate.sources.checkout import read_change
 from gate.sources.state import file_digest
 
 _MAX_SEAL_BYTES = 256 * MIB
@@ -37,14 +35,15 @@ class Staleness:
     def __init__(self, session: Session, root: Path, cited: Collection[str], seal: Mapping[str, Any] | None) -> None:
         self.session, self.kept = session, seal
         self.digests = {name: session.reader.evidence.get(name, "linked") for name in cited}
-        self._not_code = (f"{session.name_of(root)}/", f"{session.name_of(session.out)}/", *_TOOL_STATE)
-        self._since = cache(self._changed_since)
+        own = (root, root / OUTPUT, session.out)  # the second, since the root may be the whole repository
+        self._not_code = (*(f"{session.name_of(folder)}/" for folder in own), *_TOOL_STATE)
+        self._timeline = Timeline(session)
 
     def changed_after(self, vote: str) -> list[str]:
-        commit = self._commit_of(vote)
-        changed = set(self._after_commit(commit)) if commit else set()
+        later = self._timeline.after(vote)
+        changed = {path for path in later or () if path in self.digests or self._is_code(path)}
         if self.kept and self.kept["votes"].get(vote) == self.session.reader.evidence[vote]:
-            changed.update(self._after_seal(self.kept, vote, is_committed=bool(commit)))
+            changed.update(self._after_seal(self.kept, vote, is_committed=later is not None))
         return sorted(changed)
 
     def _after_seal(self, seal: Mapping[str, Any], vote: str, is_committed: bool) -> set[str]:
@@ -52,11 +51,13 @@ class Staleness:
         evidence = _differing(seal["evidence"], self.digests)
         sealed = git.commit(str(seal.get("commit"))) if git else None
         # Git has the better record of a vote that it held at the time. In CI the seal is another machine's.
-        if is_committed and (not sealed or self.session.environment.ci or vote not in self._since(sealed, None)):
-            return evidence - self._tracked
+        if is_committed and (
+            not sealed or self.session.environment.ci or vote not in self._timeline.since(sealed, None)
+        ):
+            return evidence - self.session.listing.tracked
         if not sealed:
             return evidence
-        code, status = _differing(seal["code"], self._code_digests(sealed)), self._since(sealed, None)
+        code, status = _differing(seal["code"], self._code_digests(sealed)), self._timeline.since(sealed, None)
         # A seal leaves out untracked files that are not source, so committing one with the votes is no change.
         unsealed = {path for path in code if is_committed and status.get(path) == "A" and not _is_own_source(path)}
         return evidence | (code - unsealed)
@@ -70,50 +71,15 @@ class Staleness:
             "code": self._code_digests(head) if head else {},
         }
 
-    @cached_property
-    def _tracked(self) -> frozenset[str]:
-        return self.session.listing.tracked
-
-    def _commit_of(self, vote: str) -> str | None:
-        """The commit that gave a vote its present content."""
-        git, head = self.session.git, self.session.commits.head
-        if not (git and head) or vote not in self._tracked or vote in self._since(head, None):
-            return None
-
-        def last() -> str:
-            return git.text("rev-list", "-1", head, "--", vote)
-
-        # At the edge of a shallow clone every file seems to have just been added.
-        commit = last()
-        if commit in git.shallow_commits and git.parents(commit):
-            what = f"the commit of the vote `{vote}`"
-            deepen_until(self.session, lambda: (at := last()) not in git.shallow_commits or not git.parents(at), what)
-            return last()
-        return commit
-
-    def _after_commit(self, commit: str) -> list[str]:
-        session, end = self.session, None
-        # A pull request's test merge also brings in the base's newer work, which is not what was voted on.
-        if (
-            (head := session.event.head)
-            and head != session.commits.head
-            and session.history.git.is_ancestor(commit, head)
-        ):
-            end = head
-        return [path for path in self._since(commit, end) if path in self.digests or self._is_code(path)]
-
-    def _changed_since(self, commit: str, end: str | None) -> Mapping[str, str]:
-        session = self.session
-        new = frozenset(filter(self._is_code, () if session.environment.ci else session.listing.untracked))
-        return read_change(session.history.git, commit, end, new).status
-
     def _is_code(self, path: str) -> bool:
         is_paperwork = path.startswith(self._not_code) or paths.is_documentation(path)
         return not is_paperwork and path != self.session.config.path
 
     def _code_digests(self, commit: str) -> dict[str, str]:
         return {
-            path: file_digest(self.session.root / path) for path in self._since(commit, None) if self._is_code(path)
+            path: file_digest(self.session.root / path)
+            for path in self._timeline.since(commit, None)
+            if self._is_code(path)
         }
 
 

@@ -1,9 +1,11 @@
 """The task's reviews and rubric evaluations: only its own, and of each kind the newest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from gate import paths
 from gate.checks.stages.facts import Rubric, finding, not_run
 from gate.formats.citations import Citation
 from gate.formats.sections import Page
@@ -12,13 +14,16 @@ from gate.formats.stages.rubric import number, read_evaluation
 from gate.formats.text import decode, reading
 from gate.formats.yaml import parse_yaml
 from gate.gather.evidence import Shelf
+from gate.gather.lineage import Timeline
 from gate.gather.stages.records import recorded
 from gate.gather.stages.task import FOLDER, Task, project_folder
+from gate.model import Finding, GateError
 from gate.session import Session
 from gate.sources.state import file_digest
 from gate.words import one_line, shorten
 
 _SHAPES = ("weighted", "categorical", "checklist")
+_BOOKKEEPING = ("/evidence/reviews/", "/project-knowledge/", "/handoffs/", "/NEXT.md")  # written after the judging
 _PACKS = "capability-packs/deliverable-rubrics.yaml"
 
 
@@ -37,7 +42,16 @@ def _newest(session: Session, shelf: Shelf, task: Task) -> Iterator[tuple[str, P
 
 
 def gather_reviews(session: Session, shelf: Shelf, task: Task) -> list[Review]:
-    return [read_review(shelf.page(path), kind) for kind, path in _newest(session, shelf, task) if kind != "rubric"]
+    timeline = Timeline(session)
+    reviews = [read_review(shelf.page(path), kind) for kind, path in _newest(session, shelf, task) if kind != "rubric"]
+    return [review._replace(changed=_source_after(timeline, review)) for review in reviews]
+
+
+def _source_after(timeline: Timeline, review: Review) -> list[str]:
+    with suppress(GateError):  # a warning is not worth failing a shallow clone for
+        later = timeline.after(review.name) or ()
+        return [path for path in later if paths.language(path) and f"{FOLDER}/evidence/" not in path]
+    return []
 
 
 def resolve_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
@@ -98,7 +112,8 @@ def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
         return rubric
     if not session.config.section("stages").get("judge"):
         pages = [shelf.page(path) for kind, path in _newest(session, shelf, task) if kind == "rubric"]
-        return rubric._replace(evaluations=list(map(read_evaluation, pages)))
+        stale = _stale(session, pages, [*judge_input(shelf, task, rubric)["artifacts"], rubric.path])
+        return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=list(stale))
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
     states, why = recorded(session, f"judge {task.slug}", judge_definition(session, shelf, task, rubric))
     pages = []
@@ -114,6 +129,15 @@ def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
             with reading(name, "malformed", "Run the judge again."):
                 pages.append(Page(name, run["stdout"]))
     return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=findings)
+
+
+def _stale(session: Session, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[Finding]:
+    timeline, folders = Timeline(session), tuple(f"{path}/" for path in scored)
+    for page in evaluations:
+        later = (path for path in timeline.after(page.name) or () if f"{path}/".startswith(folders))
+        if changed := next((path for path in later if not any(part in f"/{path}" for part in _BOOKKEEPING)), None):
+            message, fix = f"`{changed}` changed after it was scored", "Have a fresh judge score it again."
+            yield finding("review-stale", "rubric", message, fix, page.name)._replace(fault=True)
 
 
 def _failure(run: Mapping[str, Any]) -> str:
