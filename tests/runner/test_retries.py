@@ -38,6 +38,7 @@ def judge(project, before, after=None, *args):
         pytest.param(attempt(**RED), attempt(case("test_a"), **RED), id="red and green"),
         pytest.param(attempt(**RED), attempt(test_b="pass", then="exit 0"), id="the red test is not run"),
         pytest.param(attempt(**RED), attempt(test_a="pass", test_b="pass"), id="green, but the command fails"),
+        pytest.param(attempt(test_a="fail", test_b="skip"), attempt(test_a="pass", test_b="fail"), id="skip, then red"),
         pytest.param(attempt(CRASH, test_b="pass"), attempt(then="exit 0"), id="a crash, then nothing runs"),
     ],
 )

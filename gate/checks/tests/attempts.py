@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.formats.commands import fails_outside_tests
-from gate.formats.tests.names import TestId
+from gate.formats.tests.names import Names, TestId
 from gate.formats.tests.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, failure
 
 _FATAL_SIGNALS = (134, 137, 139)  # abort, kill and segfault, as a shell reports them
@@ -93,7 +93,13 @@ def _retried(first: Results, later: Results, partial: bool) -> Results:
                 kept.append(one)
     if not partial:
         known = green_first | {one.id for one in first.failures}
-        _add_unseen(merged, later, known | set(first.skipped))
+        # A failure may skip the tests after it, which the retry then reaches.
+        reached = red_later | green_later
+        merged.skipped = Names()
+        for test in first.skipped:
+            if test not in reached:
+                merged.skipped.add(*test)
+        _add_unseen(merged, later, known | set(merged.skipped))
         merged.flaky += [one for one in later.failed if one.id in green_first]
     return merged
 
