@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from gate.model import GateError
+
 LANGUAGES = {
     "python": "py pyx",
     "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte",
@@ -108,7 +110,11 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
         return lambda _path: False
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    try:
+        return GitIgnoreSpec.from_lines(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in patterns).match_file
+    except (ValueError, re.error) as error:
+        listed = ", ".join(f"`{pattern}`" for pattern in patterns)
+        raise GateError("bad-config", f"one of {listed} is not a pattern in .gitignore syntax: {error}") from error
 
 
 def normalise(reported: str) -> str:

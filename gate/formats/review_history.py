@@ -57,7 +57,7 @@ def decision_of(entry: Mapping[str, Any]) -> str:
 
 
 def status_of(entry: Mapping[str, Any]) -> str:
-    return re.sub(r"[ _]", "-", (entry.get("status") or "").strip().lower()).replace("behaviour", "behavior")
+    return (entry.get("status") or "").strip().lower().replace(" ", "-").replace("_", "-").replace("viour", "vior")
 
 
 def embed(history: History) -> str:

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from gate.paths import matcher
 from support.coverage_reports import check_coverage, cobertura, coveragepy, go_profile, istanbul_summary, lcov, source
 from support.project import pull_request
 
@@ -234,3 +235,15 @@ def test_a_measured_file_of_any_ending_counts_across_a_change_of_ending(change):
     change.commit({"src/a.zig": source(10), "src/b.js": None, "src/b.ts": source(10, 20), "bin/tool": source(4)})
     run = check_patch(change, {"src/a.zig": "+" * 9 + "-", "src/b.ts": "+" * 10, "bin/tool": "+++-"})
     assert counts(run) == (1, 3)
+
+
+@pytest.mark.parametrize("pattern", ["!", "a\\", "[z-a]"])
+def test_a_broken_pattern_is_named(change, pattern):
+    at_base(change, {"gate.yml": f"coverage: {{exclude: '{pattern}'}}"})
+    change.commit({"src/new.py": source(2)})
+    finding = check_coverage(change, {"src/new.py": "++"}, "--base", "main").finding("bad-config")
+    assert f"`{pattern}`" in finding["message"]
+
+
+def test_a_pattern_may_start_with_a_dot_and_a_slash():
+    assert list(map(matcher(["./src/old/"]), ["src/old/a.py", "lib/src/old/a.py"])) == [True, False]

@@ -403,3 +403,13 @@ def test_posture_and_dry_run_change_only_the_exit(project, args, report, expecte
     run = judge(project, report, None, *args, "--format", "json")
     assert (run.verdict, run.code, run.report["would_exit"]) == expected
     assert json.loads(run.stdout) == run.report
+
+
+def test_a_tracked_report_that_no_run_rewrote_is_stale_in_ci(project):
+    project.commit({"cart.py": "", "head.xml": junit(test_a="pass")})
+    project.branch()
+    project.commit({"cart.py": "RATE = 2\n"})
+    arguments = ("--tests", "head.xml", "--base", "main")
+    assert project.check(*arguments, env={"CI": "true"}).codes() == ["stale-report"]
+    project.write({"head.xml": junit(test_a="pass", test_b="pass")})
+    assert project.check(*arguments, env={"CI": "true"}).verdict == "PASS"

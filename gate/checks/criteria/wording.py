@@ -23,7 +23,7 @@ _FILLER = frozenset(
     {"test", "tests", "the", "and", "for", "with", "when", "then", "given", "that", "this", "from", "into", "are",
      "can", "not", "should", "must", "shall", "will", "has", "have", "its", "each", "any", "all", "only", "does"}
 )  # fmt: skip
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 _NOT_LETTERS = str.maketrans(dict.fromkeys("0123456789_-.,:;/\\()[]{}<>=+*&?!'\"`#@|", " "))
 _ENDINGS = ("ing", "ed", "es", "s", "e", "")
 _SUGGESTIONS = 3
@@ -45,7 +45,7 @@ def _root(word: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    return (text if text.islower() else _CAMEL_HUMP.sub(" ", text).lower()).translate(_NOT_LETTERS)
+    return (text if text.islower() else _CAMEL_HUMP.sub(r" \g<0>", text).lower()).translate(_NOT_LETTERS)
 
 
 def keywords(text: str) -> list[str]:
