@@ -57,6 +57,15 @@ def _spellings(name: str) -> Collection[str]:
     return {name, _stem(name), _SEPARATOR.sub(" ", name), _stem(_SEPARATOR.split(name)[-1])}
 
 
+def _candidates(names: Iterable[str], starts: Collection[str]) -> list[str]:
+    """Most names are a plain word with or without parameters, which one look-up rules out."""
+    return [
+        name
+        for name in names
+        if (start := name.partition("[")[0]) in starts or not start.isidentifier() or " " in name or "::" in name
+    ]
+
+
 def _is_glob(text: str) -> bool:
     return "*" in text or "?" in text
 
@@ -73,11 +82,10 @@ class References:
         wanted = {name for one in references for reading in readings(one) for name in _wanted(reading.name)}
         self.by_name: dict[str, list[Found]] = {}
         known_titles = {title for each in defined.values() for title in each}
-        stems = {_stem(name) for name in wanted}
+        starts = {name.partition("[")[0] for name in wanted}
         for group in groups if wanted else ():
             for names in group.names.values():
-                # Most names are plain words, which one look-up rules out.
-                for name in [name for name in names if name in stems or not name.isidentifier()]:
+                for name in _candidates(names, starts):
                     # jest-junit joins titles with spaces, so only the source shows where the last one starts.
                     own = known_titles.intersection(titles(name)) if name == group.name else ()
                     for spelling in wanted.intersection((*_spellings(name), *own)):

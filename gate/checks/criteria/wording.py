@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from gate.checks.criteria.facts import Group
@@ -40,6 +41,7 @@ def vague_phrase(text: str) -> str | None:
     return found and found[0]
 
 
+@lru_cache(maxsize=1 << 14)
 def _root(word: str) -> str:
     return next((word.removesuffix(end) for end in _ENDINGS if word.endswith(end) and len(word) - len(end) > 2), word)
 

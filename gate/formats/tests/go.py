@@ -24,6 +24,8 @@ def recognises(data: bytes) -> bool:
 def read(data: bytes) -> Results:
     stream = _Stream()
     for number, line in enumerate(lines(data), 1):
+        if '"Output":"=== ' in line or '"Output":"--- ' in line:
+            continue  # half of all events only repeat that a test started or ended
         try:
             event = _DECODER.decode(line) if line.lstrip().startswith("{") else None
         except json.JSONDecodeError as error:

@@ -16,7 +16,6 @@ _SHORT_OUTPUT = 120
 _SHORT_CELL = 20
 
 
-@lru_cache(maxsize=256)  # statuses, fixes and grades repeat on every row
 def _shown(text: Hashable) -> Markup:
     return escape(printable(str(text)))
 
@@ -64,11 +63,13 @@ def _section(table: Table) -> Markup:
 
 def _row(row: Sequence[Cell], labels: Sequence[str]) -> str:
     status = _status(row)
-    cells = "".join(_data_cell(label, _cell(cell)) for label, cell in zip(labels, row, strict=False))
+    cells = "".join(map(_data_cell, labels, row))
     return f'<tr data-status="{escape(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
 
 
-def _data_cell(label: str, content: str) -> str:
+@lru_cache(maxsize=256, typed=True)  # statuses, fixes and grades repeat on every row
+def _data_cell(label: str, cell: Cell) -> str:
+    content = _cell(cell)
     long = " data-long" if len(content) > _SHORT_CELL and not content.startswith(("<span", "<meter")) else ""
     return f'<td data-label="{label}"{long}>{content}</td>'
 
