@@ -171,10 +171,10 @@ def test_shell_test_does_not_meet_the_dev_floor(task):
     assert (run.verdict, run.codes()) == ("PASS", ["no-test-row"])
 
 
-def test_judging_runs_nothing_and_a_row_that_was_not_run_is_an_error(task, project):
+def test_judging_runs_nothing_and_a_row_that_was_not_run_blocks(task, project):
     task.rows(("`touch ran.log`", "exit 0"))
     run = task.check()
-    assert (run.verdict, codes(run)) == ("ERROR", ["row-not-run"])
+    assert (run.verdict, codes(run)) == ("BLOCK", ["row-not-run"])
     assert not (project.path / "ran.log").exists()
     assert project.gate("run", "--stage", "3").code == 0
     assert task.check().verdict == "PASS"

@@ -10,12 +10,12 @@ from support.evidence import commit_all
 from support.handoffs import HANDOFF, REPORT, REVIEWS, Task, blocking, codes, statuses
 
 
-def test_a_row_that_was_not_run_is_an_error_and_writes_no_verdict(task, project):
+def test_a_row_that_was_not_run_blocks_and_writes_no_verdict(task, project):
     before = project.read(REPORT)
     run = task.check(3, "--write-back")
-    assert (run.verdict, run.code, run.report["checks"]["stages"]["gate3_verdict"]) == ("ERROR", 2, None)
+    assert (run.verdict, run.code, run.report["checks"]["stages"]["gate3_verdict"]) == ("BLOCK", 1, None)
     assert project.read(REPORT) == before
-    assert task.check(3, "--posture", "advisory").code == 2
+    assert run.report["reason"] == "Gate 3 for discount: row not run (2)"
 
 
 def test_a_command_s_fallback_or_failure_is_not_what_it_looked_for(task):

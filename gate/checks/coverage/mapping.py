@@ -2,7 +2,7 @@
 
 A tool writes all its paths from a few starting points. So each path proposes the moves (drop this prefix, add
 that folder) that would turn it into a repository file, and the moves that explain the most paths win. That
-tells `/work/app/app/utils.py` from `app/utils.py`, which no look at one path can.
+tells `/srv/app/app/utils.py` from `app/utils.py`, which no look at one path can.
 """
 
 import posixpath

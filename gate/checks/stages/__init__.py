@@ -7,7 +7,7 @@ from typing import Any
 from gate.checks.stages.acceptance import gate_4
 from gate.checks.stages.attestations import settle
 from gate.checks.stages.design import gate_1, gate_2
-from gate.checks.stages.facts import UNDECIDED, StageFacts, WriteBack, as_severity, finding
+from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, as_severity, finding
 from gate.checks.stages.friction import friction_findings
 from gate.checks.stages.rows import JudgedRow, judge_rows, row_findings
 from gate.checks.stages.rubric import rubric_findings
@@ -55,7 +55,7 @@ def judge(facts: StageFacts) -> CheckResult:
         "stages",
         f"{title}: {count(len(items), 'row')}, {tally}" if items else title,
         findings,
-        reason=f"{title}: " + ", ".join(f"{number} {code.replace('-', ' ')}" for code, number in blocking.items()),
+        reason=f"{title}: " + ", ".join(f"{code.replace('-', ' ')} ({number})" for code, number in blocking.items()),
         metrics=metrics,
         tables=[table for table in _tables(facts, items, signed) if table.rows],
         extra={"task": facts.slug if handoff else None, "gate3_verdict": third, "items": items},
@@ -79,7 +79,7 @@ def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> I
 
 def _third_verdict(findings: Sequence[Finding]) -> str | None:
     blocking = [one for one in findings if one.blocks]
-    if any(one.fault for one in blocking):
+    if any(one.fault or one.code == NOT_RUN for one in blocking):
         return None
     is_partial = all(one.code == UNDECIDED or one.extra.get("rubric_verdict") == "PARTIAL" for one in blocking)
     return "pass" if not blocking else "partial" if is_partial else "fail"

@@ -14,6 +14,7 @@ from gate.formats.stages.rubric import Evaluation
 from gate.model import NOTHING, Finding, GateError, Severity
 
 UNDECIDED = "undecided"
+NOT_RUN = "row-not-run"
 
 
 class Run(NamedTuple):
@@ -104,9 +105,8 @@ def finding(code: str, subject: str, message: str, fix: str, file: str | None, l
 
 
 def not_run(subject: str, message: str, slug: str, file: str, line: int = 1) -> Finding:
-    """Missing or stale evidence: Gate cannot judge, and no override or posture lets it through."""
     fix = f"Run `gate run --stage 3 --task {slug}`, or add `--run`."
-    return finding("row-not-run", subject, message, fix, file, line)._replace(fault=True)
+    return finding(NOT_RUN, subject, message, fix, file, line)
 
 
 def as_severity(one: Finding, severity: Severity) -> Finding:
