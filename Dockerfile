@@ -9,6 +9,7 @@ RUN if ! command -v git >/dev/null; then \
         '/usr/lib/*/perl/*' '/usr/lib/*/libperl.so*' >/etc/dpkg/dpkg.cfg.d/gate \
       && apt-get update \
       && apt-get install --yes --no-install-recommends git \
+      && apt-get clean \
       && rm -rf /var/lib/apt/lists/* /etc/dpkg/dpkg.cfg.d/gate; \
     fi \
     && git config --system --add safe.directory '*'
