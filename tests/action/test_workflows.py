@@ -42,11 +42,14 @@ def actions(tmp_path):
     for name in ("gate", "schemas", "host"):
         shutil.copytree(ROOT / name, folder.path / "gate" / name, ignore=shutil.ignore_patterns("__pycache__"))
     manifest = yaml.safe_load((ROOT / "action.yml").read_text())
-    artifact = {name: {"description": name} for name in ("name", "path", "pattern", "overwrite")}
+    artifact = {
+        name: {"description": name} for name in ("name", "path", "pattern", "overwrite", "run-id", "github-token")
+    }
     folder.write(
         {
             **{f"gate/{name}": (ROOT / name).read_bytes() for name in ("entrypoint.py", "requirements.txt")},
             "gate/action.yml": composite(" ".join(ENTRYPOINT), manifest["inputs"], manifest["outputs"]),
+            "python/action.yml": composite("true", {"python-version": {"description": "unused"}}),
             "upload/action.yml": composite(f'mkdir -p {store}; cp -r "$INPUT_PATH" "{store}/$INPUT_NAME"', artifact),
             "download/action.yml": composite(
                 f'mkdir -p "$INPUT_PATH"; cp -r {store}/$INPUT_PATTERN "$INPUT_PATH"', artifact
@@ -55,14 +58,46 @@ def actions(tmp_path):
     )
     uses = {
         "org/gate-action@v1": "gate",
+        "actions/setup-python@v6": "python",
         "actions/upload-artifact@v4": "upload",
         "actions/download-artifact@v4": "download",
     }
     return [f"--local-repository={name}={folder.path / place}" for name, place in uses.items()]
 
 
-def act(project, actions, workflow, change):
-    """Run a workflow for a pull request that makes this change, and return what each job printed."""
+@pytest.fixture
+def github(project):
+    with FakeGitHub(project) as server:
+        yield server
+
+
+@pytest.fixture
+def act(project, actions, github):
+    """Runs the committed workflow for an event, and returns what each job printed."""
+    project.git("remote", "add", "origin", str(project.path))
+    home = Project(project.path.with_name("home"), init=False)
+    folders = dict.fromkeys(("XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(home.path))
+    env = project.env | folders | {"ACT_DISABLE_VERSION_CHECK": "1"}
+    options = ["--json", "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server", *LOOPBACK]
+    options += [f"--env={name}={value}" for name, value in github.env.items() if name.endswith(("URL", "REPOSITORY"))]
+    options += ["--env=NO_COLOR=1", "-s", f"GITHUB_TOKEN={TOKEN}", *actions]
+
+    def run(event, payload):
+        home.write({"event.json": json.dumps(payload)})
+        command = [need("act"), event, "-e", str(home.path / "event.json"), *options]
+        done = subprocess.run(
+            command, cwd=project.path, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900
+        )
+        printed = {}
+        for entry in (json.loads(line) for line in (done.stdout + done.stderr).splitlines() if line.startswith("{")):
+            printed[entry.get("jobID")] = printed.get(entry.get("jobID"), "") + entry["msg"] + "\n"
+        return printed
+
+    return run
+
+
+def propose(project, github, workflow, change, body=""):
+    """Commit a project with this workflow, then open pull request 7 with the change."""
     base = project.commit(
         {
             ".github/workflows/gate.yml": workflow,
@@ -72,64 +107,67 @@ def act(project, actions, workflow, change):
     )
     project.branch()
     head = project.commit(change)
-    project.git("remote", "add", "origin", str(project.path))
-    home = Project(project.path.with_name("home"), init=False)
-    with FakeGitHub(project) as github:
-        github.pull(7, head=head)
-        home.write({"event.json": json.dumps(pull_request(base, head))})
-        servers = [f"--env={name}={value}" for name, value in github.env.items() if name.endswith("URL")]
-        command = [
-            need("act"),
-            "pull_request",
-            "-e",
-            str(home.path / "event.json"),
-            "--json",
-            "-P",
-            "ubuntu-latest=-self-hosted",
-        ]
-        command += [
-            "--action-offline-mode",
-            "--no-cache-server",
-            *LOOPBACK,
-            "-s",
-            f"GITHUB_TOKEN={TOKEN}",
-            *servers,
-            *actions,
-        ]
-        command += ["--env=GITHUB_REPOSITORY=acme/shop", "--env=NO_COLOR=1"]
-        env = project.env | {
-            "ACT_DISABLE_VERSION_CHECK": "1",
-            "XDG_CACHE_HOME": str(home.path),
-            "XDG_CONFIG_HOME": str(home.path),
-        }
-        done = subprocess.run(
-            command, cwd=project.path, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900
-        )
-    printed = {}
-    for entry in (json.loads(line) for line in (done.stdout + done.stderr).splitlines() if line.startswith("{")):
-        printed[entry.get("jobID")] = printed.get(entry.get("jobID"), "") + entry["msg"] + "\n"
-    return printed
+    github.pull(7, body, head=head)
+    return base, head
 
 
 def example(name):
     return (ROOT / "examples/workflows" / name).read_text()
 
 
-def test_the_matrix_example_with_the_host_action(project, actions):
+def test_the_matrix_example_with_the_host_action(project, github, act):
     project.commit(
         {"gate.yml": config({"retries": 0}, {"name": "python", "command": "command -v python | grep -v /gate-"})}
     )
-    printed = act(project, actions, example("matrix.yml"), {"cart.py": "RATE = 2\n"})
+    printed = act(
+        "pull_request", pull_request(*propose(project, github, example("matrix.yml"), {"cart.py": "RATE = 2\n"}))
+    )
     assert "The verdict is BLOCK" in printed.get("report", ""), printed
     assert "1 suite passed, 1 new failure" in printed["gate"]
 
 
 @pytest.mark.parametrize("rate", [1, 2])
-def test_the_pull_request_example_lets_a_later_job_run_only_on_pass(project, actions, rate):
+def test_the_pull_request_example_lets_a_later_job_run_only_on_pass(project, github, act, rate):
     workflow = example("pull-request.yml").replace("      - run: pip install pytest\n", "")
-    printed = act(project, actions, workflow, {"cart.py": f"RATE = {rate}  # changed\n"})
+    commits = propose(project, github, workflow, {"cart.py": f"RATE = {rate}  # changed\n"})
+    printed = act("pull_request", pull_request(*commits))
     assert ("PASS  1 test passed" if rate == 1 else "BLOCK  1 new test failure") in printed["gate"], printed
     assert ("Deploy a preview here" in printed.get("preview", "")) == (rate == 1)
+
+
+@pytest.mark.parametrize("test", ["test_rate", "test_unwritten"])
+def test_the_release_example_deploys_only_what_meets_its_criteria(project, github, act, test):
+    workflow = re.sub(r".*pip install.*\n", "", example("release.yml")).replace("./deploy.sh", "echo Deployed")
+    project.commit({"conftest.py": ""})
+    base, head = propose(project, github, workflow, {"cart.py": "RATE = 1  # changed\n"})
+    github.issue(1, f"## Acceptance criteria\n- The rate is 1 [test: {test}]\n")
+    github.pull(7, "Closes #1", head=head, merge=head)
+    printed = act("push", {"ref": "refs/heads/main", "before": base, "after": head})
+    assert ("PASS  " if test == "test_rate" else "BLOCK  1 of 1 criterion") in printed["gate"], printed
+    assert ("Deployed" in printed.get("deploy", "")) == (test == "test_rate")
+
+
+def test_the_fork_example_comments_from_recorded_state(project, github, act, tmp_path):
+    project.commit({"gate.yml": config({"retries": 0})})
+    base, head = propose(project, github, example("fork-comment.yml"), {"cart.py": "RATE = 2\n"})
+    github.pulls[7].fork = True
+    project.action({"command": "run"}, "pull_request", pull_request(base, head))
+    shutil.copytree(project.path / "gate-out/state", tmp_path / "artifacts/gate-state-0")
+    shutil.rmtree(project.path / "gate-out")
+    project.git("checkout", "main")
+    source = {"id": 1, "event": "pull_request", "head_sha": head, "head_branch": "feature", "pull_requests": []}
+    printed = act("workflow_run", {"workflow_run": source, "repository": {"default_branch": "main"}})
+    assert [("BLOCK" in one.body, one.on) for one in github.comments_by_gate()] == [(True, 7)], printed
+
+
+@pytest.mark.parametrize(("body", "reruns"), [("GATE OVERRIDE: the tax service is down", 1), ("Looks good", 0)])
+def test_the_override_example_answers_only_an_override(project, github, act, body, reruns):
+    need("jq")
+    _, head = propose(project, github, example("override.yml"), {"cart.py": "RATE = 2\n"})
+    run = github.run(head, "pull_request", workflow="gate", conclusion="failure")
+    comment = {"body": body, "user": {"type": "User", "login": "maintainer"}}
+    printed = act("issue_comment", {"issue": {"number": 7, "pull_request": {"url": "7"}}, "comment": comment})
+    assert run.reruns == reruns, printed
 
 
 def test_the_readme_shows_the_tested_workflow():
