@@ -12,6 +12,8 @@ from gate.paths import language
 
 _ISSUE_WORDS = ("gh", "issue", "ghissue")
 _ISSUE_SIGN = re.compile(r"(\w/[\w.-]{1,100})?#(?=\d)")
+# pytest puts a case's arguments in its name. Several lines, or text that opens with markup, are data and no label.
+_CASE_DATA = re.compile(r"(\w+)\[(?:(?!#\d)\W|.*\\n)")
 _ELSEWHERE = "elsewhere"  # the scope of another repository's issue, or of a feature that is not being judged
 _LONGEST_ID = 5  # tokens
 
@@ -97,6 +99,10 @@ class Names:
                     yield position, self.features[key]
 
 
+def _labels(name: str) -> str:
+    return found[1] if (found := _CASE_DATA.match(name)) else name
+
+
 def _spellings(criterion_id: str) -> set[Key]:
     """A test's name cannot hold the dot of AC-1.2."""
     key = key_of(criterion_id)
@@ -132,11 +138,11 @@ def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tupl
     for group in facts.groups:
         members = [name for names_of in group.names.values() for name in names_of]
         for name in members if names.may_mention(group.prefix) else names.candidates(members):
-            yield from ((mention, group, name) for mention in names.mentions(group, name))
+            yield from ((mention, group, name) for mention in names.mentions(group, _labels(name)))
         yield from _from_tags(names, group, tagged.get((group.label, group.name), {}))
 
 
 def _from_tags(names: Names, group: Group, tagged: Mapping[str, Sequence[str]]) -> Iterator[tuple[Mention, Group, str]]:
     for name, tags in tagged.items():
         if names.may_mention(text := " ".join(tags)):
-            yield from ((mention, group, name) for mention in names.mentions(group, f"{name} {text}"))
+            yield from ((mention, group, name) for mention in names.mentions(group, f"{_labels(name)} {text}"))
