@@ -165,16 +165,14 @@ class Session:
         if self.out != self.root and report.is_relative_to(self.out) and self.change.commits(name):
             fix = "Remove it from the commit; evidence must come from a run."
             raise GateError("untrusted-evidence", "this change commits it into Gate's output folder", fix, name)
-        if self.environment.ci and self._is_inherited(name) and self._last_edit[1]:
-            cause = f"tracked, and the same as before the change edited `{self._last_edit[1]}`"
+        is_inherited = self.environment.ci and name in self.listing.tracked and not self.change.touches(name)
+        if is_inherited and (source := next(filter(paths.language, self.change.status), None)):
+            cause = f"tracked, and the same as before the change touched `{source}`"
             raise GateError("stale-report", cause, "Remove it from git, and have the tests write it.", name)
         # In CI a fresh checkout is newer than every downloaded report.
         if not self.environment.ci and report.stat().st_mtime < self._last_edit[0]:
             cause = f"older than `{self._last_edit[1]}`, which the change edits"
             raise GateError("stale-report", cause, "Run the tests again.", name)
-
-    def _is_inherited(self, name: str) -> bool:
-        return name in self.listing.tracked and not self.change.touches(name)
 
     @cached_property
     def _last_edit(self) -> tuple[float, str]:

@@ -405,10 +405,12 @@ def test_posture_and_dry_run_change_only_the_exit(project, args, report, expecte
     assert json.loads(run.stdout) == run.report
 
 
-def test_a_tracked_report_that_no_run_rewrote_is_stale_in_ci(project):
+@pytest.mark.parametrize("edit", ["echo RATE = 2 > cart.py", "git rm -q cart.py", "git mv cart.py basket.py"])
+def test_a_tracked_report_that_no_run_rewrote_is_stale_in_ci(project, edit):
     project.commit({"cart.py": "", "head.xml": junit(test_a="pass")})
     project.branch()
-    project.commit({"cart.py": "RATE = 2\n"})
+    project.sh(edit)
+    project.git("commit", "-qam", "Change")
     arguments = ("--tests", "head.xml", "--base", "main")
     assert project.check(*arguments, env={"CI": "true"}).codes() == ["stale-report"]
     project.write({"head.xml": junit(test_a="pass", test_b="pass")})
