@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
 
+from support.fake_github import FakeGitHub  # noqa: E402
 from support.project import Project  # noqa: E402
 from support.suites import Tally  # noqa: E402
 
@@ -16,6 +17,12 @@ settings.load_profile("gate")
 def project(tmp_path):
     """An empty git repository on the branch `main`."""
     return Project(tmp_path / "repo")
+
+
+@pytest.fixture
+def github(project):
+    with FakeGitHub(project) as fake:
+        yield fake
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from support.fake_github import TOKEN, FakeGitHub
+from support.fake_github import TOKEN
 from support.project import ENTRYPOINT, ROOT, Project, pull_request
 from support.suites import config, pytest_file
 from support.tools import need
@@ -63,12 +63,6 @@ def actions(tmp_path):
         "actions/download-artifact@v4": "download",
     }
     return [f"--local-repository={name}={folder.path / place}" for name, place in uses.items()]
-
-
-@pytest.fixture
-def github(project):
-    with FakeGitHub(project) as server:
-        yield server
 
 
 @pytest.fixture

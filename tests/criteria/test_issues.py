@@ -2,17 +2,11 @@
 
 import pytest
 
-from support.fake_github import FakeGitHub, ago
+from support.fake_github import ago
 from support.project import pull_request
 from support.reports import case, junit
 
 BODY = "## Acceptance criteria\n- [x] Carts are saved\n- [ ] Carts expire\n"
-
-
-@pytest.fixture
-def github(project):
-    with FakeGitHub(project) as fake:
-        yield fake
 
 
 def review(project, github, body, *tests):
