@@ -3,11 +3,11 @@
 import os
 
 from gate import pipeline
-from gate.failure import run_to_exit
-from gate.model import GateError
-from gate.options import OPTIONS, choose, read_options
+from gate.core.environment import read_environment
+from gate.core.failure import run_to_exit
+from gate.core.model import GateError
+from gate.core.options import OPTIONS, choose, read_options
 from gate.session import Session
-from gate.sources.environment import read_environment
 
 COMMANDS = ("check", "run", "plan")
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gate.failure import as_gate_error
-from gate.model import CheckResult, Finding, GateError, Report
+from gate.checks.registry import Check, active_checks, needs_of
+from gate.core.failure import as_gate_error
+from gate.core.model import CheckResult, Finding, GateError, Report
 from gate.publish import publish
-from gate.registry import Check, active_checks, needs_of
 from gate.session import Session
 
 
@@ -48,7 +48,7 @@ def _judge(session: Session, report: Report) -> Report:
         posture=session.options.posture or session.config.posture,
     )
     if session.has_github or session.options.prs:
-        from gate.gather.review import add_review
+        from gate.github.overrides import add_review
 
         report = add_review(report, session)
     return report
@@ -66,7 +66,7 @@ def _absent_head(session: Session, checks: Sequence[Check]) -> list[Finding]:
     """The checkout of another commit proves nothing, unless recorded state speaks for the one under review."""
     if not (head := session.commits.absent_head):
         return []
-    from gate.sources.state import any_state_names
+    from gate.repo.state import any_state_names
 
     reads_checkout = session.options.tests or any(one.name in ("stages", "completion") for one in checks)
     if not reads_checkout and any_state_names(session, head):

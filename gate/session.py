@@ -8,18 +8,18 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
-from gate import paths
 from gate.config import Config
 from gate.config.policy import Policy, read_policy
-from gate.files import make_folder, write_atomic
-from gate.model import Finding, GateError
-from gate.options import Options
-from gate.sources.checkout import Change, Listing, ask_ahead, list_files, read_change
-from gate.sources.environment import Environment
-from gate.sources.event import Event, read_event
-from gate.sources.git import Git
-from gate.sources.history import Commits, History
-from gate.sources.reader import Reader
+from gate.core import paths
+from gate.core.environment import Environment
+from gate.core.files import make_folder, write_atomic
+from gate.core.model import Finding, GateError
+from gate.core.options import Options
+from gate.repo.change import Change, Listing, ask_ahead, list_files, read_change
+from gate.repo.event import Event, read_event
+from gate.repo.git import Git
+from gate.repo.history import Commits, History
+from gate.repo.reader import Reader
 
 DEFAULT_OUT = "gate-out"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from gate import schema
-from gate.codes import catalogue
-from gate.options import OPTIONS, Option
+from gate.core import schema
+from gate.core.codes import catalogue
+from gate.core.options import OPTIONS, Option
 from gate.publish.outputs import OUTPUTS
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +17,7 @@ _ACTION_ONLY = {
     "working-directory": ("Folder, from the workspace, where relative paths start.", "."),
     "token": ("GitHub token. Read access is enough, unless `comment` or `file-issues` is on.", "${{ github.token }}"),
 }
-_AREAS = {"general": "Any check", "run": "Running suites", "github": "GitHub"}
+_AREAS = {"core": "Any check", "runner": "Running suites", "github": "GitHub"}
 
 
 def _inputs() -> dict[str, tuple[str, str]]:
@@ -100,7 +100,7 @@ def config_table() -> Iterator[str]:
 
 def findings_tables() -> Iterator[str]:
     entries = catalogue()
-    for area in ("general", "tests", "run", "coverage", "criteria", "stages", "completion", "github"):
+    for area in ("core", "tests", "runner", "coverage", "criteria", "stages", "completion", "github"):
         yield from ("", f"## {_AREAS.get(area, area.capitalize())}", "")
         own = {code: entry for code, entry in entries.items() if entry.area == area}
         yield from _table(

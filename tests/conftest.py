@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("support")
 
 from support.fake_github import FakeGitHub  # noqa: E402
+from support.fake_github.review import Review  # noqa: E402
 from support.project import Project  # noqa: E402
 from support.suites import Tally  # noqa: E402
 
@@ -28,3 +29,8 @@ def github(project):
 @pytest.fixture
 def tally(tmp_path):
     return Tally(tmp_path)
+
+
+@pytest.fixture
+def review(project, github):
+    return Review(project, github)

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import click
 
 from gate import __version__
-from gate.failure import run_to_exit
-from gate.options import OPTIONS, read_options
+from gate.core.environment import read_environment
+from gate.core.failure import run_to_exit
+from gate.core.options import OPTIONS, read_options
 from gate.session import Session
-from gate.sources.environment import read_environment
 
 COMMANDS = ("check", "run", "plan", "inspect", "explain", "init", "attest", "fill")
 

@@ -15,6 +15,6 @@ def command(items: tuple[str, ...], reason: str, by: str, **given: Any) -> int:
 
     The sign-off holds for this commit on this machine, and never in CI. With no ITEM, lists what awaits one.
     """
-    from gate.runner.attest import attest
+    from gate.checks.stages.attest import attest
 
     return attest(open_session(given), items, reason, by)

@@ -4,9 +4,9 @@ import click
 
 from gate import pipeline
 from gate.cli import shared_options
-from gate.options import read_options
+from gate.core.environment import read_environment
+from gate.core.options import read_options
 from gate.session import Session
-from gate.sources.environment import read_environment
 
 
 @click.command("check", epilog="Example: gate check --tests 'out/*.xml' --coverage coverage.xml --base main")

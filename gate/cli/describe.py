@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from gate.files import MAX_DOCUMENT_BYTES, MIB
-from gate.formats.sniff import opening
-from gate.formats.tests import parse_tests
-from gate.formats.text import ForeignFormatError, FormatError, decode, reading
-from gate.paths import ending
+from gate.checks.tests.formats import parse_tests
+from gate.core.files import MAX_DOCUMENT_BYTES, MIB
+from gate.core.paths import ending
+from gate.core.sniff import opening
+from gate.core.text import ForeignFormatError, FormatError, decode, reading
 
 _DOCUMENT_ENDINGS = ("md", "markdown", "mdx", "feature")
 
@@ -34,15 +34,15 @@ def _tests(data: bytes) -> dict[str, Any]:
 
 
 def _coverage(data: bytes) -> dict[str, Any]:
-    from gate.formats.coverage import describe_coverage
+    from gate.checks.coverage.formats import describe_coverage
 
     return describe_coverage(data)
 
 
 def _criteria(data: bytes, name: str) -> dict[str, Any]:
     from gate.checks.criteria.facts import Origin, Stated
-    from gate.checks.criteria.identity import identify
-    from gate.formats.criteria import parse_criteria
+    from gate.checks.criteria.formats import parse_criteria
+    from gate.checks.criteria.judge.identity import identify
 
     if len(data) > MAX_DOCUMENT_BYTES:
         raise FormatError(f"not a report, and larger than the {MAX_DOCUMENT_BYTES // MIB} MiB that a document may be")

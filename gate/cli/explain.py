@@ -2,10 +2,10 @@ import textwrap
 
 import click
 
-from gate import console
-from gate.codes import catalogue
-from gate.model import GateError
-from gate.words import suggest
+from gate.core import console
+from gate.core.codes import catalogue
+from gate.core.model import GateError
+from gate.core.words import suggest
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from gate import console
 from gate.cli.describe import describe
-from gate.files import MAX_REPORT_BYTES, read_bytes
+from gate.core import console
+from gate.core.files import MAX_REPORT_BYTES, read_bytes
 
 
 @click.command("inspect", epilog="Example: gate inspect junit.xml --format json")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gate.model import NOTHING
+from gate.core.model import NOTHING
 
 DEFAULT_RETRIES = 2
 DEFAULT_TIMEOUT_SECONDS = 1800

@@ -4,9 +4,9 @@ import posixpath
 from typing import Any
 
 from gate.config import Config
-from gate.formats.text import FormatError
-from gate.formats.yaml import KeyPath, YamlDocument
-from gate.words import suggest
+from gate.core.text import FormatError
+from gate.core.words import suggest
+from gate.core.yaml import KeyPath, YamlDocument
 
 OVERRIDE_PHRASE = "OVERRIDE: shipping with test failures —"
 _CLUSTER_KEYS = {"cluster": "name", "command": "command", "working_dir": "working_dir"}

@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from gate import schema
 from gate.config import Config, Suite
 from gate.config.forge import is_forge, translate_forge
-from gate.formats.text import FormatError, decode, reading
-from gate.formats.yaml import KeyPath, YamlDocument, parse_yaml
-from gate.model import GateError
-from gate.words import shorten, suggest
+from gate.core import schema
+from gate.core.model import GateError
+from gate.core.text import FormatError, decode, reading
+from gate.core.words import shorten, suggest
+from gate.core.yaml import KeyPath, YamlDocument, parse_yaml
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

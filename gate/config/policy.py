@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gate.config import Config, Suite
-from gate.files import read_bytes
-from gate.formats.commands import is_plain_pytest
-from gate.model import Finding, GateError
+from gate.config.commands import is_plain_pytest
+from gate.core.files import read_bytes
+from gate.core.model import Finding, GateError
 
 if TYPE_CHECKING:
     from gate.session import Session

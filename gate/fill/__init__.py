@@ -3,25 +3,25 @@
 import time
 from collections.abc import Sequence
 
-from gate import console
-from gate.checks.criteria import Feature, trace
+from gate.checks.criteria import gather as criteria
 from gate.checks.criteria.facts import CriteriaFacts
-from gate.checks.criteria.findings import project_language
-from gate.files import hand_back, write_atomic
+from gate.checks.criteria.judge import Feature, trace
+from gate.checks.criteria.judge.findings import project_language
+from gate.checks.criteria.publish import write_back
+from gate.checks.registry import CHECKS
+from gate.checks.tests.gather.runs import commanded_suites
+from gate.core import console
+from gate.core.files import hand_back, write_atomic
+from gate.core.model import GateError
+from gate.core.words import suggest
 from gate.fill.agent import Agent
 from gate.fill.briefs import ROLES, Briefs
 from gate.fill.tasks import criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
-from gate.gather import criteria
-from gate.gather.test_runs import commanded_suites
-from gate.model import GateError
-from gate.publish.review_tests import write_back
-from gate.registry import CHECKS
 from gate.runner import record
 from gate.runner.worktree import temporary_worktree
 from gate.session import Session
-from gate.words import suggest
 
 _ADDED = ("test-added", "testability-change")
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from gate import console, schema
+from gate.core import console, schema
+from gate.core.model import GateError
+from gate.core.words import shorten, some
 from gate.fill.briefs import Briefs
 from gate.fill.tasks import Task
 from gate.fill.workbench import RejectedError, Workbench
-from gate.model import GateError
 from gate.runner.process import run_command
-from gate.words import shorten, some
 
 DEFAULT_TIMEOUT_SECONDS = 900
 _OBJECT_START = re.compile(r'\{\s*"')

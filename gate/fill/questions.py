@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gate import console
+from gate.core import console
 from gate.fill.tasks import Task
 
 WAITING = ("open-question", "doc-disagreement")

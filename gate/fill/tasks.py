@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from gate.checks.criteria import Feature
 from gate.checks.criteria.facts import Item, Sweep
-from gate.checks.criteria.findings import test_name
-from gate.checks.criteria.history import coverage_entries, is_below_floor
+from gate.checks.criteria.judge import Feature
+from gate.checks.criteria.judge.findings import test_name
+from gate.checks.criteria.judge.history import coverage_entries, is_below_floor
 
 
 class Task(NamedTuple):

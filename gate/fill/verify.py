@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from gate import paths
-from gate.checks.criteria import trace
 from gate.checks.criteria.facts import CriteriaFacts, LinkedTest, Origin
-from gate.checks.criteria.linking import Outcomes
-from gate.checks.criteria.references import References, readings
+from gate.checks.criteria.judge import trace
+from gate.checks.criteria.judge.linking import Outcomes
+from gate.checks.criteria.judge.references import References, readings
 from gate.checks.tests.compare import compare
+from gate.core import paths
+from gate.core.text import decode
 from gate.fill.tasks import Task
 from gate.fill.workbench import Edit, RejectedError
-from gate.formats.definitions import test_bodies, titles
-from gate.formats.text import decode
+from gate.repo.definitions import test_bodies, titles
 
 _TOKEN = re.compile(r"\w+|[<>=!]=|\S")
 _SHARED_SETUP = re.compile(r"(?:^|/)conftest\.py$")  # it can change what any test runs

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gate import paths
 from gate.checks.criteria.facts import CriteriaFacts
-from gate.files import write_atomic
-from gate.gather.criteria import groups_of
-from gate.gather.criteria.sweep import gather_sweeps
-from gate.gather.test_runs import commanded_suites, settle
-from gate.model import GateError
-from gate.options import Options
-from gate.runner.elsewhere import run_elsewhere
+from gate.checks.criteria.gather import groups_of
+from gate.checks.criteria.gather.sweep import gather_sweeps
+from gate.checks.tests.gather.runs import commanded_suites, settle
+from gate.checks.tests.record.elsewhere import run_elsewhere
+from gate.core import paths
+from gate.core.files import write_atomic
+from gate.core.model import GateError
+from gate.core.options import Options
+from gate.repo.change import read_change
 from gate.runner.isolation import Isolation
 from gate.runner.worktree import Worktree
 from gate.session import Session
-from gate.sources.checkout import read_change
 
 
 class RejectedError(Exception):

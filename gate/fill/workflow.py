@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gate import console, paths
-from gate.checks.criteria import Feature
 from gate.checks.criteria.facts import LinkedTest
-from gate.checks.criteria.findings import project_language
+from gate.checks.criteria.judge import Feature
+from gate.checks.criteria.judge.findings import project_language
+from gate.core import console, paths
+from gate.core.text import decode
+from gate.core.words import one_line
 from gate.fill import questions, verify
 from gate.fill.agent import Agent
 from gate.fill.tasks import Task, coverage_tasks, criteria_tasks, task_for
 from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
-from gate.formats.text import decode
-from gate.words import one_line
 
 
 class Outcome(NamedTuple):

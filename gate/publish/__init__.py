@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from gate import console
-from gate.failure import as_gate_error
-from gate.model import CheckResult, GateError, Report
-from gate.registry import CHECKS, Check
+from gate.checks.registry import CHECKS, Check
+from gate.core import console
+from gate.core.failure import as_gate_error
+from gate.core.model import CheckResult, GateError, Report
 from gate.session import Session
 
 
@@ -25,7 +25,7 @@ def _publishers(report: Report, session: Session) -> Iterator[tuple[str, Callabl
     results = {result.name: result for result in report.checks}
     for check in (check for check in CHECKS if check.sidecar):
         if check.name in results:
-            yield check.sidecar, partial(_run, check.sidecar, report, results[check.name], session)
+            yield check.sidecar, partial(_run, f"checks.{check.name}.publish", report, results[check.name], session)
         elif not results:
             yield check.sidecar, partial(_retract, check, report, session)
     wanted = {
@@ -40,17 +40,22 @@ def _publishers(report: Report, session: Session) -> Iterator[tuple[str, Callabl
         "terminal": True,
         "forge": session.under_forge,
     }
-    yield from ((name, partial(_run, name, report, session)) for name, on in wanted.items() if on)
+    yield from ((name, partial(_run, f"publish.{name}", report, session)) for name, on in wanted.items() if on)
 
 
 def _run(module: str, *arguments: object) -> None:
-    import_module(f"gate.publish.{module}").publish(*arguments)
+    import_module(f"gate.{module}").publish(*arguments)
 
 
 def _retract(check: Check, report: Report, session: Session) -> None:
     """When a run fails before any check, a file that an earlier one wrote must not go on saying that it passed."""
     with suppress(GateError):  # without a config there may be no telling where that file is
-        _run(check.sidecar, report, CheckResult(check.name, "could not be judged", report.notes), session)
+        _run(
+            f"checks.{check.name}.publish",
+            report,
+            CheckResult(check.name, "could not be judged", report.notes),
+            session,
+        )
 
 
 def _warn(message: str, session: Session) -> None:

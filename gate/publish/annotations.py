@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from actions_toolkit.command import Command
 
-from gate import console
-from gate.model import Finding, Report, Verdict
+from gate.core import console
+from gate.core.model import Finding, Report, Verdict
+from gate.core.words import one_line, shorten
 from gate.publish.groups import group_findings, title_of
 from gate.session import Session
-from gate.words import one_line, shorten
 
 PER_LEVEL = 10  # the runner drops the rest without a word
 _MESSAGE_CHARS = 4000

@@ -1,9 +1,9 @@
 """Saves this run as the baseline for the changes that build on it."""
 
-from gate.files import write_atomic
-from gate.formats.baseline import FILE_NAME, write_baseline
-from gate.model import Report, Verdict
-from gate.paths import language
+from gate.checks.tests.formats.baseline import FILE_NAME, write_baseline
+from gate.core.files import write_atomic
+from gate.core.model import Report, Verdict
+from gate.core.paths import language
 from gate.session import Session
 
 

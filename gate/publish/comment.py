@@ -1,15 +1,15 @@
 """One comment for each pull request and job, kept up to date. Gate never reads a verdict back from it."""
 
-from gate.checks.signoffs import Comment
-from gate.formats.fingerprint import fingerprint
-from gate.gather.pulls import has_landed, judged_commit, reviewed_pulls
-from gate.model import GateError, Report, Verdict
+from gate.core.fingerprint import fingerprint
+from gate.core.model import GateError, Report, Verdict
+from gate.github.api import connect
+from gate.github.api.comments import pull_discussion
+from gate.github.api.replies import Need
+from gate.github.pulls import has_landed, judged_commit, reviewed_pulls
+from gate.github.statements import Comment
 from gate.publish import summary
 from gate.publish.forge import markers
 from gate.session import Session
-from gate.sources.github import connect
-from gate.sources.github.comments import pull_discussion
-from gate.sources.github.replies import Need
 
 MAX_BYTES = 65_000  # GitHub refuses more than 65,536 characters
 _WRITE = Need("write the comment", "pull-requests: write")

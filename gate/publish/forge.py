@@ -1,7 +1,7 @@
 """The markers that ForgeDock's tools read from a test gate's output."""
 
-from gate import console
-from gate.model import Report, Verdict
+from gate.core import console
+from gate.core.model import Report, Verdict
 from gate.session import Session
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gate.model import Finding, Report, Verdict
+from gate.core.model import Finding, Report, Verdict
 
 BAR_CELLS = 10
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gate.formats.references import NUMBER
-from gate.formats.text import printable
-from gate.model import Finding
+from gate.core.model import Finding
+from gate.core.text import printable
+from gate.core.words import count, one_line, shorten
+from gate.github.references import NUMBER
 from gate.publish.markup import block, code, text
-from gate.words import count, one_line, shorten
 
 MAX_LISTED = 30
 MAX_BODY_CHARS = 60_000  # with room for the markers below GitHub's 65,536

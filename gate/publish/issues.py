@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from gate.formats.fingerprint import fingerprint
-from gate.gather.pulls import base_branch
-from gate.model import Finding, GateError, Report
+from gate.core.fingerprint import fingerprint
+from gate.core.model import Finding, GateError, Report
+from gate.core.words import count
+from gate.github.api import connect
+from gate.github.pulls import base_branch
 from gate.publish.issue_drafts import Context, Draft, failure_draft, gap_draft, references
 from gate.publish.markup import code
 from gate.session import Session
-from gate.sources.github import connect
-from gate.words import count
 
 MAX_PER_RUN = 10
 MAX_GAPS_PER_ISSUE = 200
@@ -31,7 +31,7 @@ class _Filed:
     """What the tracker already holds under one label. Listed, because search lags behind."""
 
     def __init__(self, session: Session, labels: Mapping[str, str]) -> None:
-        from gate.sources.github.tracker import standing_issues
+        from gate.github.api.tracker import standing_issues
 
         self.keys: set[str] = set()
         self.foreign_titles: list[str] = []
@@ -51,7 +51,7 @@ def publish(report: Report, session: Session) -> None:
     filings = [*_failures(report, session), *_gaps(report, session)]
     if not filings:
         return
-    from gate.sources.github.tracker import create_issue, ensure_label
+    from gate.github.api.tracker import create_issue, ensure_label
 
     github, limit = connect(session), session.config.section("issues").get("max_per_run", MAX_PER_RUN)
     for name, colour in {name: colour for one in filings[:limit] for name, colour in one.labels.items()}.items():

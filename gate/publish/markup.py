@@ -2,8 +2,8 @@
 
 import re
 
-from gate.formats.text import printable
-from gate.words import one_line, shorten
+from gate.core.text import printable
+from gate.core.words import one_line, shorten
 
 _JOINER = "\u2060"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from actions_toolkit.file_command import issue_file_command, prepare_key_value_message
 
-from gate.console import inert
-from gate.model import GateError, Report
+from gate.core.console import inert
+from gate.core.model import GateError, Report
+from gate.core.secrets import redact
+from gate.core.words import one_line, shorten
 from gate.publish.report_json import FILE_NAME
-from gate.secrets import redact
 from gate.session import Session
-from gate.words import one_line, shorten
 
 OUTPUTS = {
     "verdict": "PASS, BLOCK, SKIP or ERROR.",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from gate.files import replace_or_remove
-from gate.model import Badge, Cell, Code, Finding, Report, Table, Verdict
+from gate.core.files import replace_or_remove
+from gate.core.model import Badge, Cell, Code, Finding, Report, Table, Verdict
 from gate.publish.groups import leniency, place_of, title_of
 from gate.publish.page import render_page
 from gate.session import Session

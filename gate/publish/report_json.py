@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gate import __version__
-from gate.files import replace_or_remove
-from gate.model import CheckResult, Finding, Report
+from gate.core.files import replace_or_remove
+from gate.core.model import CheckResult, Finding, Report
 from gate.session import Session
 
 FILE_NAME = "report.json"

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
-from gate.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.core.words import count
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
 from gate.publish.markup import block, code, text
 from gate.publish.outputs import append
 from gate.session import Session
-from gate.words import count
 
 MAX_BYTES = 500_000  # GitHub drops a summary over 1 MiB whole
 _OPEN_GROUPS = 10

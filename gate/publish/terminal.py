@@ -4,11 +4,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gate import console
-from gate.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.core import console
+from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
+from gate.core.words import one_line, shorten
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
 from gate.session import Session
-from gate.words import one_line, shorten
 
 _BLOCKING_GROUPS = 15
 _OTHER_GROUPS = 8

@@ -4,10 +4,10 @@ import json
 import time
 from collections.abc import Sequence
 
-from gate import console
-from gate.files import hand_back
+from gate.checks.registry import CHECKS, Check
+from gate.core import console
+from gate.core.files import hand_back
 from gate.publish.outputs import set_outputs
-from gate.registry import CHECKS, Check
 from gate.session import Session
 
 
@@ -26,7 +26,7 @@ def record(session: Session, checks: Sequence[Check]) -> None:
 
 
 def run(session: Session) -> int:
-    from gate.gather.suite_runs import recorded_faults
+    from gate.checks.tests.gather.recorded import recorded_faults
 
     checks = [check for check in CHECKS if check.named(session)]
     record(session, checks or CHECKS[:1])

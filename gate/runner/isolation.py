@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from gate import paths
 from gate.config import Suite
-from gate.model import GateError
+from gate.core import paths
+from gate.core.model import GateError
+from gate.repo.git import HOOK_VARIABLES
 from gate.runner.process import child_environment
 from gate.runner.worktree import Worktree
-from gate.sources.git import HOOK_VARIABLES
 
 _STARTUP = Path(__file__).parent / "startup"
 _PYTHON_COMMAND = re.compile(r"\b(?:python[\d.]*|pytest|tox|nox)\b")

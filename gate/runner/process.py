@@ -14,10 +14,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gate import console
-from gate.formats.text import printable
-from gate.model import GateError
-from gate.secrets import redact
+from gate.core import console
+from gate.core.model import GateError
+from gate.core.secrets import redact
+from gate.core.text import printable
 
 KEPT_OUTPUT_BYTES = 4 << 20
 _LONGEST_LINE = 1 << 20

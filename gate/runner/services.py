@@ -3,7 +3,7 @@
 import subprocess
 
 from gate.config import Suite
-from gate.model import GateError
+from gate.core.model import GateError
 from gate.runner.process import child_environment
 
 _TIMEOUT_SECONDS = 20

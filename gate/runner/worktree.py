@@ -13,9 +13,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gate.repo.git import Git
+from gate.repo.state import digest_of
 from gate.session import Session
-from gate.sources.git import Git
-from gate.sources.state import digest_of
 
 _COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 
-from gate import console
 from gate.config.policy import DEFAULT_NAMES
-from gate.files import write_atomic
-from gate.model import GateError
+from gate.core import console
+from gate.core.files import write_atomic
+from gate.core.model import GateError
 from gate.session import Session
 from gate.setup.detect import Stack, evidence_settings, stacks
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gate import paths
-from gate.files import read_bytes
-from gate.formats.text import FormatError, decode, parse_json
+from gate.core import paths
+from gate.core.files import read_bytes
+from gate.core.text import FormatError, decode, parse_json
 from gate.session import Session
 
 _PYTHON = (

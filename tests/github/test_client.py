@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from gate.model import GateError
-from gate.sources.github.address import Address, locate
-from gate.sources.github.client import PATIENT, Client
-from gate.sources.github.pulls import READ_ISSUES, read_pulls
+from gate.core.model import GateError
+from gate.github.api.address import Address, locate
+from gate.github.api.client import PATIENT, Client
+from gate.github.api.pulls import READ_ISSUES, read_pulls
 from support.fake_github import TOKEN, FakeGitHub
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.checks.signoffs import statements
-from gate.formats.references import closed_by_body, closed_by_commit, pull_number
+from gate.github.references import closed_by_body, closed_by_commit, pull_number
+from gate.github.statements import statements
 
 HEAD = "1a2b3c4d" * 5
 

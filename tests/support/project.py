@@ -11,8 +11,8 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from gate import schema
-from gate.codes import catalogue
+from gate.core import schema
+from gate.core.codes import catalogue
 
 ROOT = Path(__file__).parents[2]
 GATE = [sys.executable, "-m", "gate"]

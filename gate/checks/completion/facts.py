@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gate.formats.citations import Evidence
-from gate.formats.plans import Criterion
-from gate.formats.votes import Decision, Vote
-from gate.model import Finding, GateError
+from gate.checks.completion.formats.plans import Criterion
+from gate.checks.completion.formats.votes import Decision, Vote
+from gate.checks.evidence.citations import Evidence
+from gate.core.model import Finding, GateError
 
 CONSENSUS, QUORUM = "reviewer_consensus", "oracle_quorum"
 

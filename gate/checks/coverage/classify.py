@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from gate.formats.text import FormatError, decode, parse_json
+from gate.core.text import FormatError, decode, parse_json
 
 # Dependencies, manifest keys (`key:`) and files (`file:`) that give each signal.
 _SIGNALS = {

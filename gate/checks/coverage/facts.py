@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.tiers import THRESHOLDS
-from gate.formats.coverage.lines import FileLines
-from gate.model import NOTHING, Finding
+from gate.core.model import NOTHING, Finding
 
 
 class Policy(NamedTuple):

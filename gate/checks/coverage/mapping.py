@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gate import paths
+from gate.core import paths
 
 _MAX_NAMESAKES = 24  # past this, a path needs more of its folders to match before it proposes anything
 _INSTALLED = ("site-packages/", "dist-packages/")

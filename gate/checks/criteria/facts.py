@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from gate.formats.criteria import Criterion
-from gate.formats.criteria.covers import Claim
-from gate.formats.review_history import History
-from gate.formats.tests.names import TestId
-from gate.formats.tests.results import Failure, Results
-from gate.model import NOTHING, Finding
+from gate.checks.criteria.formats import Criterion
+from gate.checks.criteria.formats.covers import Claim
+from gate.checks.criteria.formats.review_history import History
+from gate.checks.tests.formats.names import TestId
+from gate.checks.tests.formats.results import Failure, Results
+from gate.core.model import NOTHING, Finding
 
 Outcome = Literal["failed", "passed", "skipped", "unrun"]
 

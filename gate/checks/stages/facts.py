@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gate.checks.signoffs import Rejection
-from gate.formats.citations import Evidence
-from gate.formats.stages.handoff import Handoff
-from gate.formats.stages.knowledge import Knowledge
-from gate.formats.stages.manifest import Entry
-from gate.formats.stages.report import Report
-from gate.formats.stages.reviews import Review
-from gate.formats.stages.rubric import Evaluation
-from gate.model import NOTHING, Finding, GateError, Severity
+from gate.checks.evidence.citations import Evidence
+from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.knowledge import Knowledge
+from gate.checks.stages.formats.manifest import Entry
+from gate.checks.stages.formats.report import Report
+from gate.checks.stages.formats.reviews import Review
+from gate.checks.stages.formats.rubric import Evaluation
+from gate.core.model import NOTHING, Finding, GateError, Severity
+from gate.github.statements import Rejection
 
 UNDECIDED = "undecided"
 NOT_RUN = "row-not-run"

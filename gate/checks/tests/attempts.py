@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gate.formats.commands import fails_outside_tests
-from gate.formats.tests.names import Names, TestId
-from gate.formats.tests.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, failure
+from gate.checks.tests.formats.names import Names, TestId
+from gate.checks.tests.formats.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SUITE, Failure, Results, failure
+from gate.config.commands import fails_outside_tests
 
 _FATAL_SIGNALS = (134, 137, 139)  # abort, kill and segfault, as a shell reports them
 _VOLATILE = re.compile(

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gate.formats.tests.names import Names, TestId
-from gate.formats.tests.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
+from gate.checks.tests.formats.names import Names, TestId
+from gate.checks.tests.formats.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
 
 
 class Comparison(NamedTuple):

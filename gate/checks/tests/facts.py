@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.tests.compare import Comparison
-from gate.formats.tests.names import TestId
-from gate.model import NOTHING, Finding
+from gate.checks.tests.formats.names import TestId
+from gate.core.model import NOTHING, Finding
 
 
 class Place(NamedTuple):

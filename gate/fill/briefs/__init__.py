@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 
-from gate import schema
-from gate.checks.criteria import Feature
+from gate.checks.criteria.judge import Feature
+from gate.checks.tests.gather.runs import commanded_suites
+from gate.core import schema
 from gate.fill.tasks import Task
-from gate.gather.test_runs import commanded_suites
 from gate.session import Session
 
 ROLES = ("validator", "skeptic", "prober", "implementer")

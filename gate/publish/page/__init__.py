@@ -8,8 +8,8 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from gate.formats.text import printable
-from gate.model import Badge, Bar, Cell, Code, Table
+from gate.core.model import Badge, Bar, Cell, Code, Table
+from gate.core.text import printable
 
 _FOLDER = Path(__file__).parent
 _SHORT_OUTPUT = 120

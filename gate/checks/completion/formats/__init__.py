@@ -1,0 +1,1 @@
+"""Plans and votes, read from Markdown."""

@@ -1,0 +1,153 @@
+"""The votes of reviewers and oracles, and the decisions that sum them up."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gate.checks.evidence.citations import paths_in
+from gate.markdown.blocks import Line
+from gate.markdown.sections import Page, bare, fold, is_unfilled, labelled, says_nothing
+from gate.markdown.verdicts import UNKNOWN, Statement, Vocabulary, agree, read_word, statements
+
+REVIEW = {"FAIL": "fail(?:ed)?", "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": "pass(?:ed)?"}
+AUDIT = {"BLOCK": "block(?:ed)?|not approved?|reject(?:ed)?", "APPROVE": "approved?"}
+_TALLY = r"(?:\d+ ?/ ?\d+\W+)?"
+_CONSENSUS = {
+    "FAIL": r"not? (?:a )?(?:unanimous(?: pass)?|consensus)|(?:unanimous )?fail(?:ed)?|refused|split",
+    "PASS": rf"{_TALLY}unanimous[ _]pass",
+}
+_QUORUM = {"BLOCK": r"not[ _]approved|blocked|refused|rejected", "APPROVE": "approved"}
+_VOTE_LABEL = r"(?:overall |final )?(?:(?:reviewer|oracle)[ -]\w+ )?(?:verdict|vote)|overall"
+_DECISION_LABEL = r"(?:overall |final )?(?:consensus |quorum )?(?:decision|verdict)|overall"
+_AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decided by"
+_CRITERION_VOTE = re.compile(r"([A-Za-z][\w.-]*)(?: \([^()]*\))? ?(?::|[—–]| -) ?(.*)")
+_SHOUTED = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
+_CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)
+
+
+class CriterionVote(NamedTuple):
+    id: str
+    statement: Statement
+    cites: bool
+
+
+class Vote(NamedTuple):
+    statement: Statement
+    author: str = ""
+    criteria: Sequence[CriterionVote] = ()
+    blockers: Sequence[Line] = ()
+
+
+class Decision(NamedTuple):
+    statement: Statement
+    author: str = ""
+    votes: Sequence[tuple[str, Statement]] = ()  # what it says that each voter voted
+    counts: Sequence[tuple[str, int, int]] = ()  # APPROVE, BLOCK or ALL; the number; its line
+    blockers: Sequence[Line] = ()
+
+
+def read_review(page: Page) -> Vote:
+    # A `Verdict:` under a criterion's own heading is not the overall one, but it must not disagree with a PASS.
+    return Vote(agree(statements(page, _VOTE_LABEL, REVIEW)), _author(page), list(_criterion_votes(page)))
+
+
+def read_audit(page: Page) -> Vote:
+    label = r"(?:open )?(?:critical |cited )?blockers(?: raised)?"
+    sections = page.sections(rf"{label}\b")
+    titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
+    listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
+    raised = [one for one in listed if not (_is_empty_list(one.text) or _CLOSED.search(one.text) or _is_closing(one))]
+    return Vote(agree(statements(page, _VOTE_LABEL, AUDIT)), _author(page), blockers=raised)
+
+
+def _is_empty_list(text: str) -> bool:
+    return says_nothing(text) or text.strip(" .") == "0"
+
+
+def _is_closing(line: Line) -> bool:
+    """The vote and the signature often follow the last section with no heading of their own."""
+    return bool(labelled([line], _VOTE_LABEL) or _signature(line.text))
+
+
+def read_consensus(page: Page) -> Decision:
+    return Decision(_decided(page, _CONSENSUS), _author(page), list(_restated(page, "reviewer", REVIEW)))
+
+
+def read_quorum(page: Page) -> Decision:
+    counts = [
+        (word, int(found[0]), line.number)
+        for word in AUDIT
+        for line in labelled(page.lines, f"count_{word}")
+        if (found := re.match(r"\d{1,6}", line.text))
+    ]
+    for line in [*page.lines, *labelled(page.lines, "result|tally|count|votes")]:
+        if tally := re.match(r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", bare(line.text), re.I):
+            counts += [("APPROVE", int(tally[1]), line.number), ("ALL", int(tally[2]), line.number)]
+    listed = [*labelled(page.lines, "(?:list_)?open[ _]blockers"), *page.entries("(?:list_)?open[ _]blockers\\W*$")]
+    blockers = [one for one in listed if not (_is_empty_list(one.text) or _is_closing(one))]
+    return Decision(_decided(page, _QUORUM), _author(page), list(_restated(page, "oracle", AUDIT)), counts, blockers)
+
+
+def _decided(page: Page, vocabulary: Vocabulary) -> Statement:
+    """A decision may also stand alone at the start of a paragraph, or follow a looser label."""
+    starts = [block.lines[0] for block in page.whole.walk() if block.kind in ("paragraph", "heading")]
+    loose = [line._replace(text=fold(line.text)) for line in starts]
+    loose += labelled(page.lines, "result|status|consensus|quorum|outcome")
+    said = [read_word(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
+    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(one for one in said if not one.flaw)]
+    # Prose may start with the same words, but not in capitals. A refusal counts whatever follows it.
+    hedged = [one for one in said if one.flaw and one.word != UNKNOWN and _SHOUTED.match(bare(one.text))]
+    return agree([*stated, *(one for one in hedged if not stated or bare(one.text).startswith("NOT"))])
+
+
+def _restated(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
+    voter = rf"\W*(?:{role}[ _-]?(?:auditor[ _-]?)?)?([a-z]|\d+)\b"
+    for grid in page.whole.grids():
+        who, verdict = grid.column(role), grid.column("verdict|vote")
+        for row in grid.rows if None not in (who, verdict) else ():
+            if name := re.match(voter, row.text(who).lower()):
+                yield name[1], read_word(row.cell(verdict), vocabulary, strict=False)
+    for line in page.lines:
+        if found := re.match(rf"\W*{role}[ _-]?([a-z]|\d+) ?: ?(.*)", line.text, re.IGNORECASE):
+            said = read_word(line._replace(text=found[2]), vocabulary, strict=False)
+            yield from [(found[1].lower(), said)] if said.word != UNKNOWN else ()
+
+
+def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
+    for grid in page.whole.grids():
+        name, verdict = grid.column("msc|id$|criteri"), grid.column("verdict|vote", "result|status")
+        cited = grid.column("cit", ".*path", "evidence")
+        for row in grid.rows if None not in (name, verdict) else ():
+            identifier = re.match(r"[\w.-]*", bare(row.text(name)))
+            cites = _cites(row.text(cited)) or any(map(paths_in, row.texts))
+            number = identifier[0] if identifier else ""
+            number = f"MSC-{number}" if number.isdigit() else number
+            yield CriterionVote(number, read_word(row.cell(verdict), REVIEW), cites)
+    for line in page.whole.lines():
+        if found := _CRITERION_VOTE.match(bare(line.text)):
+            vote, _, citation = found[2].partition("|")
+            said = read_word(
+                Line(line.number, found[2] if read_word(Line(1, citation), REVIEW).word in REVIEW else vote), REVIEW
+            )
+            if said.word != UNKNOWN or "|" in found[2]:
+                citation = re.sub(r"(?i)^\s*(?:citation|cite|evidence|path)s? ?:", "", citation)
+                yield CriterionVote(found[1], said, _cites(citation) or bool(paths_in(vote)))
+
+
+def _cites(text: str) -> bool:
+    text = re.sub(r"\([^()]*\)", "", text).strip()
+    if is_unfilled(text) or says_nothing(text):
+        return False
+    return bool(paths_in(text)) or re.fullmatch(r"[^\W_]+(?:[-_]+[^\W_]+)+", text) is not None
+
+
+def _signature(text: str) -> str:
+    found = re.fullmatch(r"(?:[—–]|--) ?(\S.{0,60})", text)
+    return found[1] if found else ""
+
+
+def _author(page: Page) -> str:
+    """The signature on the last line, or else a label; without a tool's prefix, as in `plugin:reviewer-a`."""
+    signed = [_signature(line.text) for line in page.lines[-1:]]
+    name = next(filter(None, [*signed, *(line.text for line in labelled(page.lines, _AUTHOR_LABEL))]), "")
+    return re.sub(r"[\W_]+", "-", re.sub(r"^[\w-]+:| \(.*", "", name).lower()).strip("-")

@@ -1,0 +1,137 @@
+"""The completion gate: every criterion has its evidence, the reviewers agree and the oracles have a quorum."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gate.checks.completion.facts import CONSENSUS, QUORUM, CompletionFacts, Gap, Outcome
+from gate.checks.completion.formats.plans import Criterion
+from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, word_of
+from gate.checks.evidence.citations import Evidence
+from gate.checks.evidence.fixes import FIXES
+from gate.core.model import Badge, Cell, CheckResult, Code, Table
+from gate.core.words import count, one_line, some
+
+_ABSENT = ("missing-file", "insufficient-evidence")
+_MOST_UNINDEXED = 5
+NO_INDEX = "has no INDEX.md"
+
+
+def judge(facts: CompletionFacts) -> CheckResult:
+    criteria = list(_criteria(facts))
+    consensus, quorum = consensus_gaps(facts), quorum_gaps(facts)
+    general = [*facts.gaps, *_no_criteria(facts)]
+    gaps = [*general, *(gap for _, own in criteria for gap in own), *consensus, *quorum]
+    items = [item for item, _ in criteria]
+    summary = {
+        "msc": items,
+        CONSENSUS: "FAIL" if consensus or facts.gaps else "PASS",
+        QUORUM: "BLOCKED" if quorum or facts.gaps else "APPROVED",
+        "overall": "REFUSED" if gaps else "COMPLETE",
+    }
+    metrics = {
+        "criteria": len(items),
+        "sealed": sum(item["status"] == "PASS" for item in items),
+        "reviewers_passing": sum(word_of(ballot) == "PASS" for ballot in facts.reviewers.ballots),
+        "approvals": len(approvals(facts.oracles)),
+        "open_blockers": sum(gap.reason == "open-blocker" for gap in gaps),
+    }
+    headline = (
+        f"{metrics['sealed']} of {count(len(items), 'criterion', 'criteria')} have evidence, "
+        f"{metrics['reviewers_passing']} of {count(len(facts.reviewers.ballots), 'reviewer')} pass, "
+        f"{metrics['approvals']} of {count(len(facts.oracles.ballots), 'oracle')} approve"
+    )
+    listing = [
+        *_refused(facts, general),
+        *_listing(facts, criteria, consensus, quorum),
+        f"overall: {summary['overall']}",
+    ]
+    return CheckResult(
+        "completion",
+        headline,
+        [gap.finding() for gap in gaps],
+        reason=f"completion refused: {some(list(dict.fromkeys(gap.subject for gap in gaps)))}" if gaps else "",
+        metrics=metrics,
+        tables=_tables(facts, items),
+        extra={"items": items, **{key: summary[key] for key in (CONSENSUS, QUORUM, "overall")}},
+        listing=listing,
+        payload=Outcome(summary, _refused(facts, gaps), None if gaps else facts.seal),
+    )
+
+
+def _no_criteria(facts: CompletionFacts) -> Iterator[Gap]:
+    if not facts.criteria and not facts.gaps:
+        cause = "defines no criteria" if facts.source else "no criteria are defined"
+        fix = "List them under `completion.criteria` in the config, or as `### MSC-1` sections of a plan."
+        yield Gap("criteria", facts.source, "insufficient-evidence", cause, fix)
+
+
+def _criteria(facts: CompletionFacts) -> Iterator[tuple[dict[str, Any], list[Gap]]]:
+    seen = set()
+    for criterion, evidence in facts.criteria:
+        gaps = [_gap(facts, criterion, one) for one in evidence if one.problem]
+        if criterion.id.upper() in seen:
+            cause = f"defines {criterion.id} twice"
+            gaps.append(Gap(criterion.id, facts.source, "malformed", cause, "Give each its own id.", criterion.line))
+        if not evidence:
+            cause, fix = f"cites no path for {criterion.id}", "Add an `Evidence:` line with the path."
+            gaps.append(Gap(criterion.id, facts.source, "insufficient-evidence", cause, fix, criterion.line))
+        seen.add(criterion.id.upper())
+        status = "INSUFFICIENT" if any(gap.reason in _ABSENT for gap in gaps) else "FAIL" if gaps else "PASS"
+        item = {"id": criterion.id, "status": status, "citations": [_cited(facts, one.path) for one in evidence]}
+        if unindexed := [one for one in evidence if one.cause == NO_INDEX]:
+            item["citations"] = [_cited(facts, one.path) for one in unindexed[:_MOST_UNINDEXED]]
+            item["note"] = f"{count(len(unindexed), 'folder')} without an INDEX.md"
+        yield item, gaps
+
+
+def _gap(facts: CompletionFacts, criterion: Criterion, evidence: Evidence) -> Gap:
+    gap = Gap(criterion.id, evidence.path, evidence.problem, evidence.cause, FIXES[evidence.problem], evidence.line)
+    return gap if evidence.line else gap._replace(file=facts.source, line=evidence.citation.line)
+
+
+def _cited(facts: CompletionFacts, path: str) -> str:
+    return path.removeprefix(f"{facts.root}/")
+
+
+def _columns(verb: str, *cells: str) -> str:
+    return "  ".join([verb.ljust(len("REFUSED")), *(one_line(cell) or "-" for cell in cells)])
+
+
+def _refused(facts: CompletionFacts, gaps: Sequence[Gap]) -> list[str]:
+    return list(dict.fromkeys(_columns("REFUSED", gap.subject, _cited(facts, gap.path), gap.reason) for gap in gaps))
+
+
+def _listing(
+    facts: CompletionFacts,
+    criteria: Sequence[tuple[dict[str, Any], list[Gap]]],
+    consensus: Sequence[Gap],
+    quorum: Sequence[Gap],
+) -> Iterator[str]:
+    for item, gaps in criteria:
+        yield from _refused(facts, gaps) or [_columns("SEAL", item["id"], some(item["citations"], 3))]
+    if facts.gaps:
+        return
+    yield from _refused(facts, consensus) or [
+        _columns("APPROVE", "consensus", _cited(facts, facts.reviewers.decision_path))
+    ]
+    tally = f"{len(approvals(facts.oracles))}/{len(facts.oracles.ballots)} approve, 0 blockers"
+    yield from _refused(facts, quorum) or [
+        _columns("APPROVE", "quorum", _cited(facts, facts.oracles.decision_path), tally)
+    ]
+
+
+def _tables(facts: CompletionFacts, items: Sequence[dict[str, Any]]) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [item["id"], criterion.text, _badge(item["status"]), Code(some(item["citations"], 3))]
+        for (criterion, _), item in zip(facts.criteria, items, strict=True)
+    ]
+    rows.sort(key=lambda row: row[2] == _badge("PASS"))
+    ballots = [*facts.reviewers.ballots, *facts.oracles.ballots]
+    votes: list[list[Cell]] = [[Code(one.path), _badge("stale" if one.changed else word_of(one))] for one in ballots]
+    note = "Evidence is present, well formed and voted on. Whether it proves its claim is not computed."
+    tables = [Table("Success criteria", ("Id", "Criterion", "Status", "Evidence"), rows, note)]
+    return [table for table in [*tables, Table("Votes", ("File", "Vote"), votes)] if table.rows]
+
+
+def _badge(word: str) -> Badge:
+    return Badge(word, "good" if word in ("PASS", "APPROVE") else "bad")

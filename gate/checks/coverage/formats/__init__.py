@@ -1,0 +1,80 @@
+"""Coverage reports, told apart by content. A new format is a module with `read`, and one entry here."""
+
+import re
+from importlib import import_module
+from typing import Any
+
+from gate.checks.coverage.formats.lines import Coverage
+from gate.core.sniff import opening
+from gate.core.text import ForeignFormatError, FormatError, parse_json, reading
+
+FORMATS = "Cobertura, LCOV, JaCoCo, Clover, a Go coverprofile, Istanbul JSON or coverage.py JSON"
+_FIX = f"Check that the coverage tool finished and wrote this file as {FORMATS}."
+
+
+def read_coverage(data: bytes, name: str) -> Coverage:
+    with reading(name, "unreadable-report", _FIX):
+        return parse_coverage(data)
+
+
+def read_if_coverage(data: bytes, name: str) -> Coverage | None:
+    """For a file that only its name suggested."""
+    with reading(name, "unreadable-report", _FIX):
+        try:
+            return parse_coverage(data)
+        except ForeignFormatError:
+            return None
+
+
+def describe_coverage(data: bytes) -> dict[str, Any]:
+    coverage = parse_coverage(data)
+    files = coverage.files.values()
+    counts = {"lines": sum(one.total for one in files), "covered": sum(one.covered for one in files)}
+    return {"kind": "coverage", "format": coverage.format, "files": len(files), **counts}
+
+
+def parse_coverage(data: bytes) -> Coverage:
+    start = opening(data)
+    if start.startswith("<"):
+        from gate.core.xml import read_xml
+
+        return read_xml(data, _from_xml)
+    if start.startswith("{"):
+        return _from_json(parse_json(data))
+    if start.startswith("mode:"):
+        return _read("go", data)
+    if re.match(r"(?:#[^\r\n]*+\s++)*+(?:TN|SF):", start):
+        return _read("lcov", data)
+    raise ForeignFormatError("not a coverage report in any format that Gate reads")
+
+
+def _from_xml(root: str, data: bytes) -> Coverage:
+    if root == "report":
+        return _read("jacoco", data)
+    if root != "coverage":
+        raise ForeignFormatError(f"XML with the root `{root}` is not a coverage report")
+    return _read("clover" if re.search(r"<project[\s/>]", opening(data)) else "cobertura", data)
+
+
+def _from_json(document: Any) -> Coverage:
+    if isinstance(document.get("files"), dict) and ("meta" in document or "totals" in document):
+        return _read("coveragepy", document)
+    entries = document.get("coverageMap") or document  # Jest's own JSON embeds the map
+    first = next(iter(entries.values()), None)
+    if first is None and not entries:
+        raise FormatError("the report lists no file")
+    if isinstance(first, dict) and ("statementMap" in first.get("data", first) or _is_summary(entries)):
+        return _read("istanbul", entries)
+    raise ForeignFormatError("JSON, but not an Istanbul or coverage.py report")
+
+
+def _is_summary(entries: Any) -> bool:
+    return all(isinstance(entry, dict) and isinstance(entry.get("lines"), dict) for entry in entries.values())
+
+
+def _read(name: str, content: Any) -> Coverage:
+    try:
+        coverage: Coverage = import_module(f"{__name__}.{name}").read(content)
+    except OverflowError as error:
+        raise FormatError("holds a number that is not finite") from error
+    return coverage

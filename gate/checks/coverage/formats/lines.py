@@ -1,0 +1,144 @@
+"""What a coverage report says about each file, in a form that is small and quick to pass between processes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, compress
+from operator import not_
+from typing import NamedTuple
+
+from gate.core.text import FormatError
+
+MAX_LINE = 999_999_999
+
+Block = tuple[int, int, int, int]  # first line and column, last line and column
+
+
+class FileLines(NamedTuple):
+    """One source file. A summary has the two counts alone; a Go profile counts statements, in `blocks`.
+
+    Line numbers stay text, with spaces between them: only those of the changed files are ever needed as numbers.
+    """
+
+    total: int
+    covered: int
+    hit: str = ""
+    missed: str = ""
+    padding: int = 0  # how many lines of `hit` are docstrings
+    blocks: Mapping[Block, int] | None = None  # statements in each, negative when it never ran
+
+    @property
+    def has_lines(self) -> bool:
+        return bool(self.hit or self.missed or self.blocks or not self.total)
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether its lines include some that cannot run: comments inside a Go block, or docstrings."""
+        return bool(self.blocks or self.padding)
+
+    def covered_lines(self) -> list[int]:
+        if self.blocks:
+            return _lines_of(block for block, statements in self.blocks.items() if statements > 0)
+        return sorted(map(int, self.hit.split()))
+
+    def executable_lines(self) -> list[int]:
+        return _lines_of(self.blocks) if self.blocks else sorted(map(int, f"{self.hit} {self.missed}".split()))
+
+
+class Coverage(NamedTuple):
+    format: str
+    files: dict[str, FileLines]  # by the path as the report spells it
+    roots: Sequence[str] = ()  # folders that those paths may start from
+    repeats: Mapping[str, Sequence[FileLines]] = {}  # the records of each path that is listed more than once
+    lists_files_once: bool = False  # so repeats are of different files, in the order of their full paths
+
+
+def spell(numbers: Iterable[int | str]) -> list[str]:
+    """Line numbers in their one spelling, which the functions below compare as text."""
+    lines = list(map(int, numbers))
+    if max(map(abs, lines), default=0) > MAX_LINE:
+        raise FormatError("holds a line number too large for any file")
+    return list(map(str, lines))
+
+
+def from_lines(hit: Iterable[str], missed: Iterable[str], padding: int = 0) -> FileLines:
+    """A line that is listed both ways was hit."""
+    ran = dict.fromkeys(hit)
+    never = [line for line in dict.fromkeys(missed) if line not in ran]
+    covered = len(ran) - padding
+    return FileLines(covered + len(never), covered, " ".join(ran), " ".join(never), padding)
+
+
+def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
+    """From two columns, without a Python step for each line."""
+    hit, missed = list(compress(numbers, ran)), compress(numbers, map(not_, ran))
+    if len(set(numbers)) < len(numbers):
+        return from_lines(hit, missed)
+    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed))
+
+
+def from_blocks(blocks: Mapping[Block, int]) -> FileLines:
+    counts = blocks.values()
+    return FileLines(sum(map(abs, counts)), sum(count for count in counts if count > 0), blocks=blocks)
+
+
+def from_counts(total: object, covered: object) -> FileLines:
+    if type(total) is not int or type(covered) is not int or not 0 <= covered <= total:
+        raise FormatError(f"claims that {covered!r:.20} of {total!r:.20} lines are covered")
+    return FileLines(total, covered)
+
+
+def merge(records: Sequence[FileLines]) -> FileLines:
+    """Records of one file as one: a line is covered when any of them hit it."""
+    if len(records) == 1:
+        return records[0]
+    detailed = [one for one in records if one.total and one.has_lines]
+    if not detailed:  # summaries cannot be added up, so the best of them is all that is known
+        return FileLines(max(one.total for one in records), max(one.covered for one in records))
+    if all(one.blocks for one in detailed):
+        blocks: dict[Block, int] = {}
+        for block, statements in chain.from_iterable((one.blocks or {}).items() for one in detailed):
+            blocks[block] = max(statements, blocks.get(block, statements))
+        return from_blocks(blocks)
+    exact = [one for one in detailed if not one.is_padded]
+    by_line = list(map(_without_blocks, detailed))
+    hit = " ".join(one.hit for one in by_line).split()
+    if len(exact) in (0, len(detailed)):
+        return from_lines(hit, " ".join(one.missed for one in by_line).split(), max(one.padding for one in detailed))
+    executable = " ".join(f"{one.hit} {one.missed}" for one in exact).split()
+    return from_lines(filter(set(executable).__contains__, hit), executable)
+
+
+def added(records: Sequence[FileLines]) -> FileLines:
+    """Records that may be of different files: the hits of one must not cover the lines of another."""
+    return FileLines(sum(one.total for one in records), sum(one.covered for one in records))
+
+
+def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:
+    return {path: merge(group) for path, group in _grouped(records).items()}
+
+
+def from_records(
+    name: str, records: Iterable[tuple[str, FileLines]], roots: Sequence[str] = (), lists_files_once: bool = False
+) -> Coverage:
+    groups = _grouped(records)
+    repeats = {path: group for path, group in groups.items() if len(group) > 1}
+    combine = added if lists_files_once else merge
+    files = {path: combine(group) if path in repeats else group[0] for path, group in groups.items()}
+    return Coverage(name, files, roots, repeats, lists_files_once)
+
+
+def _grouped(records: Iterable[tuple[str, FileLines]]) -> dict[str, list[FileLines]]:
+    groups: dict[str, list[FileLines]] = {}
+    for path, lines in records:
+        groups.setdefault(path, []).append(lines)
+    return groups
+
+
+def _without_blocks(lines: FileLines) -> FileLines:
+    return from_lines(spell(lines.covered_lines()), spell(lines.executable_lines())) if lines.blocks else lines
+
+
+def _lines_of(blocks: Iterable[Block]) -> list[int]:
+    lines: list[int] = []
+    for first, _, last, _ in sorted(blocks):
+        lines += range(max(first, lines[-1] + 1) if lines else first, last + 1)
+    return lines

@@ -1,0 +1,149 @@
+"""Facts for the coverage check, from reports or else from Vibe Test's state."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from gate.checks.coverage.facts import CoverageFacts, Measure, measure
+from gate.checks.coverage.formats import FORMATS
+from gate.checks.coverage.formats.lines import FileLines, added, by_path
+from gate.checks.coverage.gather.policy import STATE_FOLDER, dropped_reports, drops_every_report, gather_policy
+from gate.checks.coverage.gather.reports import Reports, gather_reports, is_named, prefetch_reports
+from gate.checks.coverage.gather.scope import gather_scope, is_generated, source_text
+from gate.checks.coverage.gather.sources import (
+    gather_denominators,
+    gather_expectation,
+    gather_patch,
+    mapping_findings,
+    source_diff,
+)
+from gate.checks.coverage.scope import Scope
+from gate.checks.registry import is_zero_config
+from gate.checks.tests.gather.baseline import gather_baseline
+from gate.core.model import GateError
+from gate.core.words import some
+from gate.session import Session
+
+
+def prefetch(session: Session) -> None:
+    prefetch_reports(session)
+
+
+def gather(session: Session) -> CoverageFacts:
+    facts = CoverageFacts(enforced=not is_zero_config(session), findings=list(dropped_reports(session)))
+    try:
+        if facts.enforced:
+            facts = facts._replace(policy=gather_policy(session))
+        return _with_coverage(session, facts)
+    except GateError as error:
+        return _failed(facts, [error])
+
+
+def gather_line_coverage(session: Session) -> Mapping[str, FileLines] | None:
+    """Line detail by repository path, for other checks. None unless every report could be read."""
+    try:
+        reports = gather_reports(session)
+    except GateError:
+        return None
+    files = {path: lines for path, lines in _merged(session, reports).items() if lines.has_lines}
+    return files if not reports.errors and any(lines.total for lines in files.values()) else None
+
+
+def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
+    return facts._replace(findings=[*facts.findings, *(error.finding("coverage") for error in errors)])
+
+
+def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
+    if is_named(session) or not session.path(f"{STATE_FOLDER}/coverage.json").exists():
+        return _from_reports(session, facts)
+    from gate.checks.coverage.gather.vibe_test import with_state
+
+    try:
+        reported = _from_reports(session, facts)
+    except GateError as error:
+        reported = _failed(facts, [error])
+    try:
+        return with_state(session, reported if reported.levels else facts)
+    except GateError:
+        if gather_reports(session).is_absent and not reported.skip_reason:
+            raise
+        return reported
+
+
+def _from_reports(session: Session, facts: CoverageFacts) -> CoverageFacts:
+    with suppress(GateError):  # `gather_patch` meets the same error
+        source_diff(session)
+    reports = gather_reports(session)
+    if reports.is_absent and session.documentation_only:
+        return facts._replace(skip_reason="no-executable-changes")
+    if reports.errors:
+        return _failed(facts, reports.errors)
+    if reports.mapped:
+        return _with_reports(session, facts, reports)
+    if not facts.enforced:
+        return facts._replace(skip_reason="not-enforced")
+    if drops_every_report(session):
+        return facts._replace(skip_reason="coverage-dropped")
+    fix = (
+        "Have your tests write one before Gate runs, for example `pytest --cov --cov-report=xml`, "
+        f"or name it with `--coverage GLOB` (the action's `coverage` input). Gate reads {FORMATS}."
+    )
+    raise GateError("no-coverage", "no coverage report was named, and none was found", fix)
+
+
+def _with_reports(session: Session, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
+    files = _merged(session, reports)
+    total = measure(files | _ambiguous(reports, gather_scope(session)))
+    levels = {report.level for report in reports.mapped}
+    measures = {"": total} if levels == {""} else {level: _level(session, reports, level, files) for level in levels}
+    for level, found in sorted(measures.items()):
+        if not found.lines:
+            name = next(report.name for report in reports.mapped if report.level == level)
+            cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
+            raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
+    is_expected = gather_expectation(session, files)
+    patch = gather_patch(session, files, is_expected, required=facts.policy.patch is not None)
+    return facts._replace(
+        source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
+        levels=measures,
+        total=total,
+        denominators=gather_denominators(session, files, is_expected),
+        patch=patch,
+        base_percent=_base_percent(session),
+        findings=[*facts.findings, *mapping_findings(session, reports, patch if facts.policy.patch else None)],
+    )
+
+
+def _merged(session: Session, reports: Reports) -> dict[str, FileLines]:
+    scope, files = gather_scope(session), by_path(pair for report in reports.mapped for pair in report.files)
+    # Go's profiles include generated code, and its tools have no setting to leave it out.
+    marked = {
+        path for path, one in files.items() if one.blocks and is_generated(session, path, source_text(session, path))
+    }
+    return {path: lines for path, lines in files.items() if scope.counts(path) and path not in marked}
+
+
+def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
+    """Whichever file such a path means, its lines are the repository's, so they count in the totals."""
+    files: dict[str, FileLines] = {}
+    for one in (one for report in reports.mapped for one in report.ambiguous if any(map(scope.counts, one.candidates))):
+        name = " or ".join(one.candidates)
+        files[name] = added([files.get(name, FileLines(0, 0)), one.lines])
+    return files
+
+
+def _level(session: Session, reports: Reports, level: str, everything: Mapping[str, FileLines]) -> Measure:
+    """A level cannot look better by leaving out files that another level shows to exist."""
+    own = reports._replace(mapped=[report for report in reports.mapped if report.level == level])
+    scope, files = gather_scope(session), _merged(session, own)
+    units = {scope.unit(path) for path, lines in files.items() if lines.total}
+    unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if scope.unit(path) in units}
+    return measure(unseen | files | _ambiguous(own, scope))
+
+
+def _base_percent(session: Session) -> float | None:
+    with suppress(GateError):  # the trend only informs; the tests check reports a bad baseline
+        baseline = gather_baseline(session)
+        percent = baseline.coverage.get("line_percent") if baseline else None
+        if isinstance(percent, int | float) and 0 <= percent <= 100:
+            return percent
+    return None

@@ -1,0 +1,69 @@
+"""The coverage check: a score for the tier, an honest denominator, and tests for the changed lines."""
+
+from gate.checks.coverage.facts import CoverageFacts
+from gate.checks.coverage.judge.denominator import judge_denominators
+from gate.checks.coverage.judge.figures import rounded, shown
+from gate.checks.coverage.judge.part import Part
+from gate.checks.coverage.judge.patch import judge_patch
+from gate.checks.coverage.judge.tier import judge_tier
+from gate.core.model import CheckResult
+
+_SKIPS = {
+    "coverage-dropped": "no suite has a report any more",
+    "no-executable-changes": "only documentation changed",
+    "not-enforced": "no usable report was found",
+}
+
+
+def judge(facts: CoverageFacts) -> CheckResult:
+    result = _judged(facts) if facts.levels else _unmeasured(facts)
+    if facts.enforced:
+        return result
+    return result._replace(
+        headline=result.headline + (" (not enforced)" if facts.levels else ""),
+        findings=[one._replace(severity="warning", fault=False) if one.blocks else one for one in result.findings],
+        skip_reason="not-enforced",
+    )
+
+
+def _unmeasured(facts: CoverageFacts) -> CheckResult:
+    headline = _SKIPS[facts.skip_reason] if facts.skip_reason else "could not be judged"
+    metrics = {"line_percent": None, "patch_percent": None, "score": None}
+    policy = {"threshold": facts.policy.threshold, "tier": facts.policy.tier}
+    return CheckResult(
+        "coverage", headline, facts.findings, skip_reason=facts.skip_reason, metrics=metrics | policy, payload=facts
+    )
+
+
+def _judged(facts: CoverageFacts) -> CheckResult:
+    policy, total, patch = facts.policy, _total(facts), judge_patch(facts.patch, facts.policy.patch)
+    parts = (judge_tier(facts), total, patch, judge_denominators(facts.denominators))
+    origins = {key: getattr(policy, key) for key in ("tier_source", "app_type", "app_type_source")}
+    findings = [*facts.findings, *(one for part in parts for one in part.findings)]
+    is_idle = policy.tier is None and not patch.metrics["patch_lines"] and not any(one.blocks for one in findings)
+    return CheckResult(
+        "coverage",
+        ", ".join(part.headline for part in parts if part.headline)
+        + (", no changed line to measure" if is_idle and facts.enforced else ""),
+        findings,
+        reason="; ".join(part.reason for part in parts if part.reason),
+        skip_reason="no-measured-changes" if is_idle else None,
+        metrics={key: value for part in parts for key, value in part.metrics.items()},
+        tables=[table for part in parts for table in part.tables],
+        extra={**origins, "coverage_source": facts.source, **{k: v for part in parts for k, v in part.extra.items()}},
+        baseline={"line_percent": total.metrics["line_percent"]} if facts.total else None,
+        payload=facts,
+    )
+
+
+def _total(facts: CoverageFacts) -> Part:
+    if (total := facts.total) is None:
+        return Part(metrics={"line_percent": None})
+    threshold = facts.policy.threshold
+    percent = rounded(total.percent, threshold)
+    change = None if facts.base_percent is None else round(percent - facts.base_percent, 4)
+    metrics = {"line_percent": percent, "line_percent_change": change}
+    if total.lines:
+        metrics |= {"lines": total.lines, "covered": total.covered, "files": len(total.files)}
+    trend = "" if change is None else f" ({change:+.2f})" if abs(change) >= 0.005 else " (unchanged)"
+    return Part(f"lines {shown(total.percent, threshold)}%{trend}", metrics=metrics)

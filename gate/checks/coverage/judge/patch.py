@@ -1,0 +1,98 @@
+"""Coverage of the lines that the change adds or edits."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+
+from gate.checks.coverage.facts import ChangedFile, Patch
+from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
+from gate.checks.coverage.judge.part import Part, finding
+from gate.core.model import Bar, Cell, Code, Finding, Severity, Table
+from gate.core.words import count, some
+
+MAX_RANGE_FINDINGS = 500
+
+
+def judge_patch(patch: Patch | None, least: Fraction | None) -> Part:
+    changed = patch.files if patch else ()
+    covered = sum(len(file.covered) for file in changed)
+    lines = covered + sum(len(file.missed) for file in changed)
+    percent = Fraction(100 * covered, lines or 1)
+    metrics = {
+        "patch_percent": rounded(percent, least) if lines else None,
+        "patch_threshold": None if least is None else float(least),
+        "patch_lines": lines if patch else None,
+        "patch_covered": covered if patch else None,
+    }
+    if patch is None or not lines:
+        return Part("", "", list(_blind_spots(patch or Patch())), metrics)
+    worst = sorted((file for file in changed if file.missed), key=lambda file: (-len(file.missed), file.path))
+    ranges = {file.path: _ranges(file) for file in worst}
+    severity: Severity = "notice" if least is None else "warning"
+    uncovered = (_range_finding(path, *span, severity) for path, spans in ranges.items() for span in spans)
+    findings = [*map(_omitted_finding, (file for file in worst if file.omitted)), *_blind_spots(patch)]
+    findings += [_mark_finding(file) for file in worst if file.claims_generated]
+    findings += islice(uncovered, MAX_RANGE_FINDINGS)
+    figure, reason = f"{shown(percent, least)}%", ""
+    headline = f"patch {figure} of {count(lines, 'line')}"
+    if least is not None and percent < least:
+        headline += f" is below {float(least):g}%"
+        reason = f"patch coverage {figure} is below {float(least):g}%"
+        message = f"{reason}: tests run {covered:,} of {count(lines, 'changed line')}"
+        fix = f"Cover {count(lines_needed(least, lines, covered), 'more changed line')}; start with `{worst[0].path}`."
+        findings.insert(0, finding("patch-coverage", "error", "", message, fix))
+    rows = [_row(file, ranges[file.path]) for file in worst]
+    table = Table("Changed lines that no test runs", ("File", "", "Uncovered", "Lines"), rows, folded=not reason)
+    return Part(headline, reason, findings, metrics, {"uncovered_changes": ranges}, [table] if rows else [])
+
+
+def _ranges(file: ChangedFile) -> list[tuple[int, int]]:
+    """Runs of uncovered lines. A run goes on across changed lines that cannot run, such as comments."""
+    bridges = file.edited.difference(file.covered)
+    ranges: list[tuple[int, int]] = []
+    for line in file.missed:
+        joins = ranges and bridges.issuperset(range(ranges[-1][1] + 1, line))
+        ranges.append((ranges.pop()[0] if joins else line, line))
+    return ranges
+
+
+def _range_finding(path: str, first: int, last: int, severity: Severity) -> Finding:
+    message = f"no test runs {'this changed line' if first == last else 'these changed lines'}"
+    place = {"file": path, "line": first, "end_line": last if last > first else None}
+    return finding("uncovered-lines", severity, path, message, "Add a test that runs them.", cause="uncovered", **place)
+
+
+def _omitted_finding(file: ChangedFile) -> Finding:
+    message = "no coverage report measures this changed file, so its changed lines count as uncovered"
+    fix = "Test it and have the coverage tool include it, or list it in `coverage.exclude`."
+    return finding("file-not-in-report", "warning", file.path, message, fix, file=file.path, cause="omitted")
+
+
+def _mark_finding(file: ChangedFile) -> Finding:
+    message = "the file is marked as generated, but only on this change's word, so its lines count"
+    fix = "If a tool writes it, have a maintainer override once, or merge an entry in `coverage.exclude` first."
+    return finding("generated-mark-ignored", "warning", file.path, message, fix, file=file.path, cause="marked")
+
+
+def _blind_spots(patch: Patch) -> Iterator[Finding]:
+    for file in (file for file in patch.files if file.suppressions):
+        message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'comment')}"
+        fix = "Test the code instead, unless no test can run it."
+        place = {"file": file.path, "line": file.suppressions[0]}
+        yield finding("coverage-suppressed", "warning", file.path, message, fix, cause="suppressed", **place)
+    if patch.unmeasured:
+        message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
+        fix = "Add a coverage report for it; until then its changes do not count."
+        yield finding("change-not-measured", "warning", "", message, fix)
+    if patch.left_out:
+        message = (
+            f"left out as generated, vendored, tooling or excluded: {some([f'`{path}`' for path in patch.left_out])}"
+        )
+        yield finding("change-excluded", "notice", "", message, "To count a file, list it in `coverage.include`.")
+
+
+def _row(file: ChangedFile, ranges: Sequence[tuple[int, int]]) -> list[Cell]:
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
+    lines = len(file.covered) + len(file.missed)
+    where = "not in any report" if file.omitted else some(spans, 6)
+    return [Code(file.path), Bar(100 * len(file.covered) / lines), f"{len(file.missed):,} of {lines:,}", where]

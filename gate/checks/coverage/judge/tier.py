@@ -1,0 +1,149 @@
+"""Is the score high enough for the tier, and what would it take?"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from gate.checks.coverage.facts import CoverageFacts, Measure
+from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
+from gate.checks.coverage.judge.part import Part, finding
+from gate.checks.coverage.judge.score import OVERALL, Level, Step, cheapest_path, score_of, scored_levels
+from gate.checks.coverage.tiers import WEIGHTS, levels_of
+from gate.core.model import Bar, Cell, Code, Finding, Table
+from gate.core.words import count, some
+
+_FILES_PER_STEP = 10
+_SOURCES = {
+    "option": "from the option",
+    "config": "from the config",
+    "audit": "from Vibe Test's audit",
+    "classification": "judged from the manifests",
+    "default": "by default",
+}
+
+
+def judge_tier(facts: CoverageFacts) -> Part:
+    policy = facts.policy
+    levels = scored_levels(facts.levels, policy.levels)
+    score, threshold = score_of(levels), policy.threshold
+    steps = cheapest_path(levels, threshold) if threshold else []
+    metrics = {"score": rounded(score, threshold), "threshold": threshold, "tier": policy.tier}
+    extra = {
+        "proxy": any(level.proxy for level in levels),
+        "levels": {level.name: rounded(level.percent) if level.measure else None for level in levels},
+        "path": [_step_fields(step) for step in steps],
+    }
+    tables = [_levels_table(facts, levels), *_path_tables(steps)]
+    if threshold is None:
+        return Part(metrics=metrics, extra=extra, tables=tables if set(facts.levels) != {""} else ())
+    findings = list(_level_findings(facts, levels))
+    if score >= threshold:
+        return Part(f"score {shown(score)} meets {threshold} ({policy.tier})", "", findings, metrics, extra, tables)
+    shortfall = f"score {shown(score, threshold)} is below {threshold} ({policy.tier})"
+    weakest = min(levels, key=lambda level: level.percent).name if levels else OVERALL
+    fix = f"Raise {', then '.join(map(_advice, steps))}."
+    findings.append(finding(f"gap-{weakest}", "error", "", f"the coverage {shortfall}", fix))
+    findings += map(_guidance, steps)
+    return Part(shortfall, f"coverage {shortfall}", findings, metrics, extra, tables)
+
+
+def _level_findings(facts: CoverageFacts, levels: Sequence[Level]) -> Iterator[Finding]:
+    policy = facts.policy
+    if policy.tier_source == "default":
+        message = f"no tier or patch minimum is set, so `{policy.tier}` applies"
+        yield finding(
+            "default-tier", "warning", "", message, "Choose one with `--tier`, or `coverage.tier` in gate.yml."
+        )
+    for level in levels:
+        if level.measure is None:
+            fix = f"Give it a report with `--coverage {level.name}=FILE`, or leave it out of `coverage.levels`."
+            message = f"the level `{level.name}` applies and has no report, so it counts as 0"
+            yield finding("level-unmeasured", "warning", level.name, message, fix)
+    if policy.app_type and policy.app_type_source == "classification" and "" not in facts.levels:
+        usual = [name for name in levels_of(policy.app_type) if name not in facts.levels]
+        message = f"the manifests suggest the type `{policy.app_type}`, which would also score {some(usual)}"
+        fix = f"To require those levels, set `coverage.app_type: {policy.app_type}`."
+        yield from [finding("level-unmeasured", "notice", "", message, fix)] if usual else ()
+
+
+def _needed(step: Step) -> int:
+    measure = step.level.measure
+    return lines_needed(step.target, measure.lines, measure.covered) if measure else 0
+
+
+def _advice(step: Step) -> str:
+    lines = f" ({count(needed, 'more line')})" if (needed := _needed(step)) else ""
+    return f"{step.level.name} coverage to {step.target}%{lines}"
+
+
+def _guidance(step: Step) -> Finding:
+    level = step.level
+    message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {_points(step)} points"
+    files = [f"`{path}`" for path, _ in _widest_gaps(level.measure, _needed(step))]
+    fix = f"Start with {some(files, 3)}." if files else f"Add {level.name} tests, and a coverage report of them."
+    return finding("raise-coverage", "warning", level.name, message, fix)
+
+
+def _points(step: Step) -> str:
+    return f"{rounded(step.points, places=2):.2f}"
+
+
+def _widest_gaps(measure: Measure | None, needed: int) -> list[tuple[str, int]]:
+    """The fewest files whose uncovered lines add up to those needed."""
+    gaps = [(path, one.total - one.covered) for path, one in measure.files.items()] if measure else []
+    chosen = []
+    for path, missed in sorted(gaps, key=lambda gap: (-gap[1], gap[0]))[:_FILES_PER_STEP]:
+        if needed > 0:
+            chosen.append((path, missed))
+            needed -= missed
+    return chosen
+
+
+def _step_fields(step: Step) -> dict[str, Any]:
+    return {
+        "level": step.level.name,
+        "current": rounded(step.level.percent, step.target),
+        "target": step.target,
+        "points": rounded(step.points),
+        "lines": _needed(step) or None,
+        "files": [{"path": path, "uncovered": n} for path, n in _widest_gaps(step.level.measure, _needed(step))],
+    }
+
+
+def _levels_table(facts: CoverageFacts, levels: Sequence[Level]) -> Table:
+    policy, counted = facts.policy, {level.name for level in levels}
+    idle = [Level(name, Fraction(0), facts.levels[name]) for name in WEIGHTS if name in facts.levels.keys() - counted]
+    rows = [_level_row(level, policy.threshold) for level in (*levels, *idle)]
+    origins = (("Tier", policy.tier, policy.tier_source), ("App type", policy.app_type, policy.app_type_source))
+    notes = [f"{what} `{value}` {_SOURCES[source]}." for what, value, source in origins if source]
+    notes.append(f"Coverage from {facts.source}.")
+    if any(level.proxy for level in levels):
+        notes.append("One figure stands in, as a proxy, for each level with no report of its own.")
+    return Table("Coverage by level", ("Level", "", "Coverage", "Lines", "Weight"), rows, " ".join(notes), False)
+
+
+def _level_row(level: Level, threshold: int | None) -> list[Cell]:
+    measure = level.measure
+    return [
+        level.name + (" (proxy)" if level.proxy else ""),
+        Bar(float(level.percent)),
+        f"{shown(level.percent, threshold)}%" if measure else "no report",
+        f"{measure.covered:,} of {measure.lines:,}" if measure and measure.lines else "",
+        f"{float(level.weight):.1f}" if level.weight else "does not apply",
+    ]
+
+
+def _path_tables(steps: Sequence[Step]) -> list[Table]:
+    rows: list[list[Cell]] = []
+    files: list[list[Cell]] = []
+    for step in steps:
+        level, needed = step.level, _needed(step)
+        now = f"{shown(level.percent, step.target)}%"
+        lines = f"{needed:,}" if needed else ""
+        rows.append([level.name, Bar(float(level.percent)), now, f"{step.target}%", f"+{_points(step)}", lines])
+        files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _widest_gaps(level.measure, needed)]
+    tables = (
+        Table("What it would take to pass", ("Level", "", "Now", "Target", "Points", "More lines"), rows, folded=False),
+        Table("Files that close the gap soonest", ("Level", "File", "Uncovered lines"), files, folded=False),
+    )
+    return [table for table in tables if table.rows]

@@ -1,0 +1,126 @@
+"""Acceptance criteria, from an issue's body, a blueprint or another spec document.
+
+`respell` makes Markdown of the text, `outline` lists what a person sees in it, `sections` picks the parts that hold
+criteria, `items` draws the borders between them and `criterion` reads each.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gate.checks.criteria.formats import gherkin, leads, titles
+from gate.checks.criteria.formats.criterion import Criterion, is_placeholder, is_struck_out, read_criterion
+from gate.checks.criteria.formats.items import drafts
+from gate.checks.criteria.formats.outline import Unit
+from gate.checks.criteria.formats.respell import as_markdown
+from gate.checks.criteria.formats.sections import OWN_ID, Finder, Section
+from gate.checks.criteria.formats.vocabulary import CORRECTNESS_KINDS
+from gate.markdown.blocks import Document, Line, parse_markdown
+
+__all__ = ["Criterion", "Extraction", "extract_criteria", "parse_criteria"]
+
+_ONLY_A_LINK = r"\s*(?:[-*+]|\d+[.)])\s+\[[^\[\]]{2,}\]\([^()]*\)\s*"
+
+
+class Extraction(NamedTuple):
+    criteria: Sequence[Criterion]
+    barren: Sequence[int] = ()  # lines that announce criteria, of which none is read
+    cited: Sequence[str] = ()  # code spans, some of which name the implementation
+    unread: Sequence[int] = ()  # those barren lines whose section does say something
+    doubtful: Sequence[int] = ()  # lines at which a section ends although its list seems to go on
+
+
+def parse_criteria(text: str, name: str = "") -> Extraction:
+    if name.lower().endswith(".feature"):
+        return _feature_file(text)
+    text, blueprint = as_markdown(text), name.lower().endswith("blueprint.md")
+    document = parse_markdown(text)
+    found = extract_criteria(document, blueprint)
+    if found.criteria:
+        return found
+    if any(map(titles.names_criteria, document.front_matter.split("\n"))):
+        return extract_criteria(parse_markdown(text.replace("---", "***", 1)), blueprint)
+    feature = _feature_file(text) if gherkin.is_feature_file(text) else found
+    return feature if feature.criteria else found
+
+
+def _feature_file(text: str) -> Extraction:
+    lines = [Line(*entry) for entry in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)]
+    read = (read_criterion(scenario, "functional", "", 0) for scenario in gherkin.scenarios(lines))
+    return Extraction([criterion for criterion in read if criterion])
+
+
+def extract_criteria(document: Document, blueprint: bool = False) -> Extraction:
+    finder = Finder(document, blueprint)
+    criteria: list[Criterion] = []
+    barren: list[Section] = []
+    struck = Counter[str]()
+    for section in _counted(finder.sections):
+        found = list(_read(section, document.source, struck))
+        criteria += found
+        if not found and section.role not in ("requirements", "spec"):
+            barren.append(section)
+    return Extraction(
+        sorted(criteria, key=lambda criterion: criterion.line),
+        [section.line for section in barren] or ([] if criteria else _announcements(finder.units)),
+        [span for block in document.blocks for line in block.all_lines() for span in line.code]
+        if any("`" in line for line in document.source)
+        else [],
+        [section.line for section in barren if any(map(_says_something, section.units))],
+        finder.doubtful,
+    )
+
+
+def _counted(sections: Sequence[Section]) -> list[Section]:
+    """A definition of done is usually the team's process; it stands in only where there are no criteria."""
+    roles = {section.role for section in sections}
+    dropped = ("implied",) if "criteria" in roles else ()
+    fallbacks = ("done", "goals") if roles & {"criteria", "implied"} else ()
+    return [section for section in sections if section.role not in (*dropped, *fallbacks)]
+
+
+def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iterator[Criterion]:
+    kind = section.role if section.role in CORRECTNESS_KINDS else "functional"
+    for lines in drafts(section.units):
+        typed = source[lines[0].number - 1][:2000]
+        if not _is_wanted(section.role, lines[0]):
+            continue
+        if is_struck_out(lines[0]):
+            struck[kind] += 1
+        elif len(lines) == 1 and "](" in typed and re.fullmatch(_ONLY_A_LINK, typed):
+            continue
+        elif criterion := read_criterion(lines, kind, section.anchor, struck.get(kind, 0)):
+            struck[kind] = 0
+            yield criterion
+
+
+def _is_wanted(role: str, first: Line) -> bool:
+    if role not in ("requirements", "spec"):
+        return True
+    written, _ = leads.split_id(leads.unboxed(first.text) or first.struck)
+    return written is not None and (role == "requirements" or re.match(OWN_ID, written) is not None)
+
+
+def _says_something(unit: Unit) -> bool:
+    if unit.kind == "title" or (unit.lines and is_struck_out(unit.lines[0])):
+        return False
+    lines = [cell for row in unit.block.rows[1:] for cell in row if not cell.text.isdigit()] or unit.lines
+    texts = (leads.split_id(leads.unboxed(line.text.strip().removeprefix("- ")))[1] for line in lines)
+    return any(not is_placeholder(text) and not text.endswith((":", "：")) for text in texts)
+
+
+def _announcements(units: Iterable[Unit]) -> list[int]:
+    """In a document where no section was found, the lines that look as if they open one."""
+    found: list[int] = []
+    has_id = False
+    for unit in units:
+        if unit.kind == "fence":
+            found += [line.number for line in unit.lines if titles.names_criteria(line.text)]
+        elif not unit.is_checkbox and titles.mentions_criteria(unit.text):
+            is_label = unit.rank > 1 or unit.text.endswith((":", "：")) or titles.mentions_criteria(unit.lines[0].bold)
+            found += [unit.number] * is_label
+        elif not has_id and re.match(r"(?i)AC[- ]?\d+ ?:", unit.text):
+            has_id = True
+            found.append(unit.number)
+    return found

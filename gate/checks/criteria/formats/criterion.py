@@ -1,0 +1,67 @@
+"""One criterion from its lines: its id, tags and text, unless it is struck out or a placeholder."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gate.checks.criteria.formats import leads
+from gate.checks.criteria.formats import vocabulary as words
+from gate.markdown.blocks import Line
+
+TEST_TAG = re.compile(r"(?i)\[ *+tests? *+: *+((?:[^\[\]\n]++|\[[^\[\]\n]*+\]|\n(?![ \t]*[-*+\n])){1,1000}+)\]")
+_TYPE_TAG = re.compile(r"(?i)\[ ?type ?: ?([\w-]+) ?\]")
+_PLACEHOLDER = re.compile(words.PLACEHOLDER)
+
+
+class Criterion(NamedTuple):
+    id: str | None  # as written
+    text: str
+    type: str | None  # as tagged
+    line: int
+    tests: tuple[str, ...] = ()  # from `[test: ...]`
+    kind: str = "functional"
+    anchor: str = ""
+    struck_before: int = 0  # struck-out criteria of its kind since the previous one; they keep their positions
+
+
+def read_criterion(lines: Sequence[Line], kind: str, anchor: str, struck_before: int) -> Criterion | None:
+    first = lines[0]
+    text = leads.unboxed(" ".join([line.text for line in lines]))
+    tag, tests = None, tuple[str, ...]()
+    if "[" in text:
+        tag = _TYPE_TAG.search(text)
+        tests = tuple(name for found in TEST_TAG.findall(text) for name in split_references(found))
+        text = TEST_TAG.sub("", _TYPE_TAG.sub("", text)).strip()
+    written, text = leads.split_id(text)
+    text = " ".join(text.split())
+    if is_placeholder(text) and text not in first.code:
+        return None
+    return Criterion(written, text, tag and tag[1].lower(), first.number, tests, kind, anchor, struck_before)
+
+
+def is_placeholder(text: str) -> bool:
+    return len(text) < 300 and _PLACEHOLDER.fullmatch(text) is not None
+
+
+def is_struck_out(first: Line) -> bool:
+    """Nothing is left of the statement but, at most, a remark on why it went."""
+    if not first.struck and not first.text.endswith("~"):
+        return False
+    left = TEST_TAG.sub("", _TYPE_TAG.sub("", leads.split_id(leads.unboxed(first.text))[1])).strip()
+    if not first.struck:
+        return re.fullmatch(r"~[^~]+~", left) is not None  # GitHub takes one tilde too
+    if re.fullmatch(r"\W*+|\([^()]*\)\W*|\(.*\)", left):
+        return True
+    return left[0] in "–—:;,-(" and (len(left.split()) < 4 or re.search(words.WITHDRAWN, left) is not None)
+
+
+def split_references(text: str) -> list[str]:
+    """Tests in a comma-separated list. A title with spaces may hold commas of its own."""
+    if "\\" in text:
+        text = re.sub(r"\\([_*`])", r"\1", text)
+    if "`" in text and (quoted := re.findall(r"`([^`]+)`", text)):
+        return [name.strip() for name in quoted]
+    listed = re.findall(r"(?:\[[^\[\]]*+\]|\([^()]*+\)|[^,])+", text) if "," in text else [text]
+    parts = [part.strip() for part in listed]
+    is_list = all(" " not in part or "::" in part for part in parts)
+    return [name.strip("\"'") for name in (parts if is_list else [text.strip()]) if name]

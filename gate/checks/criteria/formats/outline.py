@@ -1,0 +1,206 @@
+"""A document as the sequence that a person sees: titles, items, lines of prose, tables and fences."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from typing import Literal, NamedTuple
+
+from gate.checks.criteria.formats import leads, titles
+from gate.markdown.blocks import Block, Line, parse_lines
+
+BOLD, PLAIN = 7, 8  # a label ranks below every heading
+_COLON = re.compile("[:：]")
+
+
+class Unit(NamedTuple):
+    # A quote, a `details` element or an item that holds a section lies between an `enter` and a `leave`.
+    kind: Literal["title", "item", "line", "table", "fence", "enter", "leave"]
+    block: Block
+    lines: Sequence[Line] = ()
+    rank: int = 0  # of a title
+
+    @property
+    def text(self) -> str:
+        """Of its first line, without a checkbox."""
+        return leads.unboxed(self.lines[0].text) if self.lines else ""
+
+    @property
+    def number(self) -> int:
+        return self.lines[0].number if self.lines else self.block.line
+
+    @property
+    def is_checkbox(self) -> bool:
+        return self.kind == "item" and leads.CHECKBOX.match(self.lines[0].text) is not None
+
+
+class Outliner:
+    def __init__(self, source: Sequence[str]) -> None:
+        self.source = source
+
+    def units(self, blocks: Iterable[Block], reread: bool = False) -> Iterator[Unit]:
+        for block in blocks:
+            if block.kind == "item":
+                yield from self._item(block)
+            elif block.kind == "paragraph":
+                yield from self._prose(block, block.lines)
+            elif block.kind == "heading":
+                yield from self._heading(block)
+            elif block.kind == "quote":
+                yield from _contained(block, self.units(block.children, reread))
+            elif block.kind == "fence" and not reread and _is_list(block):
+                yield from _contained(block, self.units(parse_lines(_dedented(block.lines)), reread=True))
+            elif block.kind in ("table", "fence"):
+                yield Unit(block.kind, block, block.lines)
+            elif block.info:
+                yield Unit("enter" if block.info == "<details>" else "leave", block)
+
+    def inside(self, item: Unit) -> Iterator[Unit]:
+        """What an item holds, if that may be a section, as in a list of stories."""
+        if any(titles.mentions_criteria(line.text) for line in item.lines[1:]):
+            yield from _contained(item.block, self.units(item.block.children))
+
+    def _heading(self, block: Block) -> Iterator[Unit]:
+        *above, last = block.lines
+        # A rule straight under a paragraph makes all of it a heading, but at most its last line is meant.
+        if block.info == "-" and not titles.topic(last.text) and _is_statement(block.lines[0]):
+            yield from self._prose(block, block.lines)
+        else:
+            yield from self._prose(block, above)
+            yield Unit("title", block, [last], block.level)
+
+    def _item(self, item: Block) -> Iterator[Unit]:
+        lines = list(item.all_lines())
+        if not lines:
+            return
+        lazy: Sequence[Line] = ()
+        if len(lines) > 1:
+            item, lazy = self._split_lazy(item, item.info[-1] in ".)")
+            lines = lines[: len(lines) - len(lazy)]
+        if _is_label_item(lines):
+            first, *rest = item.children
+            label = [*self._prose(first, first.lines), *self.units(rest)]
+            yield from _contained(item, label) if len(label) > 1 else label
+        else:
+            yield Unit("item", item, lines)
+        if lazy:
+            yield from self._prose(Block("paragraph", lazy[0].number), lazy)
+
+    def _split_lazy(self, item: Block, numbered: bool) -> tuple[Block, Sequence[Line]]:
+        """With no blank line before it, Markdown takes the next label or criterion as part of the last item."""
+        last = item.children[-1] if item.children else item
+        rest: Sequence[Line] = ()
+        if last.kind == "item" and last is not item:
+            last, rest = self._split_lazy(last, numbered)
+        elif last.kind == "paragraph":
+            for index, line in enumerate(last.lines[1:], 1):
+                if not self._indent(line) and _leaves_item(line, last.lines[index + 1 : index + 2], numbered):
+                    last, rest = last._replace(lines=last.lines[:index]), last.lines[index:]
+                    break
+        return (item._replace(children=[*item.children[:-1], last]), rest) if rest else (item, ())
+
+    def _indent(self, line: Line) -> int:
+        typed = self.source[line.number - 1][:40]
+        return len(typed) - len(typed.lstrip())
+
+    def _prose(self, block: Block, lines: Sequence[Line]) -> Iterator[Unit]:
+        shown = (part for line in lines for part in line.parts or (line,) if part.text or part.struck)
+        for is_table, run in groupby(shown, lambda line: line.text.startswith("|")):
+            if is_table:
+                rows = [_cells(line) for line in run]
+                yield Unit("table", Block("table", rows[0][0].number, rows=rows))
+            else:
+                yield from self._lines(block, run)
+
+    def _lines(self, block: Block, lines: Iterable[Line]) -> list[Unit]:
+        units: list[Unit] = []
+        item: list[Line] = []  # the lines so far of an item whose marker Markdown does not know
+        for line in chain.from_iterable(map(_split_label, lines)):
+            rank = _rank(line)
+            if item and (self._indent(line) > self._indent(item[0]) or not _stands_alone(line)):
+                item.append(line)
+            elif not rank and (bare := leads.unmarked(line)):
+                item = [bare]
+                units.append(Unit("item", Block("item", line.number), item))
+            else:
+                item = []
+                units.append(Unit("title" if rank else "line", block, [line], rank))
+        return units
+
+
+def _contained(block: Block, units: Iterable[Unit]) -> list[Unit]:
+    return [Unit("enter", block), *units, Unit("leave", block)]
+
+
+def _is_list(fence: Block) -> bool:
+    """GitHub's task list, or a list that is code only because it was indented too far."""
+    first = fence.lines[0]
+    is_indented = first.number == fence.line
+    return fence.info == "[tasklist]" or (is_indented and re.match(r"\s*(?:[-*+]|\d+[.)]) ", first.text) is not None)
+
+
+def _dedented(lines: Sequence[Line]) -> list[Line]:
+    margin = lines[0].text[: -len(lines[0].text.lstrip())]
+    return [line._replace(text=line.text.removeprefix(margin)) for line in lines]
+
+
+def _cells(line: Line) -> list[Line]:
+    """Of a row in Jira's table, or in one that lacks its row of dashes."""
+    return [Line(line.number, cell.strip()) for cell in line.text.replace("||", "|").strip("|").split("|")]
+
+
+def _rank(line: Line) -> int:
+    """Of a line that is a label; else 0."""
+    text = line.text
+    if leads.step_of(text) in ("given", "when", "then") or text.startswith(("And ", "But ")):
+        return 0
+    if line.bold and titles.fold(line.bold) == titles.fold(text):
+        return BOLD
+    if titles.is_bare_title(text) or (text.startswith("【") and text.endswith("】")):
+        return BOLD if text.startswith("*") else PLAIN
+    if not text.endswith((":", "：")) or leads.starts_criterion(text):
+        return 0
+    return PLAIN if titles.topic(text) or (len(text.split()) <= 4 and not leads.unmarked(line)) else 0
+
+
+def _split_label(line: Line) -> list[Line]:
+    """`Acceptance criteria: Given ...` is a label and a line."""
+    colon = _COLON.search(line.text, 0, 80)
+    if not (colon or line.bold):
+        return [line]
+    label = line.text[: colon.end()] if colon else ""
+    if not titles.names_criteria(label) or leads.starts_criterion(line.text):
+        label = line.bold
+    rest = line.text[len(label) :].lstrip(" :：–—-")
+    if not (label and rest and titles.names_criteria(label)) or titles.names_criteria(line.text):
+        return [line]
+    if not (label.endswith((":", "：")) or line.text[len(label) :].lstrip()[0] in ":：–—-(") or label[-2:-1].isdigit():
+        return [line]
+    return [Line(line.number, label, line.bold and label), line._replace(text=rest, bold="")]
+
+
+def _is_label_item(lines: Sequence[Line]) -> bool:
+    first = lines[0]
+    if len(lines) == 1 and not (first.bold or first.text.endswith((":", "："))):
+        return False
+    label = _split_label(first)[0].text
+    return titles.names_criteria(label) and not leads.CHECKBOX.match(label)
+
+
+def _is_statement(line: Line) -> bool:
+    return bool(leads.step_of(line.text) or leads.starts_criterion(line.text) or leads.CHECKBOX.match(line.text))
+
+
+def _stands_alone(line: Line) -> bool:
+    is_led = leads.starts_criterion(line.text) or line.text.startswith(("Given", "GIVEN", "|"))
+    return bool(is_led or _rank(line) or leads.unmarked(line)) or len(_split_label(line)) > 1
+
+
+def _leaves_item(line: Line, after: Sequence[Line], numbered: bool) -> bool:
+    """It is no wrapped line of the item above, such as `3.11 and later` or `Given names`."""
+    if leads.step_of(line.text) == "given" and " " in line.text:
+        return leads.concludes(line.text) or any(leads.step_of(one.text) for one in after)
+    bare = leads.unmarked(line)
+    if bare and bare is not line and not _rank(line):
+        # Under a numbered item, `a)` or `1.1` is a part of that item.
+        return not numbered and not (bare.text[:1].islower() and re.match(r"-\w|\d+\.\d", line.text))
+    return _stands_alone(line)

@@ -1,0 +1,155 @@
+"""Gives one criterion its status and grade, from its links and the record of earlier decisions."""
+
+import re
+from collections.abc import Sequence
+
+from gate.checks.criteria.facts import CriteriaFacts, Item, LinkedTest
+from gate.checks.criteria.formats.review_history import decision_of, status_of
+from gate.checks.criteria.judge.identity import entries, same_text, tokens
+from gate.checks.criteria.judge.linking import Links
+from gate.checks.criteria.judge.proof import bite
+from gate.checks.criteria.judge.wording import TYPES, inferred_type, vague_phrase
+from gate.core.words import some
+
+COVERED = ("covered", "test-added", "testability-change")
+_KEPT = {
+    "declined": "",
+    "open-question": "criterion-undecided",
+    "doc-disagreement": "criterion-undecided",
+    "partial": "criterion-partial",
+}
+
+
+def decide(item: Item, links: Links, facts: CriteriaFacts) -> Item:
+    tagged = item.criterion.type if item.criterion.type in TYPES else None
+    item = item._replace(tests=links.tests, type=tagged or inferred_type(item.criterion.text))
+    item = (
+        _by_failure(item) or _by_decision(item) or _by_tests(item, links, facts) or _without_tests(item, links, facts)
+    )
+    if _was_covered(item) and item.status in ("gap", "behavior-gap", "partial") and item.problem:
+        return item._replace(regression=True, problem=item.problem if item.status != "gap" else "criterion-regression")
+    return item
+
+
+def _was_covered(item: Item) -> bool:
+    return status_of(item.recorded) in COVERED or bool(item.recorded.get("regression"))
+
+
+def _with(tests: Sequence[LinkedTest], outcome: str) -> list[LinkedTest]:
+    return [test for test in tests if test.outcome == outcome]
+
+
+def _by_failure(item: Item) -> Item | None:
+    if not (failed := _with(item.tests, "failed")):
+        return None
+    reason = failed[0].failure.message if failed[0].failure else ""
+    note = f"`{failed[0].subject}` fails" + (f": {reason}" if reason else "")
+    return item._replace(status="behavior-gap", grade="test-verified", note=note, problem="criterion-failing")
+
+
+def _by_decision(item: Item) -> Item | None:
+    recorded = item.recorded
+    if (status := decision_of(recorded)) not in _KEPT:
+        return None
+    note = (recorded.get("note") or "").strip()
+    if status == "declined" and not note:
+        return item._replace(note="it is recorded as declined, but with no note to say why", problem="criterion-gap")
+    return item._replace(status=status, grade=recorded.get("evidenceGrade"), note=note, problem=_KEPT[status])
+
+
+def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
+    unmet = [f"`{test.subject}` was skipped" for test in _with(item.tests, "skipped")]
+    unmet += [f"no test that ran matches `{one}`" for one in links.absent]
+    unmet += [f"`{one}` names several tests; add the file" for one in links.ambiguous]
+    if passed := _with(item.tests, "passed"):
+        if unmet:
+            return item._replace(
+                status="partial", grade="test-verified", note=some(unmet, 3), problem="criterion-partial"
+            )
+        return _graded(item._replace(status="covered", grade="test-verified"), passed, facts)
+    if _with(item.tests, "unrun"):
+        note = "its test exists, but no test results were given"
+        return item._replace(status="covered", grade="reasoning-only", note=note, problem="criterion-unverified")
+    if unmet and item.type != "manual" and status_of(item.recorded) != "untestable":
+        return item._replace(note=some(unmet, 3), problem="criterion-gap")
+    return None
+
+
+def _graded(item: Item, passed: Sequence[LinkedTest], facts: CriteriaFacts) -> Item:
+    bites = {bite(test, facts.proofs): test for test in passed} if facts.proofs else {}
+    if "bites" in bites:
+        return item._replace(grade="proven")
+    if "does-not-build" in bites:
+        note = f"`{bites['does-not-build'].subject}` is red on the base only through an import or build error"
+        return item._replace(grade="proven", note=note, problem="weak-proof")
+    if "toothless" in bites:
+        note = f"`{bites['toothless'].subject}` passes on the base's code too"
+        return item._replace(note=note, problem="test-proves-nothing")
+    if _was_proven_at_base(item):
+        return item._replace(grade="proven", note="proven by an earlier change")
+    if facts.require != "proven":
+        return item
+    doubts = [proof.doubt for test in passed if (proof := facts.proofs.get(test.label)) and proof.doubt]
+    note = doubts[0] if doubts else "no new or edited linked test was seen to fail on the base's code"
+    return item._replace(note=note, problem="criterion-unproven")
+
+
+def _was_proven_at_base(item: Item) -> bool:
+    """Once merged, a test passes on every later base, so the base's own record has to speak for it."""
+    return item.recorded.get("proven") is True and any(
+        entry.get("proven")
+        and same_text(entry.get("text") or "") == same_text(item.criterion.text)
+        and any(test.subject in (entry.get("provenTests") or ()) for test in item.tests)
+        for entry in entries(item.origin.base_history)
+        if entry["id"] == item.id
+    )
+
+
+def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:
+    recorded, tagged = item.recorded, item.criterion.type in TYPES
+    if item.type == "manual":
+        attested = recorded.get("attestedBy")
+        note = f"attested by {attested}" if attested else ""
+        return item._replace(status="manual", note=note, problem="" if attested else "criterion-manual")
+    if links.outdated:
+        note = f"tests cite {item.id} by position, but the text at that position has changed"
+        return item._replace(note=note, problem="criterion-gap")
+    if status_of(recorded) == "untestable":
+        tried = recorded.get("evidenceGrade") == "test-verified" and recorded.get("reachAttempt")
+        grade, note = (
+            ("test-verified", str(tried).partition("\n")[0])
+            if tried
+            else ("reasoning-only", "no attempt to reach it has run")
+        )
+        return item._replace(status="untestable", grade=grade, note=note, problem="criterion-untestable")
+    if _was_covered(item):  # it had a test, so it can have one whatever its wording
+        return _by_suite(item, facts)
+    if not tagged and (phrase := vague_phrase(item.criterion.text)):
+        return item._replace(status="untestable-as-written", note=f"it says `{phrase}`", problem="criterion-vague")
+    if facts.require == "suite" and item.type is None:
+        return item._replace(status="manual", note="no type was found in its words", problem="criterion-manual")
+    return _by_suite(item, facts)
+
+
+def _by_suite(item: Item, facts: CriteriaFacts) -> Item:
+    fitting = {label: how for label in facts.results if label and (how := _fit(item, label, facts))}
+    for label, how in fitting.items():
+        results = facts.results[label]
+        if not results.failures and results.passed:
+            item = item._replace(grade="suite-only", note=f"the suite `{label}` passed ({how})")
+            return (
+                item._replace(status="covered") if facts.require == "suite" else item._replace(problem="criterion-gap")
+            )
+    note = ""
+    if facts.require == "suite":
+        red = f"the suite `{next(iter(fitting), '')}` is not green, and even an old failure keeps it from counting"
+        note = red if fitting else f"no suite has the type `{item.type}`"
+    return item._replace(note=note, problem="criterion-gap")
+
+
+def _fit(item: Item, label: str, facts: CriteriaFacts) -> str:
+    if declared := facts.suite_types.get(label):
+        return "declared type" if item.type in declared else ""
+    in_name = item.type and (item.type in tokens(label) or item.type in re.split(r"[\W_]+", label.lower()))
+    in_text = re.search(rf"(?<!\w){re.escape(label.lower())}(?!\w)", item.criterion.text.lower())
+    return "inferred from its name" if in_name or in_text else ""

@@ -1,0 +1,171 @@
+"""What the criteria check says, and the text to paste that clears each gap."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from gate.checks.criteria.facts import CriteriaFacts, Item, Origin
+from gate.checks.criteria.formats.review_history import status_of
+from gate.checks.criteria.judge.identity import entries, key_of, same_text
+from gate.checks.criteria.judge.linking import Stray
+from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
+from gate.core.model import Finding, Severity
+from gate.core.paths import language
+from gate.core.words import shorten, some, suggest
+
+_LINK_IT = "Name a test as on the first line below, or link an existing one"
+_ADVICE: dict[str, tuple[Severity, str, str]] = {
+    "criterion-gap": ("error", "has no passing test", _LINK_IT),
+    "criterion-regression": ("error", "was covered and has lost its test", "Restore the test. " + _LINK_IT),
+    "criterion-failing": ("error", "is not met", "Make the code meet the criterion; leave the test as it is."),
+    "criterion-partial": (
+        "error",
+        "is only partly tested",
+        "Make every linked test run and pass, and close what the note says.",
+    ),
+    "criterion-undecided": (
+        "error",
+        "awaits a decision",
+        "Decide, then reword it or edit its status in review-tests.html.",
+    ),
+    "criterion-unverified": ("error", "is not verified", "Run the tests and give Gate their report with `tests`."),
+    "criterion-unproven": (
+        "error",
+        "is not proven",
+        "Link a test that fails without this change, and run with `--prove`.",
+    ),
+    "criterion-untestable": ("error", "is recorded as untestable", "Link a test, or have `gate fill` try to reach it."),
+    "test-proves-nothing": ("warning", "is not proven", "Assert something that only this change makes true."),
+    "weak-proof": ("warning", "is only weakly proven", "Read the test: its assertions did not run on the base."),
+    "criterion-manual": ("warning", "needs a person's check", "Check it by hand, or link a test."),
+    "criterion-vague": ("warning", "cannot be tested as written", "Say what can be observed."),
+}
+_NAME_STYLES = {"go": "Test{camel}", "jvm": "test{camel}", "dotnet": "Test{camel}", "javascript": "{title}"}
+
+
+def label(item: Item) -> str:
+    return f"{item.origin.name} {item.id}"
+
+
+def _finding(item: Item, code: str, severity: Severity, message: str, fix: str) -> Finding:
+    file = None if item.origin.issue else item.source
+    return Finding("criteria", code, severity, label(item), message, fix, file, item.criterion.line if file else None)
+
+
+def project_language(facts: CriteriaFacts) -> str:
+    seen = Counter(language(group.file or group.name) for group in facts.groups)
+    formats = {results.format for results in facts.results.values()}
+    by_format = "go" if "go-test-json" in formats else "python"
+    return next((name for name, _ in seen.most_common() if name), by_format)
+
+
+def test_name(item: Item, style: str = "python") -> str:
+    """A name that links, as the project's runner would want it."""
+    words = [word for word in keywords(item.criterion.text) if word.isascii() and word.isalpha()][:4]
+    scope = f"gh{item.origin.issue}" if item.origin.issue else item.origin.name
+    parts = [
+        *filter(None, re.split(r"[\W_]+", scope)),
+        "_".join(key_of(item.id)).replace("_", "", 1).replace(".", "_"),
+        *words,
+    ]
+    spellings = {
+        "snake": "_".join(parts).lower(),
+        "camel": "".join(part[:1].upper() + part[1:] for part in parts),
+        "title": f'test("{label(item)} {" ".join(words)}", ...)',
+    }
+    return _NAME_STYLES.get(style, "test_{snake}").format(**spellings)
+
+
+def paste(item: Item, style: str) -> str:
+    existing = item.suggestions[0] if item.suggestions else "FILE::TEST"
+    if item.shifted:
+        return f"{item.id}: {item.criterion.text}"
+    link = f"Covers {label(item)}: {existing}" if item.origin.issue else f"[test: {existing}]"
+    return f"{test_name(item, style)}\n{link}"
+
+
+def item_findings(item: Item, facts: CriteriaFacts, style: str) -> Iterator[Finding]:
+    if item.problem:
+        yield _problem(item, facts, style)
+    criterion = item.criterion
+    if criterion.type in TYPES and criterion.type != "manual" and (phrase := vague_phrase(criterion.text)):
+        message = f"says `{phrase}`; its type tag wins, so it still needs a test"
+        yield _finding(item, "criterion-vague", "warning", message, "Say what can be observed.")
+    if criterion.type and criterion.type not in TYPES:
+        yield _finding(
+            item, "unknown-type", "warning", f"`{criterion.type}` is not a type", suggest(criterion.type, TYPES)
+        )
+    if criterion.id and criterion.id != item.id:
+        message = f"repeats the id {criterion.id}, so it goes by {item.id}"
+        yield _finding(item, "duplicate-id", "warning", message, "Give each criterion an id of its own.")
+
+
+def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
+    severity, what, fix = _ADVICE[item.problem]
+    if item.problem == "test-proves-nothing" and facts.require == "proven":
+        severity = "error"
+    elif item.problem == "criterion-untestable" and item.grade == "test-verified":
+        severity = "warning"
+    message = f"“{shorten(item.criterion.text, 160)}” {what}" + (f": {item.note}" if item.note else "")
+    finding = _finding(item, item.problem, severity, message, fix)
+    if item.status == "behavior-gap":
+        return finding._replace(detail=next((test.failure.detail for test in item.tests if test.failure), ""))
+    if item.status != "gap":
+        return finding
+    if item.shifted:
+        fix = "Check that the tests still fit, then write the id into the criterion as below."
+    else:
+        place = "pull request's body" if item.origin.issue else "criterion"
+        fix += f" by putting the second in the {place}."
+        fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
+    fix += f" Similar tests: {some([f'`{one}`' for one in item.suggestions])}." if item.suggestions else ""
+    return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
+
+
+def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
+    texts, ids = {same_text(item.criterion.text) for item in items}, {key_of(item.id) for item in items}
+    earlier = {same_text(one.criterion.text): one.criterion for one in origin.at_base or ()}
+    gone = {text: (one.id or "", one.text) for text, one in earlier.items()}
+    recorded = (entry for entry in entries(origin.history) if not entry.get("removed"))
+    gone |= {same_text(entry.get("text") or ""): (entry["id"], entry.get("text") or "") for entry in recorded}
+    for text, (name, wording) in gone.items():
+        if text not in texts:
+            what = "was reworded" if key_of(name) in ids else "was removed or reworded"
+            message = f"“{shorten(wording, 160)}” {what}"
+            subject, fix = f"{origin.name} {name}".strip(), "Check that this is meant."
+            fix += (
+                f" To keep its tests for a reworded criterion, start that with `{name}:`."
+                if name and key_of(name) not in ids
+                else ""
+            )
+            yield Finding("criteria", "criterion-removed", "warning", subject, message, fix, origin.documents[0])
+    if origin.at_base is not None:
+        yield from _added_waivers(origin, items)
+
+
+def _added_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
+    granted = {(same_text(entry.get("text") or ""), status_of(entry)) for entry in entries(origin.base_history)}
+    tested = {same_text(one.criterion.text) for one in origin.at_base or () if one.criterion.type != "manual"}
+    for item in items:
+        waives = item.status == "declined" or (item.status == "untestable" and item.grade == "test-verified")
+        text = same_text(item.criterion.text)
+        is_retagged = item.status == item.criterion.type == "manual" and text in tested
+        if is_retagged or (waives and (text, item.status) not in granted):
+            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}".rstrip(
+                ": "
+            )
+            fix = "A change cannot excuse itself. Have a maintainer read the reason and override."
+            yield Finding(
+                "criteria",
+                "waiver-added",
+                "error",
+                label(item),
+                message,
+                fix,
+                item.source if is_retagged else origin.history_path,
+            )
+
+
+def stray_finding(stray: Stray) -> Finding:
+    message = f"cites {stray.mention.id}, which {stray.mention.scope} does not have"
+    return Finding("criteria", "unknown-criterion", "warning", stray.citer, message, "Correct the id, or drop it.")

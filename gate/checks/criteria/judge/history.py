@@ -1,0 +1,188 @@
+"""Appends one run to a feature's history. Earlier runs, entries and unknown fields are all kept."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from gate.checks.criteria.facts import Item, Sweep
+from gate.checks.criteria.formats.review_history import VERSION, History, decision_of, status_of
+from gate.checks.criteria.judge import Feature
+from gate.checks.criteria.judge.decide import COVERED
+from gate.checks.criteria.judge.identity import key_of
+from gate.checks.criteria.judge.linking import recorded_references
+from gate.core.words import count, some
+
+FLOOR = 80
+# What a change of text clears: links, waivers and what explains them.
+_OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attestedBy", "text", "coveringTests")
+_DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "provenTests", "finding", "decided")
+# The format knows three grades; `proven` has a field of its own.
+_GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
+_TOTALS = {
+    "covered": "covered",
+    "partial": "partial",
+    "testsAdded": "test-added",
+    "testabilityChanges": "testability-change",
+    "behaviorGaps": "behavior-gap",
+    "openQuestions": "open-question",
+    "docDisagreements": "doc-disagreement",
+    "untestable": "untestable",
+    "gaps": "gap",
+    "declined": "declined",
+}
+
+Entry = dict[str, Any]
+
+
+def append_run(
+    history: History | None,
+    feature: Feature,
+    stamp: str,
+    commit: str | None,
+    findings: Mapping[str, Entry] | None = None,
+    sweep_before: Sweep | None = None,
+) -> History:
+    """`findings` and `sweep_before` come from `gate fill`: fields by id or key, and the coverage it began with."""
+    history = history or {"feature": feature.origin.name, "schemaVersion": VERSION, "runs": [], "criteria": []}
+    number = max([len(history["runs"]), *(run["n"] for run in history["runs"] if isinstance(run.get("n"), int))]) + 1
+    old = {key_of(entry["id"]): entry for entry in history["criteria"]}
+    current = [_entry(item, old.get(key_of(item.id), {})) for item in feature.items]
+    swept = list(coverage_entries(history, feature.sweep, sweep_before))
+    current, swept = (
+        [{**entry, **(findings or {}).get(entry.get("key") or entry["id"], {})} for entry in each]
+        for each in (current, swept)
+    )
+    ids = {key_of(entry["id"]) for entry in current}
+    gone = [
+        entry for entry in history["criteria"] if key_of(entry["id"]) not in ids and entry.get("kind") != "coverage"
+    ]
+    run = {
+        "n": number,
+        "stamp": stamp,
+        "commit": commit,
+        "reviewedDocs": list(feature.origin.documents),
+        "implementationPackages": list(feature.sweep.scope) if feature.sweep else [],
+        "coverageToolRan": feature.sweep is not None,
+        "coverage": feature.sweep and _coverage(sweep_before or feature.sweep, feature.sweep, swept),
+        "summary": _summary(current, swept),
+        "delta": _delta(current, old, gone) if history["runs"] else "First run.",
+    }
+    criteria = [_stamped(entry, number, entry.get("status")) for entry in (*current, *swept)]
+    criteria += [_stamped({**entry, "removed": True}, number, "removed") for entry in gone]
+    return {**history, "runs": [*history["runs"], run], "criteria": criteria}
+
+
+def _stamped(entry: Entry, number: int, status: object) -> Entry:
+    return {**entry, "history": [*(entry.get("history") or ()), {"run": number, "status": status}]}
+
+
+def _entry(item: Item, old: Entry) -> Entry:
+    entry = {key: value for key, value in old.items() if key not in _DERIVED}
+    if old and not item.recorded:
+        earlier = {key: entry.pop(key) for key in _OF_THE_TEXT if key in entry}
+        entry["earlierTexts"] = [*(old.get("earlierTexts") or ()), earlier]
+    written, decision = recorded_references(item.recorded), decision_of(item.recorded)
+    derived = [cited for test in item.tests if (cited := test.subject.replace("::", ":", 1)) not in written]
+    failure = next((test.failure for test in item.tests if test.failure), None)
+    proven = item.grade == "proven"
+    derived_fields = {
+        "computed": item.status == "partial" and decision != "partial",
+        "decided": item.status == "behavior-gap" and decision,
+        "testRedReason": failure and (failure.detail or failure.message or "failed"),
+        "regression": item.regression,
+        "proven": proven,
+        "provenTests": proven and [test.subject for test in item.tests],
+        "finding": item.note != entry.get("note") and item.note,
+    }
+    return {
+        "id": item.id,
+        **entry,
+        "kind": item.criterion.kind,
+        "source": f"{item.source.rpartition('/')[2]}#{item.criterion.anchor}".rstrip("#"),
+        "text": item.criterion.text,
+        "surface": entry.get("surface", "unknown"),
+        "status": item.status,
+        "evidenceGrade": _GRADES.get(item.grade or "", "reasoning-only"),
+        "coveringTests": [*written, *derived],
+        "computedTests": derived,
+        **{key: value for key, value in derived_fields.items() if value},
+    }
+
+
+def is_below_floor(sweep: Sweep) -> bool:
+    return sweep.covered * 100 < FLOOR * sweep.lines
+
+
+def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep | None = None) -> Iterator[Entry]:
+    """`COV-` items: the earlier ones brought up to date, then, below the floor, one for each new function."""
+    earlier = [entry for entry in (history["criteria"] if history else ()) if entry.get("kind") == "coverage"]
+    functions = {function.key: function for function in sweep.functions} if sweep else {}
+    known = {entry.get("key") for entry in earlier}
+    numbers = [int(part) for entry in earlier for part in key_of(entry["id"]) if part.isdecimal()]
+    wanting = [
+        one.key for each in (before, sweep) if each and is_below_floor(each) for one in each.functions if one.uncovered
+    ]
+    fresh = [key for key in dict.fromkeys(wanting) if key not in known]
+    for number, key in enumerate(fresh, max(numbers, default=0) + 1):
+        file, _, name = key.rpartition("#")
+        text = f"{name} in {file} has lines that no test runs"
+        earlier.append(
+            {"id": f"COV-{number}", "kind": "coverage", "key": key, "text": text, "surface": name, "coveringTests": []}
+        )
+    for entry in earlier:
+        if function := functions.get(entry.get("key", "")):
+            kept = decision_of(entry) or status_of(entry) == "behavior-gap"
+            status = "covered" if not function.uncovered else status_of(entry) if kept else "gap"
+            source = f"coverage:{function.file}:{_ranges(function.uncovered)}".rstrip(":")
+            grade = entry.get("evidenceGrade") if kept and function.uncovered else "test-verified"
+            yield {**entry, "source": source, "status": status, "evidenceGrade": grade}
+        else:
+            yield {"status": "gap", **entry}
+
+
+def _ranges(lines: Sequence[int]) -> str:
+    return "" if not lines else str(lines[0]) if len(lines) == 1 else f"{lines[0]}-{lines[-1]}"
+
+
+def _percent(sweep: Sweep) -> float:
+    return sweep.covered * 1000 // sweep.lines / 10
+
+
+def _coverage(before: Sweep, after: Sweep, swept: Sequence[Entry]) -> Entry:
+    statuses = Counter(map(status_of, swept))
+    parts = [f"{count(after.lines - after.covered, 'line')} not run"]
+    parts += [f"{number} {status}" for status, number in sorted(statuses.items()) if status != "covered"]
+    parts += [f"left out as generated, vendored or an entry point: {some(after.left_out)}"] if after.left_out else []
+    return {
+        "floor": FLOOR,
+        "baselinePct": _percent(before),
+        "finalPct": _percent(after),
+        "floorMet": not is_below_floor(after),
+        "remainder": "; ".join(parts),
+    }
+
+
+def _summary(current: Sequence[Entry], swept: Sequence[Entry]) -> dict[str, int]:
+    statuses, of_coverage = Counter(map(status_of, current)), Counter(map(status_of, swept))
+    return {
+        "total": len(current),
+        **{name: statuses[status] for name, status in _TOTALS.items()},
+        "coverageTestsAdded": of_coverage["test-added"] + of_coverage["testability-change"],
+        "coverageUntestable": of_coverage["untestable"],
+    }
+
+
+def _delta(current: Sequence[Entry], old: Mapping[Any, Entry], gone: Sequence[Entry]) -> str:
+    changes = []
+    for entry in current:
+        earlier, status = old.get(key_of(entry["id"])), status_of(entry)
+        if earlier is None:
+            changes.append(f"{entry['id']} is new")
+        elif entry.get("regression") and not earlier.get("regression"):
+            changes.append(f"{entry['id']} regressed to {status}")
+        elif entry.get("proven") and not earlier.get("proven"):
+            changes.append(f"{entry['id']} {status_of(earlier)} → proven")
+        elif status != status_of(earlier) and not (status in COVERED and status_of(earlier) in COVERED):
+            changes.append(f"{entry['id']} {status_of(earlier)} → {status}")
+    changes += [f"{entry['id']} removed" for entry in gone if not entry.get("removed")]
+    return f"{some(changes, 8)}." if changes else "No change."

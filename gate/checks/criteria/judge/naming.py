@@ -1,0 +1,148 @@
+"""Links that a test declares in its own name, class, tag or property: `test_gh12_ac2`, `#12 AC-2`, `checkout AC-2`."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from gate.checks.criteria.facts import CriteriaFacts, Group, Item
+from gate.checks.criteria.judge.identity import PREFIXES, Key, key_of, tokens
+from gate.core.paths import language
+
+_ISSUE_WORDS = ("gh", "issue", "ghissue")
+_ISSUE_SIGN = re.compile(r"(\w/[\w.-]{1,100})?#(?=\d)")
+# pytest puts a case's arguments in its name. Several lines, or text that opens with markup, are data and no label.
+_CASE_DATA = re.compile(r"(\w+)\[(?:(?!#\d)\W|.*\\n)")
+_ELSEWHERE = "elsewhere"  # the scope of another repository's issue, or of a feature that is not being judged
+_LONGEST_ID = 5  # tokens
+
+
+class Mention(NamedTuple):
+    item: int | None  # an index into the items; None when the scope has no such id
+    scope: str
+    id: str
+
+
+def feature_keys(slug: str) -> set[Key]:
+    """A folder such as `014-checkout` may be named with or without its number."""
+    return {tokens(slug), tokens(re.sub(r"^[\d-]+", "", slug))} - {()}
+
+
+class Names:
+    def __init__(self, items: Sequence[Item], other_features: Mapping[str, Sequence[str]]) -> None:
+        self.ids: dict[tuple[str, Key], list[int]] = {}
+        self.features: dict[Key, str] = {key: _ELSEWHERE for slug in other_features for key in feature_keys(slug)}
+        self.scopes = {item.origin.name for item in items}
+        for slug in {item.origin.name for item in items if item.origin.issue is None}:
+            self.features |= dict.fromkeys(feature_keys(slug), slug)
+        for index, item in enumerate(items):
+            # An id that is written twice is listed under both criteria, and so links to neither.
+            for spelling in {*_spellings(item.id), *_spellings(item.criterion.id or item.id)}:
+                for scope in (item.origin.name, *([] if item.origin.issue else [""])):
+                    self.ids.setdefault((scope, spelling), []).append(index)
+        for spelling in {one for ids in other_features.values() for name in ids for one in _spellings(name)}:
+            self.ids.pop(("", spelling), None)
+        self.prefixes = {key[0] for _, key in self.ids} | {PREFIXES["functional"].lower()}
+        self.feature_starts = {key[0] for key in self.features}
+        self.lengths = sorted({len(key) for key in self.features}, reverse=True)
+        stems = {"[-_ ]?".join(map(re.escape, key[: _first_number(key)])) for _, key in self.ids}
+        self.hints = [re.compile(rf"{stem}[-_ .=#]?\d") for stem in stems | {"ac"}]
+
+    def may_mention(self, text: str) -> bool:
+        lowered = text.lower()
+        return any(hint.search(lowered) for hint in self.hints)
+
+    def candidates(self, names: Sequence[str]) -> Sequence[str]:
+        """The names worth a closer look. One search of them all together is far quicker than one of each."""
+        text = "\0".join(names).lower()
+        starts = [found.start() for hint in self.hints for found in hint.finditer(text)]
+        if len(starts) * 8 > len(names):
+            return names
+        return [
+            names[index] for index in sorted({text.count("\0", 0, start) for start in starts}) if index < len(names)
+        ]
+
+    def mentions(self, group: Group, text: str) -> Iterator[Mention]:
+        """Each id belongs to the issue or feature before it, or after it if an id comes first; else to its file's."""
+        of_file, of_class = _context(group.prefix, group.file)
+        words = (*of_class, *tokens(_ISSUE_SIGN.sub(_spell_issue, text)))
+        scopes = list(self._scopes(words))
+        starts = [start for start, _ in scopes]
+        positions = [at for at, word in enumerate(words[:-1]) if word in self.prefixes]
+        leads = bool(starts and positions) and starts[0] < positions[0]
+        for at in positions:
+            scope = scopes[min(bisect(starts, at) - leads, len(scopes) - 1)][1] if scopes else of_file
+            # In `PROJ-77 AC-1` the id is some other tracker's.
+            if scope or not (at and words[at - 1].isdecimal() and words[at - 2] not in self.prefixes):
+                yield from self._mention(scope, words[at : at + _LONGEST_ID])
+
+    def _mention(self, scope: str, words: Key) -> Iterator[Mention]:
+        for length in range(len(words), 1, -1):
+            if found := self.ids.get((scope, words[:length])):
+                if len(found) == 1:  # an id that two documents share links to neither
+                    yield Mention(found[0], scope, "")
+                return
+        if scope in self.scopes and words[1][0].isdecimal():
+            yield Mention(None, scope, f"{words[0].upper()}-{words[1]}")
+
+    def _scopes(self, words: Key) -> Iterator[tuple[int, str]]:
+        covered_to = 0
+        for position, word in enumerate(words):
+            number = words[position + 1] if position + 1 < len(words) else ""
+            if number.isdecimal() and word in (*_ISSUE_WORDS, _ELSEWHERE):
+                yield position, _ELSEWHERE if word == _ELSEWHERE else f"#{number}"
+            elif word in self.feature_starts and position >= covered_to:
+                keys = (words[position : position + length] for length in self.lengths)
+                if key := next((key for key in keys if key in self.features), None):
+                    covered_to = position + len(key)
+                    yield position, self.features[key]
+
+
+def _labels(name: str) -> str:
+    return found[1] if (found := _CASE_DATA.match(name)) else name
+
+
+def _spellings(criterion_id: str) -> set[Key]:
+    """A test's name cannot hold the dot of AC-1.2."""
+    key = key_of(criterion_id)
+    return {key, tuple(part for token in key for part in token.split("."))}
+
+
+def _first_number(key: Key) -> int:
+    return next((index for index, token in enumerate(key) if token[0].isdecimal()), len(key))
+
+
+def _spell_issue(found: re.Match[str]) -> str:
+    return f" {_ELSEWHERE} " if found[1] else " gh "
+
+
+@lru_cache(maxsize=64)
+def _context(prefix: str, file: str | None) -> tuple[str, Key]:
+    """The issue that a test's path names, and the words of its class or describe block, which are part of its name."""
+    own = prefix.removeprefix(file or "")
+    if language(own) or "/" in own:
+        own = ""
+    elif " " not in own:
+        own = ".".join(part for part in re.split(r"\.|::", own) if not part.islower())
+    numbers = re.findall(r"(?i)(?<![a-z])(?:gh|issue)[-_]?0*(\d+)", prefix.removesuffix(own))
+    return f"#{numbers[-1]}" if numbers else "", tokens(_ISSUE_SIGN.sub(_spell_issue, own))
+
+
+def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tuple[Mention, Group, str]]:
+    names = Names(items, facts.other_features)
+    tagged: dict[tuple[str, str], dict[str, Sequence[str]]] = {}
+    for label, results in facts.results.items():
+        for (group_name, name), tags in results.tags.items():
+            tagged.setdefault((label, group_name), {})[name] = tags
+    for group in facts.groups:
+        members = [name for names_of in group.names.values() for name in names_of]
+        for name in members if names.may_mention(group.prefix) else names.candidates(members):
+            yield from ((mention, group, name) for mention in names.mentions(group, _labels(name)))
+        yield from _from_tags(names, group, tagged.get((group.label, group.name), {}))
+
+
+def _from_tags(names: Names, group: Group, tagged: Mapping[str, Sequence[str]]) -> Iterator[tuple[Mention, Group, str]]:
+    for name, tags in tagged.items():
+        if names.may_mention(text := " ".join(tags)):
+            yield from ((mention, group, name) for mention in names.mentions(group, f"{_labels(name)} {text}"))

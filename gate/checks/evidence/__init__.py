@@ -1,0 +1,1 @@
+"""Evidence files that documents cite. The stage and completion checks share these rules."""

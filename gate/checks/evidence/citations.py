@@ -1,0 +1,127 @@
+"""Evidence paths as documents cite them, and what a cited file must hold."""
+
+import json
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gate.core.text import FormatError, decode
+from gate.markdown.blocks import Line
+
+MAX_ALTERNATIVES = 256
+_LINES = re.compile(r"(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?$")
+_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_VARIABLE = re.compile(r"<[^<>/]*>|\{[^{}/]*\}")
+_TEMPLATE = re.compile(r"[<{](?:[^<>{}]*\b)?(?:path|file|filename|todo|tbd|placeholder)\b[^<>{}]*[>}]", re.IGNORECASE)
+_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^\s,;()\"'“”，；。、（）：→|])+")
+_PATH = re.compile(r"[\w*>}.][/\\]|[\w*>}\]]\.[A-Za-z]\w{0,9}(?:[:#][\dL–-]+)?$")
+_TEXT_ENDINGS = frozenset({"md", "markdown", "txt", "json", "jsonl", "ndjson", "yaml", "yml"})
+_BLANK = " \t\r\n\f\v\0\xa0\u3000\u200b\ufeff"
+_SIGNS = {
+    "<": re.compile(r"<(?:TODO|todo|placeholder|PLACEHOLDER)>(?!`)"),
+    "(": re.compile(r"\.\.\. \(truncated\)(?!`)"),
+}
+
+
+class Citation(NamedTuple):
+    text: str
+    line: int = 1  # of the document that cites it
+    beside: str = ""  # the folder of the path cited just before, where a bare name is looked for first
+    contains: Sequence[str] = ()
+    min_bytes: int = 0
+
+
+class Evidence(NamedTuple):
+    """What became of a citation. `problem` is a finding's code, and empty when the evidence is in order."""
+
+    citation: Citation
+    path: str  # from the repository's root; as cited when nothing is there
+    problem: str = ""
+    cause: str = ""
+    line: int | None = None  # where the problem is, when it is inside `path`
+    files: Sequence[str] = ()
+
+
+def is_path(word: str) -> bool:
+    return _PATH.search(word) is not None and "://" not in word and word.lower() not in ("n/a", "and/or", "yes/no")
+
+
+def paths_in(text: str) -> list[str]:
+    """The words of a sentence that look like paths."""
+    words = (word.rstrip(".:").strip("`") for word in _WORD.findall(text))
+    return [word for word in words if is_path(word)]
+
+
+def citations_in(line: Line) -> list[Citation]:
+    """The paths of an `Evidence:` line. Text with none is cited whole, and fails as a description."""
+    text = re.sub(r"(?:^|\s)\([^()]*\)", " ", line.text)
+    spans = [span for span in line.code if span in text]
+    for span in sorted(spans, key=len, reverse=True):
+        text = text.replace(span, " ")
+    words = [*spans, *paths_in(text)]
+    if not spans and all(" " not in part.strip() for part in re.split(r"[,;]| \+ ", text)):
+        words = [word for word in _WORD.findall(text) if word != "+"]
+    cited: list[Citation] = []
+    for word in words or [text.strip()]:
+        before = _LINES.sub("", cited[-1].text) if cited else ""
+        if before and re.fullmatch(r"\.(?:md|json|jsonl|log|txt|html|csv|xml|png)", word):
+            word = posixpath.splitext(before)[0] + word
+        beside = (posixpath.dirname(before) or cited[-1].beside) if before and "/" not in word else ""
+        cited.append(Citation(word.removesuffix(".") or word, line.number, beside))
+    return [citation for citation in cited if citation.text]
+
+
+def split_lines(text: str) -> tuple[str, tuple[int, int] | None]:
+    """`main.py:42-46` as its path and its first and last line."""
+    found = _LINES.search(text)
+    return (text[: found.start()], (int(found[1]), int(found[2] or found[1]))) if found else (text, None)
+
+
+def is_template(text: str) -> bool:
+    return any(_TEMPLATE.fullmatch(variable) for variable in _VARIABLE.findall(text))
+
+
+def alternatives(text: str) -> list[str]:
+    """One pattern for each choice of `{a,b}`, with `*` for a variable such as `<id>`."""
+    done, open_ = [], [text]
+    while open_:
+        pattern = open_.pop()
+        if choice := _CHOICE.search(pattern):
+            head, tail = pattern[: choice.start()], pattern[choice.end() :]
+            open_ += [head + option.strip() + tail for option in reversed(choice[1].split(","))]
+        else:
+            done.append(_VARIABLE.sub("*", pattern))
+        if len(done) + len(open_) > MAX_ALTERNATIVES:
+            raise FormatError(f"names more than the limit of {MAX_ALTERNATIVES} alternatives")
+    return done
+
+
+def content_of(data: bytes, ending: str) -> str:
+    """A file's text, empty when it is blank. Documents and JSON must be well formed; a log or an image need not."""
+    text = decode(data, "strict" if ending in _TEXT_ENDINGS else "replace")
+    if not text.lstrip(_BLANK):
+        return ""
+    if ending == "json":
+        _parse_json(text, 0)
+    elif ending in ("jsonl", "ndjson"):
+        for before, line in enumerate(text.split("\n")):
+            if line.strip():
+                _parse_json(line, before)
+    return text
+
+
+def _parse_json(text: str, lines_before: int) -> None:
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not valid JSON ({error.msg.removesuffix(' at')})", lines_before + error.lineno) from error
+    except (RecursionError, ValueError) as error:
+        raise FormatError("JSON nested too deeply, or with too long a number", lines_before + 1) from error
+
+
+def refuse_placeholders(text: str) -> None:
+    """A sign that the text was never filled in, or was cut. One that is quoted as code is only a mention."""
+    for mark, sign in _SIGNS.items():
+        if mark in text and (found := sign.search(text)):
+            raise FormatError(f"still holds `{found[0]}`", text.count("\n", 0, found.start()) + 1)

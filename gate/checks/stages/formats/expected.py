@@ -1,0 +1,102 @@
+"""The grammar of a row's expected value. The whole cell must parse, or none of it counts."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from gate.markdown.sections import fold
+
+MAX_CELL = 2_000
+_SIGNS = str.maketrans({"≥": ">=", "≧": ">=", "⩾": ">=", "≤": "<=", "≦": "<=", "⩽": "<=", "“": '"', "”": '"', "–": "-"})
+_NUMBER = r"\d{1,18}(?:\.\d{1,9})?"
+_COUNT = re.compile(
+    rf"(?:(?:returns?|outputs?|输出)\s*[:为]?\s*)?(?:(?P<op>[<>=]=|[<>=])?\s*(?P<low>{_NUMBER})(?P<plus>\+)?"
+    rf"|(?P<first>{_NUMBER})\s*-\s*(?P<last>{_NUMBER}))\s*(?P<unit>match(?:es)?|lines?|files?|hits?|行|个|处)?",
+    re.IGNORECASE,
+)
+_EXIT = re.compile(r"exit(?: ?code)?\s*[=:]?\s*(\d{1,3})", re.IGNORECASE)
+_EMPTY = re.compile(r"empty(?: output)?|no output|无输出|输出为空", re.IGNORECASE)
+_SUCCESS = re.compile(r"all pass|(?:all )?tests pass|(?:no|0) errors", re.IGNORECASE)
+_EXISTS = re.compile(r"(?:file )?exists|present|(?:文件)?存在", re.IGNORECASE)
+_QUOTED = r"""(?:`([^`]+)`|"([^"]+)"|'([^']+)')"""
+_CONTAINS = re.compile(rf"(?:(?:output )?contains|(?:输出)?包含):?\s*{_QUOTED}", re.IGNORECASE)
+_LITERAL = re.compile(rf"{_QUOTED}|([A-Z][A-Z0-9_-]+(?: [A-Z0-9][A-Z0-9_-]*)?)")
+_JOINT = re.compile(rf"{_QUOTED}|(?P<joint>[;,]| \+ | and |且)", re.IGNORECASE)
+_COMMENT = re.compile(r"\(([^()]*)\)$")
+_HEDGE = re.compile(r"\b(?:or|if)\b|或|→", re.IGNORECASE)
+
+Kind = Literal["count", "exit", "empty", "success", "exists", "contains", "literal"]
+
+
+class Clause(NamedTuple):
+    kind: Kind
+    op: str = "="
+    low: float = 0
+    high: float = 0  # with the op `..`, the end of a range
+    unit: bool = False
+    text: str = ""
+
+    def admits(self, number: float) -> bool:
+        low = self.low
+        answers = {"=": number == low, ">=": number >= low, "<=": number <= low, ">": number > low, "<": number < low}
+        return answers.get(self.op, low <= number <= self.high)
+
+
+class Expected(NamedTuple):
+    clauses: Sequence[Clause] = ()  # none when the cell does not parse
+    hedged: bool = False  # its comment allows for another result
+
+
+def parse_expected(cell: str) -> Expected:
+    if len(cell) > MAX_CELL:
+        return Expected()
+    text = fold(cell).translate(_SIGNS).replace("\\|", "|").strip()
+    text = re.sub(rf"{_QUOTED}|\*\*", lambda found: "" if found[0] == "**" else found[0], text).rstrip(".。 ")
+    comment = _COMMENT.search(text)
+    text = text[: comment.start()] if comment else text
+    if whole := _clause(text):
+        clauses = [whole]
+    else:
+        parts = [_clause(part) for part in _split(text)]
+        clauses = [part for part in parts if part]
+        # Two counts would be about two outputs, and a row has only one.
+        if len({clause.kind for clause in clauses}) != len(parts):
+            return Expected()
+    return Expected(clauses, bool(comment and _HEDGE.search(comment[1])))
+
+
+def _split(text: str) -> list[str]:
+    joints = [found.span() for found in _JOINT.finditer(text) if found["joint"]]
+    starts, ends = [0, *(end for _, end in joints)], [*(start for start, _ in joints), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def _clause(text: str) -> Clause | None:
+    text = text.strip()
+    plain = " ".join(text.replace("`", "").split())
+    if found := _COUNT.fullmatch(plain):
+        return _count(found)
+    if found := _EXIT.fullmatch(plain):
+        return Clause("exit", low=int(found[1]))
+    if _SUCCESS.fullmatch(plain):
+        return Clause("success")
+    # In capitals, EXISTS and EMPTY are what the command echoes.
+    if _EMPTY.fullmatch(plain) and not plain.isupper():
+        return Clause("empty")
+    if _EXISTS.fullmatch(plain) and not plain.isupper():
+        return Clause("exists")
+    found = _CONTAINS.fullmatch(text) or _LITERAL.fullmatch(text)
+    literal = next(filter(None, found.groups())).strip() if found else ""
+    if found and literal and text not in ("TBD", "TODO"):
+        return Clause("contains" if found.re is _CONTAINS else "literal", text=literal)
+    return None
+
+
+def _count(found: re.Match[str]) -> Clause | None:
+    unit = bool(found["unit"])
+    if found["first"]:
+        return Clause("count", "..", float(found["first"]), float(found["last"]), unit)
+    op = (found["op"] or "").replace("==", "=")
+    if found["plus"] and op not in ("", ">="):
+        return None
+    return Clause("count", ">=" if found["plus"] else op or "=", float(found["low"]), unit=unit)

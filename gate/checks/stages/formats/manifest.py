@@ -1,0 +1,86 @@
+"""A handoff's Required Evidence Manifest: YAML of any shape, a table or a list."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from gate.checks.evidence.citations import Citation, is_path
+from gate.core.text import FormatError
+from gate.core.yaml import KeyPath, parse_yaml
+from gate.markdown.sections import Page, Section, says_nothing
+
+_TITLE = r"(?:required )?evidence manifest|(?:必需)?证据清单"
+# `(when the schema changes)` is a condition, and `(the cart when it is empty)` a description.
+_CONDITION = re.compile(
+    r"(?:^|[(（|,;:#—–-]|\b(?:only|required|needed|skip|n/a) )\s?(?:if|when|optional|conditional)\b|如果|如有|若|可选",
+    re.IGNORECASE,
+)
+_LEAF = re.compile(r"`?((?:[^\s`(（{]|\{[^{}]*\})+)`?\s*((?:[(（#—–]|- |if\b).*)?", re.DOTALL)
+_REMARKS = frozenset({"description", "desc", "note", "notes", "purpose", "comment", "owner"})
+
+
+class Entry(NamedTuple):
+    citation: Citation
+    prose: bool = False  # it names no path
+    conditional: bool = False
+
+
+def read_manifest(page: Page) -> list[Entry]:
+    return [entry for section in page.sections(_TITLE) for entry in _of_section(section)]
+
+
+def _of_section(section: Section) -> list[Entry]:
+    entries: list[Entry] = []
+    fences = [block for block in section.walk() if block.kind == "fence" and block.lines]
+    for fence in fences:
+        document = parse_yaml("\n" * (fence.lines[0].number - 1) + "\n".join(line.text for line in fence.lines))
+        entries += _leaves(document.value, (), document.lines)
+    grids = section.grids()
+    for grid in grids:
+        column = grid.column(".*path|file|路径|文件", "evidence|artifact")
+        for row in grid.rows:
+            cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
+            entries += [
+                one._replace(conditional=bool(_CONDITION.search(whole.replace(one.citation.text, ""))))
+                for one in _leaf(cell, row.line)
+            ]
+    in_tables = {row.line for grid in grids for row in grid.rows}
+    lines = (line for line in section.entries() if not line.text.endswith(":") and line.number not in in_tables)
+    listed = (one for line in lines for one in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number))
+    # Beside a fence or a table, prose is a remark.
+    return [*entries, *(one for one in listed if not (one.prose and (fences or grids)))]
+
+
+def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
+    if isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from _leaves(item, (*path, at), lines)
+    elif isinstance(value, dict) and "path" in value:
+        yield from _detailed(value, path, lines)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if is_path(key) and " " not in key and not isinstance(item, dict | list):  # `a.md: what it is`
+                yield from _leaf(f"{key} ({item})", lines[(*path, key)])
+            elif key.lower() not in _REMARKS or is_path(str(item).partition(" ")[0]):
+                yield from _leaves(item, (*path, key), lines)
+    elif value is not None and value is not False:
+        yield from _leaf(value if isinstance(value, str) else f"{path[-1:] and path[-1]}: {value}", lines[path])
+
+
+def _detailed(value: Mapping[str, Any], path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
+    markers, least = value.get("must_contain") or [], value.get("min_bytes") or 0
+    if not str(least).isdecimal():
+        raise FormatError("`min_bytes` is not a whole number", lines[(*path, "min_bytes")])
+    contains = [str(marker) for marker in (markers if isinstance(markers, list) else [markers])]
+    optional = value.get("required") is False or any(value.get(key) for key in ("optional", "condition", "if", "when"))
+    for entry in _leaves(value["path"], (*path, "path"), lines):
+        citation = entry.citation._replace(contains=contains, min_bytes=int(least))
+        yield Entry(citation, entry.prose, entry.conditional or optional)
+
+
+def _leaf(text: str, line: int) -> list[Entry]:
+    text = text.strip()
+    found = _LEAF.fullmatch(text)
+    if found and is_path(found[1]):
+        return [Entry(Citation(found[1], line), conditional=bool(_CONDITION.search(found[2] or "")))]
+    return [] if says_nothing(text) else [Entry(Citation(text, line), True, bool(_CONDITION.search(text)))]

@@ -1,0 +1,180 @@
+"""A completion report: friction, the commit, knowledge, and what it admits is still open."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gate.checks.evidence.citations import Citation, paths_in
+from gate.checks.stages.formats.front import Front, read_front
+from gate.checks.stages.formats.knowledge import Knowledge, read_knowledge
+from gate.checks.stages.formats.status import STATUS, decisions, statuses, unchecked
+from gate.markdown.blocks import Line
+from gate.markdown.sections import Grid, Page, Section, bare, is_unfilled, labelled, says_nothing
+from gate.markdown.verdicts import UNKNOWN, Statement, read_status
+
+FRICTION = {
+    name: name.replace("_", "[_ ]")
+    for name in ("BLOCKED", "DEGRADED_WITH_APPROVAL", "EQUIVALENT_SUBSTITUTE", "NOT_APPLICABLE_WITH_REASON", "READY")
+}
+DATE = (
+    r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?|\d\d?[/.]\d\d?[/.]\d{4}"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (?:\d\d?,? )?\d{4}"
+)
+HANDOFF_NAME = re.compile(r"HANDOFF-[\w.-]+", re.IGNORECASE)
+_COMMIT_LABEL = (
+    r"(?:git[ _]|impl(?:ementation)? |final )?commits?(?:[ _](?:hash|sha|id))?(?:es)?|changes committed|提交(?:哈希)?"
+)
+_HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
+_ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
+_OWED = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
+_UNFINISHED = re.compile(
+    r"(?:partial|pending|deferred|skipped|todo|not[ _](?:run|tested|verified|started|implemented)|部分|待)",
+    re.IGNORECASE,
+)
+_OWN_CHECKS = re.compile(r"code complete|tests? pass|standards met|integration works|user ready", re.IGNORECASE)
+
+
+class Friction(NamedTuple):
+    name: str
+    status: Statement
+    notes: str = ""
+
+
+class Commit(NamedTuple):
+    text: str  # a hash, or NONE
+    line: int
+
+
+class Report(NamedTuple):
+    name: str
+    front: Front
+    friction: Sequence[Friction]
+    commits: Sequence[Commit]
+    commit_line: int
+    knowledge: Knowledge
+    acceptance_knowledge: Knowledge  # Gate 4's own
+    open_tasks: Sequence[Line]
+    unmet: Sequence[Line]
+    blockers: Sequence[Line]
+    deviations: Sequence[Line]
+    decisions: Mapping[str, Line]
+    authors: Sequence[str]
+    lines: Sequence[Line]  # its prose and table rows
+
+    def cited(self, topic: str) -> list[Citation]:
+        """The paths on lines that speak of a topic."""
+        found = (line for line in self.lines if re.search(topic, line.text, re.IGNORECASE))
+        return [Citation(path, line.number) for line in found for path in paths_in(line.text)]
+
+
+def read_report(page: Page) -> Report:
+    gate_4 = page.sections(r"gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
+    fourth = {number for section in gate_4 for number in range(section.heading.number, section.end)}
+    lines = sorted({*page.lines, *page.whole.lines_and_rows()})
+    stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
+    unmet = [row.joined for row, status in statuses(criteria) if _fails(status) or _UNFINISHED.match(bare(status.text))]
+    departed = [row.joined for row, status in statuses(page.sections("decision compliance|决策")) if _fails(status)]
+    owed = [line for line in unchecked(page.sections(_OWED)) if not re.search(r"(?i)\(if |如", line.text)]
+    return Report(
+        name=page.name,
+        front=read_front(page.document.source),
+        friction=list(_friction(page)),
+        commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
+        commit_line=stated[0].number if stated else 1,
+        knowledge=read_knowledge(page, lambda line: line not in fourth),
+        acceptance_knowledge=read_knowledge(page, fourth.__contains__),
+        open_tasks=[*owed, *_admitted(page, 3)],
+        unmet=[*unchecked(criteria), *unmet],
+        blockers=[*_blockers(page), *_admitted(page, 4)],
+        deviations=[*departed, *page.entries(r"deviations?\b|偏离")],
+        decisions=decisions(page),
+        authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
+        lines=lines,
+    )
+
+
+def named_handoffs(text: str) -> set[str]:
+    """The handoff that a report says it is about, in lower case and without `.md`."""
+    lines = (line for line in text.split("\n") if re.match(r"(?i)[\W_]*handoff[\w ]{0,6}\W{0,3}[:：|]", line))
+    return {
+        name.lower().removesuffix(".").removesuffix(".md") for line in lines for name in HANDOFF_NAME.findall(line)[:1]
+    }
+
+
+def _friction(page: Page) -> Iterator[Friction]:
+    sections = page.sections(r"friction|摩擦")
+    own = [grid for section in sections for grid in section.grids()]
+    # The table counts under any heading, so that a retitled section cannot hide a BLOCKED row.
+    others = [grid for grid in page.whole.grids() if grid.column("friction|摩擦") is not None and grid not in own]
+    for grid in (*own, *others):
+        yield from _friction_rows(grid)
+    for line in (line for section in sections for line in section.lines()):
+        name, *rest = re.split(r": | [—–-] | \| ", line.text.strip("| "), maxsplit=1)
+        said = read_status(line._replace(text="".join(rest) or name), FRICTION)
+        is_row = bool(own) and line.text.startswith("|")
+        if not (said.flaw or is_row) and said.word in line.text and (rest or said.word == "BLOCKED"):
+            yield Friction(name, said, said.text)
+
+
+def _friction_rows(grid: Grid) -> Iterator[Friction]:
+    status = grid.column("status|状态", ".*status")
+    name = next((at for at, title in enumerate(grid.header) if at != status and title != "#"), 0)
+    for row in grid.rows:
+        said = [
+            read_status(row.cell(at), FRICTION) for at in ([status] if status is not None else range(1, len(row.cells)))
+        ]
+        first = next((one for one in said if one.word != UNKNOWN), said[0] if said else Statement(UNKNOWN, row.line))
+        if not (says_nothing(row.text(name)) and says_nothing(first.text)):
+            notes = [text for at, text in enumerate(row.texts) if at != name and not is_unfilled(text)]
+            yield Friction(row.text(name), first, re.sub(f"(?i){'|'.join(FRICTION.values())}", "", " | ".join(notes)))
+
+
+def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
+    ticked = re.compile(rf"\[x\] (?:{_COMMIT_LABEL}):? (.*)", re.IGNORECASE)
+    return [
+        *labelled(lines, _COMMIT_LABEL),
+        *(line._replace(text=found[1]) for line in lines if (found := ticked.match(line.text))),
+        *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _opening(section)),
+    ]
+
+
+def _opening(section: Section) -> list[Line]:
+    """Its first line, which may be pasted from `git log` into a fence."""
+    return [line for block in section.walk() for line in block.lines if line.text][:1]
+
+
+def _commits(line: Line) -> list[Commit]:
+    text = line.text.strip()
+    if re.match(r"[\W_]*NONE\b", text, re.IGNORECASE) and "[" not in text[:4]:
+        return [Commit("NONE", line.number)]
+    hashes = _HASH.findall(text)
+    # After the first, digits alone are more likely a date, and letters alone a word.
+    later = [one for one in hashes[1:] if not one.isdigit() and not one.isalpha()]
+    return [Commit(one.lower(), line.number) for one in (*hashes[:1], *later)]
+
+
+def _fails(status: Line) -> bool:
+    """`No errors` is not a no."""
+    return read_status(status, STATUS).word == "FAIL" and not re.match(r"(?i)no \w", bare(status.text))
+
+
+def _admitted(page: Page, gate: int) -> list[Line]:
+    """A report's word that it passed is never taken. Its word that it failed is."""
+    rows = statuses(page.sections(rf"gate ?{gate}\b"))
+    results = labelled(page.lines, rf"gate ?{gate} ?(?:v\d )?(?:result|结果)")
+    return [
+        *(row.joined for row, status in rows if _OWN_CHECKS.match(bare(row.text(0))) and _fails(status)),
+        *(line._replace(text=f"Gate {gate} is recorded as {line.text}") for line in results if _fails(line)),
+    ]
+
+
+def _blockers(page: Page) -> list[Line]:
+    label = r"(?:known |open )?blockers?|(?:已知)?阻塞(?:问题|项)?"
+    stated = [line for line in labelled(page.lines, label) if not says_nothing(line.text) and line.text != "0"]
+    issues = page.entries(r"(?:known|open|remaining) issues|(?:已知|遗留)问题")
+    grave = [
+        line
+        for line in issues
+        if re.search(r"^❌|(?<!non-)(?<!not a )(?<!not )(?<!no )\bblock(?:er|ing)\b|(?<![不非无])阻塞", line.text, re.I)
+    ]
+    return sorted({*stated, *page.entries(rf"(?:{label})\W*$"), *grave})

@@ -1,0 +1,78 @@
+"""Review files: which task and kind one belongs to, and what it concludes."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from gate.checks.stages.formats.status import open_feedback
+from gate.markdown.blocks import Line
+from gate.markdown.sections import Page
+from gate.markdown.verdicts import Statement, agree, statements
+
+KINDS = {
+    "code": r"code-review(?:er)?",
+    "security": r"security(?:-(?:review(?:er)?|audit(?:or)?))?",
+    "performance": r"perf(?:ormance)?(?:-(?:review(?:er)?|optimi[sz]er))?",
+    "ux": r"ux(?:-expert)?(?:-review(?:er)?)?",
+    "testing": r"test(?:ing)?-(?:review(?:er)?|runner)",
+    "rubric": r"rubric-eval(?:uation)?",
+}
+_VERDICTS = {
+    "FAIL": r"❌|fail(?:ed)?|not[ _](?:satisfied|approved|pass(?:ed)?)|reject(?:ed)?|block(?:ed)?|partial(?:ly)?"
+    r"|(?:changes[ _]requested|request[ _]changes)|needs[ _-]\w+|不通过|未通过|打回|需修改",
+    "CONDITIONAL PASS": r"conditional[ _-]pass|pass with (?!no\b)\w+|有?条件通过",
+    "PASS": r"pass(?:ed)?|satisfied|approved?|通过",
+}
+_LABEL = r"(?:overall |final |review )?(?:verdict|结论|最终结论|审查结论)"
+_ROUND = r"(?:-(?:final|impl|rerun|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}))*"
+_FLAT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-(.*)")
+
+
+class ReviewName(NamedTuple):
+    kind: str  # a key of KINDS, or the file's own word for it
+    date: str  # YYYYMMDD, when the name has one
+    round: tuple[bool, int, bool]  # later rounds sort higher
+
+
+class Review(NamedTuple):
+    name: str
+    kind: str
+    verdict: Statement
+    open_feedback: Sequence[Line] = ()
+    changed: Sequence[str] = ()  # source that changed after it was committed
+
+
+def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewName | None:
+    """What a path below `reviews/` says, or None when the file is not of this task."""
+    *folders, name = path.lower().replace("_", "-").removesuffix(".md").split("/")
+    slug = slug.lower().replace("_", "-")
+    flat = _FLAT.fullmatch(name)
+    date, rest = ("".join(flat.groups()[:3]), flat[4]) if flat else ("", name)
+    task = rf"(?:-{re.escape(slug)})" + ("?" if slug in folders else "")
+    other = re.match(r"([a-z-]+?)-review(?:er)?-", rest)  # a kind that is never required may still fail
+    spellings = [*KINDS.items(), *([(other[1], other[0][:-1])] if other else [])]
+    for kind, spelling in spellings:
+        if found := re.fullmatch(rf"(?:{spelling}){task}({_ROUND})", rest):
+            # `login-v2` may be a second round of `login`, or a task of its own.
+            is_other = slug not in folders and any(
+                f"{slug}{found[1]}-".startswith(f"{one}-") for one in other_slugs if len(one) > len(slug)
+            )
+            return None if is_other else ReviewName(kind, date, _round(found[1]))
+    if slug in folders and (found := re.fullmatch(rf"(.+?)({_ROUND})", rest)):
+        return ReviewName(found[1], date, _round(found[2]))
+    return None
+
+
+def _round(suffix: str) -> tuple[bool, int, bool]:
+    return "final" in suffix, max(map(int, re.findall(r"\d+", suffix)), default=1), bool(re.search("-re|impl", suffix))
+
+
+def read_review(page: Page, kind: str) -> Review:
+    # A conditional pass is expected to go on with its conditions.
+    strict, loose = statements(page, _LABEL, _VERDICTS), statements(page, _LABEL, _VERDICTS, strict=False)
+    conditionals = {one.line: one for one in loose if one.word == "CONDITIONAL PASS"}
+    said = [conditionals.get(one.line, one) for one in strict]
+    # One place may give the bare verdict and another its conditions.
+    if conditional := next((one for one in said if one.word == "CONDITIONAL PASS"), None):
+        said = [conditional if one.word == "PASS" else one for one in said]
+    return Review(page.name, kind, agree(said), open_feedback([page.whole]))

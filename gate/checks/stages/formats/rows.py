@@ -1,0 +1,111 @@
+"""The rows of a handoff's spec-compliance table."""
+
+import re
+from typing import NamedTuple
+
+from gate.checks.stages.formats import shell
+from gate.checks.stages.formats.expected import Expected, parse_expected
+from gate.core.text import FormatError
+from gate.markdown.sections import Grid, Page, Row, bare, is_unfilled
+
+MAX_ROWS = 1_000
+TITLE = r"(?:[^:]{0,40}[ (])?spec[ -]?compliance|规格符合|规范符合|规格合规"
+_SPAN = re.compile(r"(`+)(?!`)(.+)(?<!`)\1")
+_CALLS_FOR_JUDGE = re.compile(
+    r"independent (?:[\w-]+ )?judge|\bspawn\w* (?:\w+ ){0,2}judge|rubric[ -](?:scor|eval)|against (?:\S+ ){0,3}rubric"
+    r"|独立\s?(?:评委|judge)|rubric\s?[评打]分",
+    re.IGNORECASE,
+)
+_READS_FILES = re.compile(r"`|(?:grep|rg|test|ls|cat)\s")
+
+
+class SpecRow(NamedTuple):
+    id: str
+    line: int
+    criterion: str
+    method: str  # as it reads
+    command: str  # empty when the method is not exactly one command
+    expected_text: str
+    expected: Expected
+    obstacle: str = ""  # why it cannot be run
+    spans: tuple[str, ...] = ()
+    unfilled: bool = False
+    by_rubric: bool = False
+
+
+def read_rows(page: Page) -> tuple[list[SpecRow], int]:
+    """The rows, and the line of their section."""
+    sections = page.sections(TITLE)
+    rows: dict[str, SpecRow] = {}
+    grids = [grid for section in sections for grid in section.grids()]
+    # The table may go on under another heading.
+    headers, lines = {tuple(grid.header) for grid in grids}, {row.line for grid in grids for row in grid.rows}
+    others = [grid for grid in page.whole.grids() if tuple(grid.header) in headers]
+    for grid in [*grids, *(grid._replace(rows=[row for row in grid.rows if row.line not in lines]) for grid in others)]:
+        for row in _of_grid(grid):
+            # A sign-off names a row by its id, so no two may share one, or share it with another kind of item.
+            is_taken = row.id.lower() in rows or not re.fullmatch(r"(?=.*\d)[\w.-]{1,30}|[A-Za-z]{1,3}", row.id)
+            unique = row._replace(id=f"row@{row.line}") if is_taken else row
+            rows[unique.id.lower()] = unique
+    if len(rows) > MAX_ROWS:
+        raise FormatError(f"has more than the limit of {MAX_ROWS:,} spec-compliance rows", sections[0].heading.number)
+    return list(rows.values()), sections[0].heading.number if sections else 0
+
+
+def _of_grid(grid: Grid) -> list[SpecRow]:
+    method = grid.column(
+        r"(?:verification |verify |test )?(?:method|command)",
+        r"验证(?:方法|方式|命令)|命令|how to verify",
+        r"(?:verification|verify|验证)$",
+    )
+    expected = grid.column(r"expect|期望|预期")
+    if method is None and expected is None:
+        return []
+    columns = (
+        grid.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"),
+        grid.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"),
+        method,
+        expected,
+    )
+    rows = [row for row in grid.rows if not _is_caption(row) and not _repeats_header(grid, row)]
+    return [_row(row, len(grid.header), *columns) for row in rows]
+
+
+def _repeats_header(grid: Grid, row: Row) -> bool:
+    return [bare(text) or text for text in row.texts] == grid.header
+
+
+def _is_caption(row: Row) -> bool:
+    return row.raw(0).startswith("**") and not any(row.cells[1:]) and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
+
+
+def _row(
+    row: Row, width: int, name: int | None, criterion: int | None, method: int | None, expected: int | None
+) -> SpecRow:
+    cell, typed = row.cell(method), row.raw(method)
+    span = _SPAN.fullmatch(typed)
+    command = shell.unescape_pipes(span[2].strip()) if span and len(cell.code) == 1 else ""
+    if any(row.cells[width:]):
+        obstacle = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
+    elif method is None:
+        obstacle = "its table has no `Verification Method` column"
+    elif not command:
+        obstacle = "its method is not exactly one command in a code span"
+    else:
+        hole = shell.placeholder_in(command)
+        obstacle = f"its command has the placeholder `{hole}`" if hole else ""
+    return SpecRow(
+        id=bare(row.text(name)).replace(" ", "-").rstrip("."),
+        line=row.line,
+        criterion=row.text(criterion),
+        method=command or cell.text,
+        command="" if obstacle else command,
+        expected_text=row.text(expected),
+        expected=parse_expected(row.raw(expected)),
+        obstacle=obstacle,
+        spans=(command,) if command else cell.code or (cell.text,),
+        unfilled=method is not None
+        and not (command or cell.struck)
+        and all(map(is_unfilled, (cell.text, row.text(criterion)))),
+        by_rubric=not _READS_FILES.match(typed) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
+    )

@@ -1,0 +1,105 @@
+"""A judge's rubric evaluation, in any of its three shapes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from gate.markdown.blocks import Line
+from gate.markdown.sections import Page, bare, labelled
+from gate.markdown.verdicts import Statement, agree, read_status, read_word
+
+_VERDICTS = {word: word for word in ("FAIL", "PARTIAL", "PASS")}
+_BANDS = {"FAIL": "superficial", "PARTIAL": "partial", "PASS": "rigorous"}
+_RESULTS = {"FAIL": "[❌✗✘]|fail(?:ed)?|未通过|不通过", "PASS": "[✅✔✓]|pass(?:ed)?|通过"}
+_NEEDS = {"optional": "no|optional|not required|false|否|可选|❌", "required": "yes|required|true|是|必须|必需|✅"}
+_NUMBER = re.compile(r"(\d{1,9}(?:\.\d{1,12})?|\.\d{1,12}) ?(?:(%)|/ ?([1-9]\d{0,8}(?:\.\d{1,12})?))?(?: ?\(.*)?")
+_TOTAL = re.compile(r"(?:total|sum|overall|weighted[ _](?:score|average|total)|合计|总分)\W*$", re.IGNORECASE)
+
+
+class Dimension(NamedTuple):
+    name: str
+    weight: Fraction | None
+    score: Fraction | None
+    line: int
+
+
+class Item(NamedTuple):
+    name: str
+    need: Statement
+    result: Statement
+
+
+class Evaluation(NamedTuple):
+    name: str
+    verdict: Statement
+    judge: Line | None
+    producers: Sequence[str]
+    priority_heading: int  # the line of a heading such as `P0-1`, or 0
+    dimensions: Sequence[Dimension]
+    stated_scores: Sequence[Line]
+    band: Statement
+    content_line: int  # of `content_verdict:`, or 0
+    items: Sequence[Item]
+
+
+def number(text: str) -> Fraction | None:
+    """`0.17`, `25%` or `1/6`."""
+    found = _NUMBER.fullmatch(text.strip())
+    return Fraction(found[1]) / Fraction(100 if found[2] else found[3] or 1) if found else None
+
+
+def read_evaluation(page: Page) -> Evaluation:
+    source = page.document.source
+    verdicts = [read_word(line, _VERDICTS) for line in labelled(page.lines, "verdict") if line.text]
+    is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[one.line - 1].strip()) for one in verdicts)
+    everything = [line for block in page.whole.walk() for line in block.lines]
+    scores = [
+        line._replace(text=line.text.rpartition("=")[2])
+        for line in _before_remark(labelled(everything, r"weighted[_ ]score *"))
+    ]
+    headings = (block for block in page.whole.walk() if block.kind == "heading")
+    return Evaluation(
+        page.name,
+        agree(verdicts) if is_bare else agree(()),
+        next(
+            (line for line in labelled(page.lines, "judge") if re.match(r"(?i)independent sub-?agent", line.text)), None
+        ),
+        [line.text for line in labelled(page.lines, "producer")],
+        next((block.line for block in headings if re.match(r"P\d\b", block.text)), 0),
+        list(_dimensions(page)),
+        [
+            line._replace(text=found[0])
+            for line in scores
+            if (found := re.fullmatch(r"\d?\.\d{1,12}|[01]", line.text.strip(" .")))
+        ],
+        agree(read_word(line, _BANDS, strict=False) for line in labelled(page.lines, "band")),
+        next((line.number for line in labelled(page.lines, "content_verdict")), 0),
+        list(_items(page)),
+    )
+
+
+def _before_remark(lines: Sequence[Line]) -> Iterator[Line]:
+    return (line._replace(text=re.split(r"→|->|[≥≤<>—]|(?<=\d) \((?=[A-Za-z])", line.text)[0]) for line in lines)
+
+
+def _dimensions(page: Page) -> Iterator[Dimension]:
+    for grid in page.whole.grids():
+        name, weight, score = (
+            grid.column("dimension|维度"),
+            grid.column(r"weight\b|权重"),
+            grid.column("score|得分|分数"),
+        )
+        for row in grid.rows if None not in (name, weight, score) else ():
+            if not _TOTAL.match(bare(row.text(name) or row.text(0))):
+                yield Dimension(row.text(name), number(row.text(weight)), number(row.text(score)), row.line)
+
+
+def _items(page: Page) -> Iterator[Item]:
+    for grid in page.whole.grids():
+        name, need = grid.column("item|检查项|条目"), grid.column("required|必[需须]")
+        result = grid.column(r"pass ?/ ?fail", "result|status|结果")
+        for row in grid.rows if None not in (need, result) else ():
+            yield Item(
+                row.text(name or 0), read_status(row.cell(need), _NEEDS), read_status(row.cell(result), _RESULTS)
+            )

@@ -1,0 +1,165 @@
+"""The task's commits, what it changes, and the risks in that."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gate.checks.stages.facts import Risk
+from gate.checks.stages.formats.risks import DEFAULT_RULE, RiskRule, read_risk_rules
+from gate.checks.stages.gather.task import FOLDER, project_folder, shelf_of
+from gate.core import paths
+from gate.core.files import MIB, read_bytes
+from gate.core.model import GateError
+from gate.core.text import decode, reading
+from gate.repo.change import Change, read_change
+from gate.repo.changed_lines import changed_lines
+from gate.repo.timeline import deepen_until
+from gate.session import Session
+
+MAX_SCANNED_BYTES = 64 * MIB
+PATTERN_SECONDS = 2  # for one pattern on one file
+SCAN_SECONDS = 60
+_CONFIG = "config-cognitive.yaml"
+
+
+class Span(NamedTuple):
+    start: str
+    end: str | None  # None for the working tree
+    change: Change
+
+    @property
+    def paths(self) -> list[str]:
+        """Without the paperwork."""
+        return [path for path in self.change.status if not _is_paperwork(path)]
+
+
+def _is_paperwork(path: str) -> bool:
+    """A hook or a script in the folder is work like any other, unless it is kept as evidence."""
+    return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
+
+
+def standing(session: Session, cited: str) -> str:
+    if not (session.git and session.commits.head):
+        return "unknown"
+    git, head = session.git, session.commits.head
+
+    def find() -> str:
+        commit = git.commit(cited) or ""
+        if not commit.startswith(cited):  # a branch may have such a name
+            return "unknown"
+        return "ancestor" if git.is_ancestor(commit, head) else "foreign"
+
+    if find() != "ancestor" and git.shallow_commits:
+        deepen_until(session, lambda: find() == "ancestor", f"commit {cited}")
+    return find()
+
+
+def spans(session: Session, commits: Sequence[str]) -> list[Span]:
+    """The change, and the task's commits where the change does not hold them."""
+    if not (session.git and session.commits.head):
+        return []
+    git, start = session.git, session.commits.merge_base or session.commits.head
+    found = [Span(start, None, session.change)]
+    for commit in filter(None, map(git.commit, commits)):
+        if git.is_ancestor(commit, start):
+            parent = _parent(session, commit)
+            # With no base, all that follows the task's commit may be the task's too.
+            end, new = (commit, frozenset[str]()) if session.commits.base else (None, session.listing.untracked)
+            found.append(Span(parent, end, read_change(git, parent, end, new)))
+    return found
+
+
+def _parent(session: Session, commit: str) -> str:
+    git = session.history.git
+    if not (parents := git.parents(commit)):
+        return git.text("hash-object", "-t", "tree", "--stdin")
+    if not git.commit(parents[0]):
+        deepen_until(session, lambda: git.commit(parents[0]) is not None, f"what commit {commit[:7]} changes")
+    return parents[0]
+
+
+def gather_risks(session: Session, found: Sequence[Span]) -> list[Risk]:
+    name, rules = _rules(session)
+    prefix = f"{session.repo_path(project_folder(session))}/".removeprefix("./")
+    risks = []
+    for rule in rules:
+        matches = paths.matcher(rule.paths)
+        touched = (path for span in found for path in span.paths if matches(path.removeprefix(prefix)))
+        risks += [Risk(path, None, rule.name, rule.critical, path.removeprefix(prefix)) for path in touched]
+    scanner = _Scanner(name, rules)
+    for span in found:
+        for path, lines in _added(session, span):
+            risks += scanner.scan(path, lines)
+    return list(dict.fromkeys(risks))
+
+
+def _rules(session: Session) -> tuple[str, list[RiskRule]]:
+    """Like all policy, they come from the base."""
+    path = project_folder(session) / FOLDER / _CONFIG
+    name, base = session.name_of(path), session.commits.base
+    data = session.history.git.file_at(base, name) if base else None
+    if data is None and path.exists():
+        shelf_of(session).confine(path)
+        data = session.reader.read(path)
+    # Rules that the change itself brings may add to the default, and not replace it.
+    is_own = data is None or session.change.status.get(name) in ("A", "?")
+    with reading(name, "malformed", "Correct `fatal_operations`."):
+        rules = read_risk_rules(decode(data)) if data else []
+    return name, [*rules, DEFAULT_RULE] if is_own or not rules else rules
+
+
+def _added(session: Session, span: Span) -> Iterator[tuple[str, Mapping[int, str]]]:
+    """Each file's added lines. Prose only mentions commands."""
+    git, status = session.history.git, span.change.status
+    names = [path for path in span.paths if status[path] != "D" and not paths.is_documentation(path)]
+    edited = [path for path in names if status[path] not in "A?"]
+    numbers = changed_lines(git, span.start, span.end, edited, span.change.renamed_from)
+    for name in names:
+        path = session.root / name
+        if span.end:
+            data = git.file_at(span.end, name) or b""
+        else:
+            data = (
+                read_bytes(path, name, MAX_SCANNED_BYTES)
+                if path.is_file() and not path.is_symlink() and not _is_binary(session, name)
+                else b""
+            )
+        text = decode(data, "replace")
+        lines = text.split("\n") if "\0" not in text[:8_000] else []
+        wanted = range(1, len(lines) + 1) if status[name] in "A?" else numbers.get(name, ())
+        yield name, {number: lines[number - 1] for number in wanted if number <= len(lines)}
+
+
+def _is_binary(session: Session, name: str) -> bool:
+    """Told from its start, so that a large asset is not held to the limit on text."""
+    with (session.root / name).open("rb") as stream:
+        return "\0" in decode(stream.read(8_000), "replace")
+
+
+class _Scanner:
+    def __init__(self, config: str, rules: Sequence[RiskRule]) -> None:
+        import regex  # unlike `re`, it can time out
+
+        self.config, self.spent = config, 0.0
+        try:
+            flags = regex.IGNORECASE | regex.MULTILINE
+            self.patterns = [(rule, regex.compile(pattern, flags)) for rule in rules for pattern in rule.patterns]
+        except regex.error as error:
+            raise GateError("malformed", f"a risk pattern is not valid ({error})", "Correct it.", config, 1) from error
+
+    def scan(self, path: str, lines: Mapping[int, str]) -> Iterator[Risk]:
+        """The first line that each pattern matches."""
+        text, numbers = "\n".join(lines.values()), list(lines)
+        for rule, pattern in self.patterns if text else ():
+            started = time.monotonic()
+            try:
+                found = pattern.search(
+                    text, timeout=max(0.001, min(PATTERN_SECONDS + len(text) / MIB, SCAN_SECONDS - self.spent))
+                )
+            except TimeoutError as error:
+                cause = f"the risk pattern `{pattern.pattern}` is too slow on `{path}`"
+                raise GateError("input-too-large", cause, "Simplify the pattern.", self.config, 1) from error
+            self.spent += time.monotonic() - started
+            if found:
+                number = numbers[text.count("\n", 0, found.start())]
+                yield Risk(path, number, rule.name, rule.critical, lines[number].strip()[:200])

@@ -1,0 +1,124 @@
+"""What `gate run` and `gate attest` record for a task, and what each record is bound to."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gate.checks.stages.facts import Attestation
+from gate.checks.stages.formats.front import with_verdict
+from gate.checks.stages.gather.task import FOLDER, Task, project_folder
+from gate.checks.stages.judge.attestations import PHRASE, has_reason, read_signoff
+from gate.core import paths
+from gate.core.files import read_bytes
+from gate.core.model import GateError
+from gate.github.statements import Rejection
+from gate.repo.state import State, file_digest, fresh_states
+from gate.session import Session
+
+KIND = "stage"
+NO_TASK = "task"  # stands for the slug at Gate 1, before there is a handoff
+_ABSENT = ("missing-state", "stale-state")
+
+
+def commands_of(task: Task) -> list[str]:
+    return list(dict.fromkeys(row.command for row in task.handoff.rows if row.command))
+
+
+def rows_definition(session: Session, task: Task) -> object:
+    commands = commands_of(task)
+    project = project_folder(session)
+    named = [
+        project / word for word in sorted({word for one in commands for word in re.findall(r"[\w./-]{1,250}", one)})
+    ]
+    is_watched = task.report_path in named or session.name_of(task.report_path) in session.listing.tracked
+    return [commands, _report_digest(task) if is_watched else None, _unwatched(session, task, named)]
+
+
+def signoff_definition(session: Session, task: Task | None) -> object:
+    return task and [file_digest(task.paper.path), _report_digest(task), _unwatched(session, task, [])]
+
+
+def _unwatched(session: Session, task: Task, named: list[Path]) -> dict[str, str]:
+    """State takes untracked prose and ignored files for output. A row may well be about them."""
+    if session.environment.ci:
+        return {}
+    prose = (name for name in session.listing.untracked if paths.is_documentation(name) and f"{FOLDER}/" not in name)
+    files = {session.name_of(path): path for path in (*(session.root / name for name in prose), *named)}
+    return {
+        name: file_digest(path)
+        for name, path in files.items()
+        if name not in session.listing.tracked and path != task.report_path and _is_project_file(session, path)
+    }
+
+
+def _is_project_file(session: Session, path: Path) -> bool:
+    with suppress(OSError):
+        return (
+            path.is_file()
+            and path.resolve().is_relative_to(session.root.resolve())
+            and not paths.is_by_product(path.as_posix())
+        )
+    return False
+
+
+def _report_digest(task: Task) -> str | None:
+    """The same before and after `--write-back`."""
+    if task.report is None:
+        return None
+    return hashlib.sha256(with_verdict(read_bytes(task.report_path, task.report.name), "")).hexdigest()
+
+
+def recorded(session: Session, name: str, definition: object) -> tuple[list[State], str]:
+    """The fresh records, or why there are none. A damaged or committed record is an error."""
+    try:
+        return fresh_states(session, KIND, name, definition, "gate run --stage 3"), ""
+    except GateError as error:
+        if error.code not in _ABSENT:
+            raise
+        stale = error.message.partition("is stale: ")[2].replace(
+            "its definition", "the table, or a file that it reads,"
+        )
+        return [], f"the record is stale: {stale}" if stale else "there is no record for this commit"
+
+
+def local_signoffs(session: Session, task: Task | None) -> list[Mapping[str, Any]]:
+    states, _ = recorded(session, signoff_name(task), signoff_definition(session, task))
+    return [entry for state in states for entry in state.body.get("signoffs", ())]
+
+
+def signoff_name(task: Task | None) -> str:
+    return f"sign-offs {task.slug if task else NO_TASK}"
+
+
+def gather_attestations(
+    session: Session, task: Task | None
+) -> tuple[list[Attestation], list[Rejection], GateError | None]:
+    """The sign-offs that count, those that do not, and why the comments could not be read."""
+    local = [Attestation(one["item"], one["by"], one["reason"]) for one in local_signoffs(session, task)]
+    outcomes: list[Attestation | Rejection] = [*local]
+    if session.environment.ci:
+        outcomes = [Rejection(by, "a local sign-off does not count in CI", "") for by in {one.by: 0 for one in local}]
+    unread = None
+    try:
+        outcomes += _from_comments(session, task.slug if task else NO_TASK) if session.has_github else ()
+    except GateError as error:  # it matters only if something waits for a sign-off
+        unread = error
+    rejected = [one for one in outcomes if isinstance(one, Rejection)]
+    return [one for one in outcomes if isinstance(one, Attestation)], rejected, unread
+
+
+def _from_comments(session: Session, slug: str) -> Iterator[Attestation | Rejection]:
+    from gate.github.signoffs import gather_signoffs
+
+    signoffs = gather_signoffs(session, PHRASE)
+    yield from signoffs.rejected
+    for signoff in signoffs.accepted:
+        items, reason = read_signoff(signoff.text, slug)
+        if items and has_reason(reason):
+            yield from (Attestation(item, signoff.login, reason, signoff.url) for item in items)
+        else:
+            why = "it gives no reason" if items else f"it does not name the task `{slug}` and an item"
+            yield Rejection(signoff.login, why, signoff.url)

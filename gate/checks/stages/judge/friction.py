@@ -1,0 +1,65 @@
+"""The friction table. What only warns at Gate 3 blocks at Gate 4."""
+
+import re
+from collections.abc import Iterator
+
+from gate.checks.stages.facts import StageFacts, as_severity, finding
+from gate.checks.stages.formats.report import DATE, FRICTION, Friction, Report
+from gate.checks.stages.judge.design import unreadable_status
+from gate.core.model import Finding
+
+_NEEDS = {
+    "DEGRADED_WITH_APPROVAL": {
+        "approver": r"approved (?:\S+ ){0,3}by\W+\w|approv(?:er|al(?: source)?)\W*[:=]\W*\w|\w approved|批准|@\w",
+        "date": DATE,
+        "risk": "risk|风险",
+        "rationale": "rationale|reason|because|why|理由|原因|因为",
+    },
+    "EQUIVALENT_SUBSTITUTE": {
+        "replacement": r"replac|substitut|instead|\bused\b|\bran\b|替代|替换|改用",
+        "reason": r"equivalen|reason|because|why|\bsame\b|identical|等价|等效|理由|原因|因为",
+    },
+}
+# The template's hints name every part, and an approval may be still to come.
+_NO_PART = re.compile(
+    r"\[[^\[\]]*\]|\b(?:not(?: yet)?|never|to be) approved"
+    r"|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准",
+    re.IGNORECASE,
+)
+_SELF_REVIEW = re.compile(r"(?<!not )(?<!no )(?<!not a )self[- ]?review|自审|自我审查|自查", re.IGNORECASE)
+
+
+def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
+    if not report.friction:
+        fix = "Add `## Friction Status` with a table. With no friction, one row will do: `None | READY`."
+        yield as_severity(
+            finding("friction-missing", facts.slug, "the report has no friction table", fix, report.name), "warning"
+        )
+    for row in report.friction:
+        word, place = row.status.word, (report.name, row.status.line)
+        if row.status.flaw:
+            yield unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name)
+        elif word == "BLOCKED":
+            fix = "Resolve it, or have a degraded path approved and record that."
+            yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
+        elif lacking := _lacking(facts, row):
+            fix = "Write each with its label, as in `Approved by: NAME, 2026-03-01. Risk: …. Reason: …`."
+            fix = (
+                fix
+                if word.startswith("DEGRADED")
+                else "Write `Replacement: …. Reason: …. Evidence: PATH`, for a file that exists."
+            )
+            one = finding("friction-unexplained", row.name, f"{word} lacks its {', '.join(lacking)}", fix, *place)
+            yield one if facts.stage == 4 else as_severity(one, "warning")
+        if facts.stage == 4 and word == "EQUIVALENT_SUBSTITUTE" and _SELF_REVIEW.search(row.notes):
+            message = "a self-review stands in for a review"
+            yield finding("friction-unexplained", row.name, message, "Have somebody else review it.", *place)
+
+
+def _lacking(facts: StageFacts, row: Friction) -> list[str]:
+    notes = _NO_PART.sub("", row.notes)
+    lacking = [
+        part for part, sign in _NEEDS.get(row.status.word, {}).items() if not re.search(sign, notes, re.IGNORECASE)
+    ]
+    has_no_path = row.status.word == "EQUIVALENT_SUBSTITUTE" and row.status.line not in facts.work.substitutes
+    return [*lacking, "evidence path"] if has_no_path else lacking

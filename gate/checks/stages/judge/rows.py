@@ -1,0 +1,108 @@
+"""The spec-compliance table: every row must pass, and code must meet a real test runner."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gate.checks.stages.facts import Run, StageFacts, as_severity, finding, not_run, question
+from gate.checks.stages.formats import shell
+from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.rows import SpecRow
+from gate.checks.stages.judge.compare import WORST_FIRST, Result, actual, compare
+from gate.core import paths
+from gate.core.model import Finding
+from gate.core.words import shorten
+
+_REWORD = (
+    "To have it decided, make the method one command in one code span that prints one value, and expect "
+    '`≥ 1`, `0`, `exit 0`, `empty` or `contains "text"`.'
+)
+_RUNNER = re.compile(
+    r"(?:(?:\w+=\S*|env|time|timeout \S+|npx|bunx|(?:uv|poetry|pipenv|hatch) run|(?:pnpm|npm|bundle) exec|yarn|pnpm"
+    r"|\S*python[\d.]* -m) (?:-\S+ )*){0,5}(?:\S*/)?"
+    r"(?:tsc|pytest|unittest|jest|vitest|mocha|playwright|eslint|biome|ruff|flake8|pylint|mypy|pyright|tox|nox|rspec"
+    r"|phpunit|shellcheck|bats|node --test|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make|just|mvnw?|gradlew?|next|vite"
+    r"|swift|mix|\S*python[\d.]* \S*manage\.py)(?: \S+){0,4}?"
+    r" (?:test|build|lint|check|typecheck|vet|clippy|verify))(?![\w./])"
+)
+_NOT_FOUND = 127
+_NOT_CODE = ("yaml", "research", "doc-only", "deliverable", "e2e")
+
+
+class JudgedRow(NamedTuple):
+    row: SpecRow
+    result: Result
+    run: Run | None = None
+
+    @property
+    def actual(self) -> str:
+        return actual(self.run) if self.run and not self.run.unset else ""
+
+
+def judge_rows(facts: StageFacts, handoff: Handoff, rubric_passes: bool) -> list[JudgedRow]:
+    return [_judge(facts, row, rubric_passes) for row in handoff.rows]
+
+
+def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
+    if row.by_rubric:
+        return JudgedRow(row, Result("PASS") if rubric_passes else Result("FAIL", "the rubric is not passed"))
+    if row.unfilled:
+        return JudgedRow(row, Result("FAIL", "it is still the template's placeholder"))
+    if not row.command:
+        return JudgedRow(row, Result("UNDECIDED", row.obstacle))
+    judged = [
+        JudgedRow(row, compare(row.command, row.expected, run), run) for run in facts.work.runs.get(row.command, ())
+    ]
+    absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
+    return min(judged, key=lambda one: WORST_FIRST.index(one.result.status), default=absent)
+
+
+def row_findings(facts: StageFacts, handoff: Handoff, judged: Sequence[JudgedRow]) -> Iterator[Finding]:
+    if not judged:
+        message = "the spec-compliance table has no rows" if handoff.rows_line else "there is no spec-compliance table"
+        fix = (
+            "Under `### 9.1 Spec Compliance Checklist`, add a table with `Verification Method` and `Expected Evidence`."
+        )
+        yield finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
+    for one in judged:
+        if one.result.status != "PASS" and not one.row.by_rubric:
+            extra = {"command": one.row.command, "expected": one.row.expected_text, "actual": one.actual}
+            detail = shorten(one.run.stdout + one.run.stderr, 4_000) if one.run else ""
+            yield _row_finding(facts, handoff.name, one)._replace(extra=extra, detail=detail)
+    yield from _dev_floor(facts, handoff)
+
+
+def _row_finding(facts: StageFacts, file: str, one: JudgedRow) -> Finding:
+    row, (status, why) = one.row, one.result
+    shown = (
+        f". Ran `{shorten(row.command, 240)}`, expected `{row.expected_text or '(blank)'}`, got {one.actual}"
+        if one.actual
+        else ""
+    )
+    if row.unfilled:
+        return finding("unfilled", row.id, f"row {row.id}: {why}", "Fill the row in, or remove it.", file, row.line)
+    if status == "NOT RUN":
+        return not_run(row.id, f"row {row.id} was not run: {why}", facts.slug, file, row.line)._replace(cause=why)
+    if status == "UNDECIDED":
+        return question(row.id, f"row {row.id} cannot be decided: {why}{shown}", _REWORD, file, row.line)
+    fix = "Finish the work, or correct the row if it asks for the wrong thing."
+    if facts.in_ci and one.run and one.run.exit_code == _NOT_FOUND:
+        fix = "Install the command. The container action has none of your toolchain; `org/gate-action/host@v1` has."
+    return finding("row-failed", row.id, f"row {row.id} fails: {why}{shown}", fix, file, row.line)
+
+
+def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
+    """A task that changes source is code, whatever its author calls it."""
+    kind = handoff.front.text("task_type").lower()
+    if kind in _NOT_CODE:
+        return any(paths.language(path) and not paths.is_test(path) for path in facts.work.changed)
+    return kind in ("code", "mixed") or any(map(paths.language, [*facts.work.changed, *handoff.files]))
+
+
+def _dev_floor(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    builds = facts.work.has_toolchain or any(paths.language(path) in ("python", "javascript") for path in handoff.files)
+    commands = (part for row in handoff.rows for span in row.spans for part in shell.simple_commands(span[:2_000]))
+    if handoff.rows and builds and is_code_task(facts, handoff) and not any(map(_RUNNER.match, commands)):
+        message = "this task changes code, and no row runs its tests, its build or a linter"
+        fix = "Add a row whose method is, say, `pytest -q` and which expects `exit 0`."
+        yield as_severity(finding("no-test-row", facts.slug, message, fix, handoff.name, handoff.rows_line), "warning")

@@ -1,0 +1,116 @@
+"""A rubric's verdict, recomputed from the judge's own table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from gate.checks.stages.facts import Rubric, StageFacts, finding
+from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.rubric import Evaluation, number
+from gate.core.model import Finding
+from gate.core.text import FormatError
+from gate.markdown.verdicts import ABSENT
+
+_ROUNDING = Fraction(2, 100)  # six weights of 0.17
+_FIX = "Have a fresh judge write the evaluation again."
+
+
+def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    if not (rubric := facts.work.rubric):
+        return
+    if rubric.problem:
+        fix = "Set `rubric_ref` and `pass_threshold` in the front matter, or a `pack` that has them."
+        yield finding(
+            "rubric-unresolved", facts.slug, rubric.problem, fix, handoff.name, handoff.front.line("rubric_ref")
+        )
+        return
+    yield from rubric.findings
+    if not rubric.evaluations and not rubric.findings:
+        fix = f"Have an independent judge write `.tad/evidence/reviews/YYYY-MM-DD-rubric-eval-{facts.slug}.md`."
+        yield finding("rubric-not-passed", facts.slug, "this task has no rubric evaluation", fix, handoff.name)
+    producers = [*handoff.assignees, *(facts.report.authors if facts.report else ())]
+    for evaluation in rubric.evaluations:
+        try:
+            _check_form(evaluation, producers)
+            yield from _verdict_findings(facts.slug, rubric, evaluation)
+        except FormatError as error:
+            yield finding("rubric-invalid", facts.slug, error.cause, _FIX, evaluation.name, error.line or 1)
+
+
+def _check_form(evaluation: Evaluation, producers: Sequence[str]) -> None:
+    said, judge = evaluation.verdict, evaluation.judge
+    if said.flaw:
+        cause = "has no bare `verdict: PASS`, `PARTIAL` or `FAIL` line" if said.word == ABSENT else said.flaw
+        raise FormatError(f"the evaluation {cause}", said.line)
+    if judge is None:
+        raise FormatError("the evaluation has no line that starts with `Judge: independent sub-agent`")
+    names = {
+        word
+        for producer in (*producers, *evaluation.producers)
+        for word in re.findall(r"^\W*([\w-]+)", producer.lower())
+    }
+    # What follows a semicolon or `not` is about the producer, as in `producer identity not provided`.
+    named = re.split(r";|\bnot\b|≠|!=|producer", judge.text.lower())[0].partition("agent")[2]
+    if same := names.intersection(re.findall(r"[\w-]+", named)) - {"a", "the", "agent"}:
+        raise FormatError(f"the judge, `{min(same)}`, is also the producer", judge.number)
+    if evaluation.priority_heading:
+        raise FormatError("the evaluation has a `P0`-style heading", evaluation.priority_heading)
+
+
+def _verdict_findings(slug: str, rubric: Rubric, evaluation: Evaluation) -> Iterator[Finding]:
+    recompute = {"weighted": _weighted, "categorical": _categorical, "checklist": _checklist}[rubric.shape]
+    (verdict, why), said = recompute(rubric, evaluation), evaluation.verdict
+    if verdict != said.word:
+        raise FormatError(f"the evaluation says {said.word}, but {why}, which is {verdict}", said.line)
+    if verdict != "PASS":
+        fix = "Improve the work, and have a fresh judge score it."
+        one = finding("rubric-not-passed", slug, f"the rubric gives {verdict}: {why}", fix, evaluation.name, said.line)
+        yield one._replace(extra={"rubric_verdict": verdict})
+
+
+def _weighted(rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
+    if not evaluation.dimensions:
+        raise FormatError("the evaluation has no table of `Dimension`, `Weight` and `Score`")
+    weights = points = Fraction(0)
+    for one in evaluation.dimensions:
+        if one.weight is None or one.score is None or one.score > 1:
+            raise FormatError(f"`{one.name}` needs a weight, and a score from 0 to 1", one.line)
+        weights, points = weights + one.weight, points + one.weight * one.score
+    if abs(weights / 100 - 1) <= _ROUNDING:  # percentages without their sign
+        weights, points = weights / 100, points / 100
+    if abs(weights - 1) > _ROUNDING:
+        raise FormatError(f"the weights add up to {float(weights):.4g}, not 1", evaluation.dimensions[0].line)
+    for stated in evaluation.stated_scores:
+        if abs(Fraction(stated.text) - points) > max(
+            Fraction(1, 100), Fraction(1, 2 * 10 ** max(1, len(stated.text.partition(".")[2])))
+        ):
+            raise FormatError(
+                f"`weighted_score` is given as {stated.text}, but the table adds up to {float(points):.4g}",
+                stated.number,
+            )
+    score = points / max(weights, Fraction(1))  # rounded-up weights earn nothing
+    passing, partial = number(rubric.threshold) or 1, number(rubric.partial) or 0
+    verdict = "PASS" if score >= passing else "PARTIAL" if score >= partial else "FAIL"
+    return verdict, f"the score is {float(score):.4g} against a threshold of {rubric.threshold}"
+
+
+def _categorical(_rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
+    band = evaluation.band
+    if band.flaw:
+        raise FormatError("the evaluation needs one `band:` of rigorous, partial or superficial", band.line)
+    if 0 < evaluation.content_line < band.line:
+        raise FormatError("`band:` must stand above `content_verdict:`", band.line)
+    return band.word, f"the band is `{band.text}`"
+
+
+def _checklist(_rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
+    for item in evaluation.items:
+        if item.need.flaw or item.result.flaw:
+            raise FormatError(f"`{item.name}` needs Yes or No under `Required?`, and Pass or Fail", item.need.line)
+    if not any(item.need.word == "required" for item in evaluation.items):
+        raise FormatError("the evaluation has no table with a required item")
+    for need, verdict in (("required", "FAIL"), ("optional", "PARTIAL")):
+        for item in evaluation.items:
+            if (item.need.word, item.result.word) == (need, "FAIL"):
+                return verdict, f"the {need} item `{item.name}` fails"
+    return "PASS", "every item passes"

@@ -1,0 +1,151 @@
+"""The rest of Gate 3: risks, the commit, the evidence that is owed, and knowledge."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from gate.checks.evidence.fixes import FIXES
+from gate.checks.stages.facts import Risk, StageFacts, as_severity, finding, question
+from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.knowledge import Knowledge
+from gate.checks.stages.formats.report import Report
+from gate.core.model import Finding
+from gate.core.words import shorten
+from gate.markdown.verdicts import ABSENT, CONFLICTING
+
+FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
+_STANDINGS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not known to git"}
+
+
+def is_intended(risk: Risk, handoff: Handoff) -> bool:
+    """A path is, when the handoff lists it. What a line does never is."""
+    # A list that says `**` has not thought of this path.
+    listed = [path for path in handoff.files if re.match(r"[^*]+/|[^*]+$", path)]
+    return risk.line is None and any(
+        f"{risk.match}/".startswith(path.rstrip("/") + "/") or fnmatchcase(risk.match, path) for path in listed
+    )
+
+
+def risk_item(risk: Risk) -> str:
+    return "risk:" + re.sub(r"[\s,%`]", lambda found: f"%{ord(found[0]):02X}", risk.path)
+
+
+def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    for risk in facts.work.risks:
+        if is_intended(risk, handoff):
+            continue
+        if risk.line is None:
+            message = f"the change touches `{risk.path}`, which needs review ({risk.rule}) and is not in the handoff"
+            fix = "If it is meant, list it under `Files to Modify`."
+        else:
+            message, fix = (
+                f"the change adds `{shorten(risk.match, 100)}`, which needs review ({risk.rule})",
+                "Take it out if it is not needed.",
+            )
+        if risk.critical:
+            yield question(risk_item(risk), f"critical risk: {message}", fix, risk.path, risk.line or 1)
+        else:
+            yield as_severity(finding("high-risk", risk.path, message, fix, risk.path, risk.line or 1), "warning")
+
+
+def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
+    fix = "Commit the work, and put its hash in the report as `**Commit**: 1a2b3c4`."
+    if not report.commits:
+        yield finding(
+            "commit-unverified", facts.slug, "the report names no commit", fix, report.name, report.commit_line
+        )
+    for commit in report.commits:
+        if commit.text != "NONE":
+            cause = _STANDINGS.get(facts.work.commits[commit.text], "")
+        else:
+            cause = f"is claimed, but the handoff lists `{handoff.files[0]}`" if handoff.files else ""
+        if cause:
+            yield finding(
+                "commit-unverified", commit.text, f"commit {commit.text} {cause}", fix, report.name, commit.line
+            )
+
+
+def owed_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    front, name = handoff.front, handoff.name
+    for key in FLAGS:
+        if front.flag(key) is None:
+            yield finding(
+                "unknown-status", key, f"`{key}` is `{front.text(key)}`", "Write `yes` or `no`.", name, front.line(key)
+            )
+    for topic in (topic for topic, present in facts.work.owed.items() if not present):
+        key = f"{topic}_required"
+        fix = (
+            f"Put it under `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report as `{topic} evidence: PATH`."
+        )
+        yield finding(
+            "missing-file", key, f"`{key}` is set, and there is no {topic} evidence", fix, name, front.line(key)
+        )
+    for folder in facts.work.untracked_dirs:
+        fix = "Commit its files, and check that .gitignore does not hide them."
+        yield finding(
+            "folder-untracked", folder, f"git tracks no file in `{folder}`", fix, name, front.line("git_tracked_dirs")
+        )
+    documents: list[Handoff | Report] = [handoff, facts.report] if facts.report else [handoff]
+    for document in documents:
+        for task in document.open_tasks:
+            message, fix = f"a task is not finished: {shorten(task.text, 120)}", "Finish it, then say so there."
+            yield finding("task-open", facts.slug, message, fix, document.name, task.number)
+    yield from _manifest_findings(facts, name)
+
+
+def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
+    for entry, evidence in facts.work.manifest:
+        cited = entry.citation
+        if entry.prose:
+            message = f"the manifest asks for `{shorten(cited.text, 120)}`, which is not a path"
+            one = question(
+                f"manifest@{cited.line}", message, "To have it decided, give the file's path instead.", file, cited.line
+            )
+            yield as_severity(one._replace(code="evidence-conditional"), "warning") if entry.conditional else one
+        for gap in (gap for gap in evidence if gap.problem):
+            place = (gap.path, gap.line) if gap.line else (file, cited.line)
+            one = finding(gap.problem, gap.path, f"`{gap.path}` {gap.cause}", FIXES[gap.problem], *place)
+            if entry.conditional and gap.problem == "missing-file":
+                fix = "If the manifest's condition holds, produce it."
+                one = one._replace(code="evidence-conditional", severity="warning", fix=fix)
+            yield one
+
+
+def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> Iterator[Finding]:
+    answer, subject = knowledge.answer, f"Gate {gate} knowledge"
+    where = "`## Knowledge Assessment`" + (" in a `## Gate 4` section of the report" if gate == 4 else "")
+    fix = (
+        f"Under {where}, write `New discoveries: No, because …`, "
+        "or `Yes` with the file in `.tad/project-knowledge/` and the entry's `### Title - YYYY-MM-DD`."
+    )
+    if answer.flaw:
+        cause = {ABSENT: "is not answered", CONFLICTING: "is answered both Yes and No"}.get(
+            answer.word, f"is not answered: `{shorten(answer.text, 80)}`"
+        )
+    elif answer.word == "No":
+        cause = "" if knowledge.has_reason else "is answered No without a reason"
+    else:
+        cause = (
+            "" if knowledge.paths and knowledge.titles else "is answered Yes without both a file and an entry's title"
+        )
+    if cause:
+        yield finding(
+            "knowledge-unanswered",
+            subject,
+            f"the Gate {gate} knowledge assessment {cause}",
+            fix,
+            knowledge.file,
+            answer.line,
+        )
+    elif answer.word == "Yes" and (absent := _absent_titles(facts, knowledge)):
+        message, fix = (
+            f"`{knowledge.paths[0]}` has no entry titled `{absent[0]}`",
+            "Write the entry, under `### Title - YYYY-MM-DD`.",
+        )
+        one = finding("knowledge-entry-missing", subject, message, fix, knowledge.file, answer.line)
+        yield one if facts.stage == 4 else as_severity(one, "warning")
+
+
+def _absent_titles(facts: StageFacts, knowledge: Knowledge) -> Sequence[str]:
+    written = {title for path in knowledge.paths for title in facts.work.entries.get(path, ())}
+    return [title for title in knowledge.titles if title not in written]

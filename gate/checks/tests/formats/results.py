@@ -1,0 +1,112 @@
+"""What every test format is read into."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from gate.checks.tests.formats.names import Names, TestId, single_line
+from gate.core.model import NOTHING
+from gate.core.text import printable
+from gate.core.words import shorten
+
+WHOLE_SUITE = "(whole suite)"
+CUT_SHORT = "cut short"  # the variant of a crash that kept later tests from running
+NEVER_EXCUSED = "never excused"  # as a part of a failure: it is new even if the base had it too
+_MESSAGE_CHARS = 300
+_DETAIL_HEAD, _DETAIL_TAIL = 1500, 2500
+
+
+class Failure(NamedTuple):
+    group: str
+    name: str
+    message: str = ""
+    detail: str = ""
+    file: str = ""
+    line: int | None = None
+    variant: str = ""  # tells apart records that share an id, such as one test in two browsers
+    crash: bool = False  # a file, package or command failed, and may have taken tests with it
+    parts: tuple[str, ...] = ()  # failed subtests, or a digest of a command's output: the base must have had each
+
+    @property
+    def id(self) -> TestId:
+        return self.group, self.name
+
+
+def failure(
+    group: str,
+    name: str,
+    message: str | None,
+    detail: str | None = "",
+    *,
+    file: str | None = "",
+    line: int | str | None = None,
+    variant: str = "",
+    crash: bool = False,
+) -> Failure:
+    """A Failure with a one-line message and a trace of bounded size."""
+    text = detail or message or ""
+    if len(text) > _DETAIL_HEAD + _DETAIL_TAIL:
+        text = f"{text[:_DETAIL_HEAD]}\n…\n{text[-_DETAIL_TAIL:]}"
+    text = printable(text).strip("\n").rstrip()
+    headline = printable((message or "")[:_DETAIL_HEAD]).strip() or text.strip()
+    first, _, rest = headline.partition("\n")
+    if first.rstrip().endswith(":") or first.rpartition(":")[2].isdigit():  # only a label or a place so far
+        first = f"{first} {rest.strip().partition(chr(10))[0]}"
+    elif "expect(" in first:  # Jest's first line names only the matcher, which many failures share
+        first = "; ".join([first.partition(" // ")[0], *re.findall(r"(?m)^\s*((?:Expected|Received)\b.*\S)", text)[:2]])
+    number = int(line) if str(line).isdecimal() and line else None
+    return Failure(
+        group,
+        single_line(name),
+        shorten(first.strip(), _MESSAGE_CHARS),
+        text,
+        file or "",
+        number or None,
+        variant,
+        crash,
+    )
+
+
+class Results:
+    def __init__(self, format_name: str = "") -> None:
+        self.format = format_name
+        self.passed = Names()
+        self.skipped = Names()
+        self.failed: list[Failure] = []
+        self.flaky: list[Failure] = []  # passed on a marked retry, and so in `passed` too
+        self.uncounted: list[Failure] = []  # failures that are no test's record: crashes, and Go's earlier repeats
+        self.files: dict[str, str] = {}  # a group's file, as the report spells it
+        self.tags: dict[TestId, list[str]] = {}
+
+    def add_flaky(self, attempt: Failure) -> None:
+        self.passed.add(*attempt.id)
+        self.flaky.append(attempt)
+
+    def add_crash(
+        self, group: str, message: str | None, detail: str | None = "", file: str | None = "", cut_short: bool = False
+    ) -> None:
+        variant = CUT_SHORT if cut_short else ""
+        self.uncounted.append(failure(group, WHOLE_SUITE, message, detail, file=file, variant=variant, crash=True))
+
+    def add_tags(self, group: str, name: str, tags: Iterable[str | None]) -> None:
+        if present := [str(tag) for tag in tags if tag]:
+            self.tags.setdefault((group, single_line(name)), []).extend(present)
+
+    def extend(self, other: "Results", renamed: Mapping[str, str] = NOTHING) -> None:
+        """Add another report's tests, with new names for some of its groups."""
+        self.passed.extend(other.passed, renamed)
+        self.skipped.extend(other.skipped, renamed)
+        for mine, theirs in ((self.failed, other.failed), (self.flaky, other.flaky), (self.uncounted, other.uncounted)):
+            mine += [one._replace(group=renamed[one.group]) if one.group in renamed else one for one in theirs]
+        for group, file in other.files.items():
+            self.files.setdefault(renamed.get(group, group), file)
+        for (group, name), tags in other.tags.items():
+            self.add_tags(renamed.get(group, group), name, tags)
+
+    @property
+    def failures(self) -> list[Failure]:
+        return self.failed + self.uncounted
+
+    @property
+    def groups(self) -> set[str]:
+        return {*self.passed.groups, *self.skipped.groups, *(one.group for one in self.failures)}

@@ -1,0 +1,107 @@
+"""The Test Anything Protocol. Only top-level points count; subtests explain their parent."""
+
+import re
+
+from gate.checks.tests.formats.results import Results, failure
+from gate.core.sniff import opening
+from gate.core.text import FormatError, lines, printable
+
+_SIGN = re.compile(r"^(?:TAP version \d|1\.\.\d+ *(?:#|$)|(?:not )?ok(?: \d| -| *$)|Bail out!)", re.MULTILINE)
+_POINT = re.compile(r"(not )?ok\b\s*(\d*)\s*(?:- )?(.*)")
+_PLAN = re.compile(r"1\.\.(\d{1,12})\s*(?:#.*)?")
+_DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:(?:skip\w*|todo)(?=[\s:]|$)|(time=))", re.IGNORECASE)
+_FIELD = re.compile(r"^ +(?:message|error): *(?:[|>]-? *\n *)?['\"]?(.*?)['\"]?$", re.MULTILINE)
+_KEPT_LINES = 200
+
+
+def recognises(data: bytes) -> bool:
+    return _SIGN.search(printable(opening(data))) is not None
+
+
+def read(data: bytes) -> Results:
+    stream = _Stream()
+    for line in lines(data):
+        stream.take(printable(line) if "\x1b" in line else line)
+    return stream.finish()
+
+
+class _Stream:
+    def __init__(self) -> None:
+        self.results = Results("tap")
+        self.planned: int | None = None
+        self.seen = 0
+        self.bailed = False
+        self.block_end = ""  # the line that closes the open YAML block, inside which nothing is a point
+        self.before: list[str] = []  # the log of failed subtests, which precede their point
+        self.failed_subtests: list[str] = []
+        self.failing: tuple[str, tuple[str, ...], list[str]] | None = None  # a name, its failed subtests, its log
+
+    def take(self, line: str) -> None:
+        if point := _POINT.match(line):
+            self._close_failure()
+            self._take_point(*point.groups())
+        elif plan := _PLAN.fullmatch(line):
+            self.planned = (self.planned or 0) + int(plan[1])  # streams are often concatenated
+        elif line.lstrip()[:9].lower() == "bail out!" and not self.block_end:
+            self.bailed = True
+            self.results.add_crash("", line.strip(), cut_short=True)
+        elif line.startswith("# Subtest"):
+            self._close_failure()
+        else:
+            self._take_other(line)
+
+    def _take_other(self, line: str) -> None:
+        if self.block_end or line.strip() == "---":
+            self.block_end = "" if line.rstrip() == self.block_end else self.block_end or line.rstrip()[:-3] + "..."
+        elif subtest := line.startswith("    ") and _POINT.match(line.lstrip()):
+            name, excused = _name(subtest[3])
+            if subtest[1] and not excused:
+                self.failed_subtests.append(name)
+        if self.failing and len(self.failing[2]) < 2 * _KEPT_LINES:
+            self.failing[2].append(line)
+        elif self.failed_subtests and len(self.before) < _KEPT_LINES:
+            self.before.append(line)
+
+    def _take_point(self, negated: str | None, number: str, description: str) -> None:
+        self.seen += 1
+        self.block_end = ""
+        name, excused = _name(description)
+        name = name or f"test {number or self.seen}"
+        if excused:
+            self.results.skipped.add("", name)
+        elif negated:
+            self.failing = (name, tuple(sorted(self.failed_subtests)), self.before)
+        else:
+            self.results.passed.add("", name)
+            self.results.uncounted += [
+                failure(name, subtest, "not ok, under a parent that is") for subtest in self.failed_subtests
+            ]
+        self.before, self.failed_subtests = [], []
+
+    def _close_failure(self) -> None:
+        if self.failing:
+            name, subtests, log = self.failing
+            detail = "\n".join(log)
+            field = _FIELD.search(detail)
+            message = field[1] if field else detail.lstrip("# \n")
+            self.results.failed.append(failure("", name, message, detail)._replace(parts=subtests))
+            self.failing = None
+
+    def finish(self) -> Results:
+        self._close_failure()
+        if self.bailed:
+            return self.results
+        if self.planned is None:
+            raise FormatError("the TAP stream has no plan (`1..N`), so it may be cut short")
+        if self.planned != self.seen:
+            raise FormatError(
+                f"the TAP stream plans {self.planned} tests but holds {self.seen}: it is cut short or mixed"
+            )
+        return self.results
+
+
+def _name(description: str) -> tuple[str, bool]:
+    """A point's name, and whether a SKIP or TODO follows it."""
+    directive = _DIRECTIVE.search(description) if "#" in description else None
+    name = description[: directive.start() if directive else None].strip().replace("\\#", "#")
+    return name, bool(directive and not directive[1])

@@ -1,0 +1,154 @@
+"""Where a test lives in the repository, from whatever its report offers: a path, a class name or a trace."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gate.checks.tests.facts import Place
+from gate.checks.tests.formats.names import TestId
+from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
+from gate.core import paths
+from gate.core.files import read_bytes
+from gate.core.model import GateError
+from gate.core.text import decode
+from gate.repo.definitions import test_definitions, titles
+from gate.session import Session, once
+
+_ENDING_AND_LINE = re.compile(r'(\.\w{1,6})(?:(", line )|:line |:|\(| line )(\d{1,7})')
+_BEFORE_A_PATH = str.maketrans(dict.fromkeys("(['\"", " "))
+_LONGEST_PATH = 400
+_NESTED = re.compile(r"[$+(<].*")  # an inner class, or a class's arguments
+_CLASS_ENDINGS = ("java", "kt", "scala", "groovy", "cs", "fs", "vb", "php")
+_MODULE_ENDINGS = ("py", "rb")
+
+
+class Locator:
+    def __init__(self, session: Session) -> None:
+        self._session, self._files = session, session.files
+        self._homes: dict[tuple[str, str, tuple[str, ...]], tuple[str | None, str]] = {}
+        self._resolved: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        self._defined: dict[str, dict[str, int]] = {}
+
+    def folders(self, label: str) -> tuple[str, ...]:
+        """Where a label's relative paths may start."""
+        session = self._session
+        own = [suite.working_dir for suite in session.config.suites if suite.name == label] or [label]
+        return tuple(found for folder in (*own, ".") if (found := session.repo_path(session.path(folder))))
+
+    def home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
+        """A group's file, and the prefix that its runner puts before a test's name."""
+        key = (group, hint, folders)
+        if key not in self._homes:
+            self._homes[key] = self._find_home(group, hint, folders)
+        return self._homes[key]
+
+    def place(self, test: TestId, results: Results, folders: tuple[str, ...], failure: Failure | None = None) -> Place:
+        group, name = test
+        file, prefix = self.home(group, (failure and failure.file) or results.files.get(group, ""), folders)
+        subject = prefix if prefix and name in (WHOLE_SUITE, prefix) else "::".join(filter(None, (prefix, name)))
+        line = None
+        if file is None and name != WHOLE_SUITE:
+            file = self._defining(test)
+        if failure:
+            file, line = self._in_trace(failure.detail, file, folders)
+            line = line or failure.line
+        if file and not line:
+            line = self._line_of(name, file)
+        return Place(subject, file, line if file else None)
+
+    def _resolve(self, reported: str, folders: tuple[str, ...]) -> str | None:
+        if (reported, folders) not in self._resolved:
+            self._resolved[reported, folders] = self._files.resolve(reported, folders)
+        return self._resolved[reported, folders]
+
+    def _find_home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
+        if paths.language(group) and (file := self._resolve(group, folders)):
+            return file, file
+        parts = _NESTED.sub("", group).replace("\\", ".").split(".")
+        for end in range(len(parts), max(len(parts) - 4, 0), -1):
+            for ending in _MODULE_ENDINGS:
+                if f"{parts[end - 1]}.{ending}" not in self._files.by_name:
+                    continue
+                if file := self._resolve(f"{'/'.join(parts[:end])}.{ending}", folders):
+                    return file, "::".join([file, *parts[end:]])
+        if hint and (file := self._resolve(hint, folders)):
+            return file, group
+        for ending in _CLASS_ENDINGS:
+            if f"{parts[-1]}.{ending}" in self._files.by_name:
+                package_path = self._resolve(f"{'/'.join(parts)}.{ending}", folders)
+                return package_path or self._resolve(f"{parts[-1]}.{ending}", folders), group
+        return None, group
+
+    def _in_trace(self, trace: str, file: str | None, folders: tuple[str, ...]) -> tuple[str | None, int | None]:
+        """The test's own line in a trace. With no file known, a test file's frame is the best guess."""
+        if file:
+            near, name = (posixpath.dirname(file), *folders), posixpath.basename(file)
+            own = (line for path, line in _frames(trace) if path.endswith(name) and self._resolve(path, near) == file)
+            return file, next(own, None)
+        known = ((found, line) for path, line in _frames(trace) if (found := self._resolve(path, folders)))
+        first = next(known, None)
+        if first is None or paths.is_test(first[0]) or not self.test_files:
+            return first or (None, None)
+        return next((frame for frame in known if paths.is_test(frame[0])), first)
+
+    def definitions(self, file: str) -> dict[str, int]:
+        """The line of each test function or title in a file."""
+        if file not in self._defined:
+            try:
+                text = decode(read_bytes(self._session.root / file, file), "replace")
+            except GateError:
+                text = ""
+            self._defined[file] = dict(reversed(list(test_definitions(text))))
+        return self._defined[file]
+
+    def _line_of(self, name: str, file: str) -> int | None:
+        defined = self.definitions(file)
+        return next((defined[title] for title in titles(name) if title in defined), None)
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        own = (file for file in self._files.paths if paths.is_test(file) and not paths.is_third_party(file))
+        return sorted(filter(paths.language, own))
+
+    @cached_property
+    def _files_by_title(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for file in self.test_files:
+            for title in self.definitions(file):
+                index.setdefault(title, []).append(file)
+        return index
+
+    def _defining(self, test: TestId) -> str | None:
+        """The file that defines a test whose report names none, as Go's and jest-junit's do not."""
+        group, name = test
+        if not self.test_files:
+            return None
+        if not group and (module := self._resolve(f"{name.replace('.', '/')}.py", ())):
+            return module  # pytest names a module that failed to import this way
+        files: Sequence[str] = next(filter(None, map(self._files_by_title.get, titles(name))), [])
+        # A Python test always names its module, so a namesake in another file is not this test.
+        files = [file for file in files if not (group and file.endswith(".py"))]
+        if len(files) > 1:
+            depth = {file: _shared_folders(group, file) for file in files}
+            files = [file for file in files if depth[file] == max(depth.values())]
+        edited = [file for file in files if self._session.change.touches(file)]
+        return files[0] if len(files) == 1 else edited[0] if len(edited) == 1 else None
+
+
+def _frames(trace: str) -> Iterator[tuple[str, int]]:
+    """Each path and line in a trace. Finding the end of a path first is far quicker than trying every start."""
+    for found in _ENDING_AND_LINE.finditer(trace):
+        before = trace[max(found.start() - _LONGEST_PATH, 0) : found.end(1)].rpartition("\n")[2]
+        path = before.rpartition('"')[2] if found[2] else before.translate(_BEFORE_A_PATH).rsplit(maxsplit=1)[-1]
+        yield path, int(found[3])
+
+
+def _shared_folders(package: str, file: str) -> int:
+    folders = posixpath.dirname(file).split("/")
+    return len(posixpath.commonprefix([package.split("/")[::-1], folders[::-1]]))
+
+
+@once
+def locator(session: Session) -> Locator:
+    return Locator(session)

@@ -1,0 +1,1 @@
+"""What every layer uses: the model, options, globs, files and text."""

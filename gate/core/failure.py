@@ -1,0 +1,55 @@
+"""Every exception ends as a GateError, so no run ends in a traceback or an unknown exit code."""
+
+import atexit
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from gate.core import console
+from gate.core.model import GateError
+
+
+def as_gate_error(error: BaseException) -> GateError:
+    if isinstance(error, GateError):
+        return error
+    if isinstance(error, KeyboardInterrupt):
+        return GateError("interrupted", "the run was interrupted", "Run it again.")
+    if isinstance(error, MemoryError):
+        return GateError("input-too-large", "Gate ran out of memory", "Split the largest report into shards.")
+    if isinstance(error, OSError):
+        file = str(error.filename) if error.filename else None
+        return GateError("io-error", error.strerror or str(error), "Check the path, its rights and the disk.", file)
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    cause = f"Gate failed with {type(error).__name__}: {error} (in {frame.name}, line {frame.lineno})"
+    return GateError("internal-error", cause, "This is a bug in Gate. Please report it with this message.")
+
+
+def run_to_exit(command: Callable[[], int | None]) -> NoReturn:
+    code = _guarded(command)
+    # Taking the interpreter apart, object by object, is a tenth of a small run; this does all that matters of it.
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
+
+
+def _guarded(command: Callable[[], int | None]) -> int:
+    """The exit code of a command. SIGTERM unwinds it like Ctrl-C, so that whatever it started is cleaned up."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time.
+    gc.disable()
+    try:
+        return command() or 0
+    except (Exception, KeyboardInterrupt) as caught:
+        error = as_gate_error(caught)
+        console.log(f"ERROR {error.code}: {error}" + (f"\n  Fix: {error.fix}" if error.fix else ""))
+        return 2

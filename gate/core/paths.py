@@ -1,0 +1,159 @@
+"""What a repository path says about its file, and how a report's paths map to the repository's."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from gate.core.model import GateError
+
+LANGUAGES = {
+    "python": "py pyx",
+    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte",
+    "go": "go",
+    "rust": "rs",
+    "jvm": "java kt scala groovy clj",
+    "dotnet": "cs fs vb",
+    "c": "c h cc cpp cxx hh hpp hxx m mm",
+    "ruby": "rb",
+    "php": "php",
+    "swift": "swift",
+    "dart": "dart",
+    "elixir": "ex exs erl",
+    "lua": "lua luau",
+    "perl": "pl pm t",
+    "shell": "sh bash bats ps1",
+    "r": "r",
+    "haskell": "hs",
+    "solidity": "sol",
+    "sql": "sql",
+}
+_LANGUAGE_OF = {ending: language for language, endings in LANGUAGES.items() for ending in endings.split()}
+
+_REMEMBERED_PATHS = 1 << 17
+_PROSE_ENDINGS = frozenset({"md", "markdown", "rst", "adoc", "asciidoc"})
+_DOCS_FOLDER_ENDINGS = frozenset({"txt", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "html"})
+_OUTPUT_ENDINGS = frozenset({"xml", "json", "jsonl", "log", "out", "info", "lcov", "trx", "tap", "html", "md", "pyc"})
+_DATA_MANIFESTS = ("package.json", "tsconfig.json", "composer.json", "pom.xml")
+_PROGRAM_FOLDERS = frozenset({"src", "lib", "app", "templates", "prompts", "resources"})
+_NOTICE_NAMES = frozenset({"license", "licence", "copying", "notice", "authors", "readme", "changelog", "contributors"})
+_TEST_FOLDER = re.compile(
+    r"(?:^|/)(?:(?i:tests?|__tests__|specs?|e2e|testdata|__mocks__|__snapshots__)|[^/]*\.\w*Tests?)/"
+)
+_TEST_NAME = re.compile(r"^(?:test_|tests?\.|conftest\.)|(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT))\.\w+$")
+_THIRD_PARTY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|third_party|\.?venv)/")
+_TOOL_OUTPUT = re.compile(
+    r"(?:^|/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nyc_output|htmlcov|lcov-report|[^/]+\.egg-info)/"
+    r"|(?:^|/)(?:prettify|sorter|block-navigation)\.js$"  # the scripts of Istanbul's HTML report
+)
+_DRIVE_OR_URL = re.compile(r"^(?:file://)?(?:/?[A-Za-z]:(?=/))?")
+
+
+def ending(path: str) -> str:
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+@lru_cache(maxsize=_REMEMBERED_PATHS)
+def language(path: str) -> str | None:
+    return _LANGUAGE_OF.get(ending(path))
+
+
+@lru_cache(maxsize=_REMEMBERED_PATHS)
+def is_test(path: str) -> bool:
+    folder, slash, name = path.rpartition("/")
+    return _is_test_folder(folder + slash) or bool(_TEST_NAME.search(name) and language(name))
+
+
+@lru_cache(maxsize=_REMEMBERED_PATHS)
+def _is_test_folder(folder: str) -> bool:
+    return _TEST_FOLDER.search(folder) is not None
+
+
+def is_third_party(path: str) -> bool:
+    return _THIRD_PARTY.search(path) is not None
+
+
+def is_by_product(path: str) -> bool:
+    """Something that installing or testing leaves behind in a project that does not ignore it."""
+    return is_third_party(path) or _TOOL_OUTPUT.search(path) is not None
+
+
+def may_affect_tests(untracked: str, ci: bool) -> bool:
+    """Whether an untracked file is work and not output. In CI, earlier steps leave all sorts of files."""
+    if is_by_product(untracked):
+        return False
+    name = untracked.rpartition("/")[2]
+    is_output = name.startswith(".coverage") or (ending(name) in _OUTPUT_ENDINGS and name not in _DATA_MANIFESTS)
+    return bool(language(untracked) or is_test(untracked)) or not (ci or is_output)
+
+
+def is_documentation(path: str) -> bool:
+    """Prose and its pictures. Fixtures, manifests and scripts are not, wherever they live."""
+    kind, name = ending(path), posixpath.basename(path).lower()
+    in_docs = path.startswith(("docs/", "doc/"))
+    if is_test(path) and not (in_docs or path.startswith(("spec/", "specs/"))):
+        return False
+    stem, own_name = name.removesuffix(".txt"), posixpath.basename(path)
+    # `bin/changelog` is a script, and `src/prompt.md` is read by the program.
+    if stem in _NOTICE_NAMES and ("/" not in path or own_name.removesuffix(".txt").isupper()):
+        return True
+    if kind in _PROSE_ENDINGS:
+        return name.partition(".")[0] in _NOTICE_NAMES or in_docs or _PROGRAM_FOLDERS.isdisjoint(path.split("/")[:-1])
+    is_manifest = "requirements" in path or name.startswith(("cmakelists", "constraints"))
+    return in_docs and kind in _DOCS_FOLDER_ENDINGS and not is_manifest
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Match repository paths against patterns in .gitignore syntax."""
+    if not patterns:
+        return lambda _path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in patterns).match_file
+    except (ValueError, re.error) as error:
+        listed = ", ".join(f"`{pattern}`" for pattern in patterns)
+        raise GateError("bad-config", f"one of {listed} is not a pattern in .gitignore syntax: {error}") from error
+
+
+def normalise(reported: str) -> str:
+    """A path from any machine, with forward slashes and without a drive, a URL scheme or dot segments."""
+    return posixpath.normpath(_DRIVE_OR_URL.sub("", reported.strip().replace("\\", "/")))
+
+
+class RepoFiles:
+    """The repository's files, as paths from its root."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = frozenset(paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.paths
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            index.setdefault(path.rpartition("/")[2], []).append(path)
+        return index
+
+    def ending_with(self, tail: str) -> list[str]:
+        """Files whose last whole segments are `tail`."""
+        return [path for path in self.by_name.get(tail.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{tail}")]
+
+    def resolve(self, reported: str, folders: Sequence[str] = ()) -> str | None:
+        """The one file that a report means, trying `folders` first. None when there is none, or more than one."""
+        if reported in self.paths and set(folders) <= {"."}:
+            return reported
+        path = normalise(reported)
+        for folder in (*folders, ""):
+            if (joined := posixpath.normpath(posixpath.join(folder, path))) in self.paths:
+                return joined
+        if below := self.ending_with(path):
+            return below[0] if len(below) == 1 else None
+        if is_third_party(path) or "/" not in path:
+            return None
+        # Another machine's checkout: the longest repository path that the reported one ends with.
+        above = [known for known in self.by_name.get(path.rpartition("/")[2], ()) if path.endswith(f"/{known}")]
+        return max(above, key=len, default=None)

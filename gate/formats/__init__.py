@@ -1,1 +1,0 @@
-"""Bytes to typed values. Nothing here touches a file, git or the network."""

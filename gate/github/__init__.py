@@ -1,0 +1,1 @@
+"""What Gate asks GitHub: what is shipping, baselines, sign-offs and overrides."""

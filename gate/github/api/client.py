@@ -1,0 +1,190 @@
+"""The one HTTP client: timeouts, retries, rate limits, paging, and writes that happen once."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+import httpx
+
+from gate import __version__
+from gate.core import console
+from gate.core.files import MIB
+from gate.core.model import GateError
+from gate.core.secrets import redact
+from gate.core.text import reading
+from gate.github.api.address import Address
+from gate.github.api.replies import (
+    REFUSED,
+    TRY_AGAIN,
+    UNAVAILABLE,
+    Need,
+    Reply,
+    SetbackError,
+    accept,
+    graphql_data,
+    parse,
+)
+
+PAGE_SIZE = 100
+MAX_PAGES = 200
+MAX_REPLY_BYTES = 128 * MIB
+MAX_REPLY_SECONDS = 180
+_UNSPACED_WRITES = 5  # after these, a second apart, as GitHub asks
+
+Result = TypeVar("Result")
+
+
+class Patience(NamedTuple):
+    pauses: tuple[float, ...]  # seconds before each retry
+    longest_wait: float  # for a rate limit
+    connect_seconds: float
+    silence_seconds: float
+    retries_timeouts: bool
+
+
+PATIENT = Patience((0.25, 0.75, 2.25), 90, 10, 30, retries_timeouts=True)
+BRIEF = Patience((0.1, 0.4), 3, 3, 6, retries_timeouts=False)
+
+
+class Client:
+    def __init__(self, address: Address, token: str, sleep: Callable[[float], None] = time.sleep) -> None:
+        if not (token.isascii() and token.isprintable()):
+            raise GateError(REFUSED, "the token holds a line break or a character that no token has", "Set it again.")
+        self.address, self.repository = address, address.repository
+        self._token, self._sleep = token, sleep
+        self._patience = PATIENT
+        self._outage = ""  # why a brief request last gave up
+        self._writes = 0
+        headers = {"Accept": "application/vnd.github+json", "User-Agent": f"gate/{__version__}"}
+        try:
+            self._homes = {_origin(address.api_url), _origin(address.graphql_url)}
+            # httpx drops the Authorization header from a redirect that leaves the origin.
+            self._http = httpx.Client(headers=headers, follow_redirects=True, max_redirects=5)
+        except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+            fix = "Check GITHUB_API_URL, GH_HOST, HTTPS_PROXY and SSL_CERT_FILE."
+            raise GateError(UNAVAILABLE, f"cannot set up a connection to GitHub ({error})", fix) from error
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """For what the verdict can do without: give up soon, and after one outage do not ask again."""
+        before, self._patience = self._patience, BRIEF
+        try:
+            with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):
+                yield
+        finally:
+            self._patience = before
+
+    def get(self, path: str, need: Need, **query: str | int) -> Any:
+        """`path` starts at the repository, here and below."""
+        return self._persist(need, lambda: parse(self._send("GET", self._url(path, **query), need)))
+
+    def download(self, path: str, need: Need) -> bytes:
+        return self._persist(need, lambda: self._send("GET", self._url(path), need)).content
+
+    def pages(self, path: str, need: Need, **query: str | int) -> Iterator[Any]:
+        """Each page of a list, fetched when it is wanted."""
+        url = self._url(path, per_page=PAGE_SIZE, **query)
+
+        def page() -> tuple[Any, str]:
+            reply = self._send("GET", url, need)
+            return parse(reply), reply.next_url
+
+        for _ in range(MAX_PAGES):
+            content, url = self._persist(need, page)
+            yield content
+            if not url:
+                return
+        raise too_many(need)
+
+    def query(self, text: str, need: Need, **variables: object) -> Any:
+        body = {"query": text, "variables": variables}
+        return self._persist(need, lambda: graphql_data(self._send("POST", self.address.graphql_url, need, body), need))
+
+    def update(self, path: str, need: Need, body: object) -> None:
+        self._space_writes()
+        self._persist(need, lambda: self._send("PATCH", self._url(path), need, body))
+
+    def create(self, path: str, need: Need, body: object, exists: Callable[[], object]) -> None:
+        """When the reply to a write is lost, `exists` is asked whether it took effect before it is sent again."""
+        in_doubt = False
+
+        def attempt() -> None:
+            nonlocal in_doubt
+            if in_doubt and exists():
+                return
+            try:
+                self._send("POST", self._url(path), need, body)
+            except SetbackError as setback:
+                in_doubt = in_doubt or setback.reached
+                if not (setback.reached and setback.timed_out):
+                    raise
+                if not exists():  # GitHub may still be working on it
+                    raise need.error(UNAVAILABLE, str(setback), TRY_AGAIN) from setback
+
+        self._space_writes()
+        self._persist(need, attempt)
+
+    def _space_writes(self) -> None:
+        self._writes += 1
+        if self._writes > _UNSPACED_WRITES:
+            self._sleep(1)
+
+    def _url(self, path: str, **query: str | int) -> str:
+        return str(httpx.URL(f"{self.address.api_url}/repos/{self.repository}/{path}", params=query))
+
+    def _persist(self, need: Need, attempt: Callable[[], Result]) -> Result:
+        patience = self._patience
+        if patience is BRIEF and self._outage:
+            raise need.error(UNAVAILABLE, self._outage, TRY_AGAIN)
+        pauses = iter(patience.pauses)
+        while True:
+            try:
+                return attempt()
+            except SetbackError as setback:
+                pause = next(pauses, None)
+                hopeless = setback.wait > patience.longest_wait or (setback.timed_out and not patience.retries_timeouts)
+                if pause is None or hopeless:
+                    self._outage = str(setback)
+                    raise need.error(UNAVAILABLE, str(setback), TRY_AGAIN) from setback
+                if setback.wait > BRIEF.longest_wait:
+                    console.log(f"Waiting: {setback}")
+                self._sleep(max(pause, setback.wait))
+
+    def _send(self, method: str, url: str, need: Need, body: object = None) -> Reply:
+        if _origin(url) not in self._homes:
+            raise need.error(REFUSED, "the next page is on another host", "Check GITHUB_API_URL.")
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        content = None if body is None else redact(json.dumps(body))
+        timeout = httpx.Timeout(self._patience.silence_seconds, connect=self._patience.connect_seconds)
+        try:
+            with self._http.stream(method, url, headers=headers, content=content, timeout=timeout) as response:
+                next_url = response.links.get("next", {}).get("url", "")
+                return accept(Reply(response.status_code, response.headers, _read(response, need), next_url), need)
+        except httpx.HTTPError as error:
+            cause = f"no answer from {httpx.URL(url).host} ({str(error) or type(error).__name__})"
+            unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            timed_out = isinstance(error, httpx.TimeoutException)
+            raise SetbackError(cause, reached=not unsent, timed_out=timed_out) from error
+
+
+def too_many(need: Need) -> GateError:
+    return need.error("input-too-large", f"there are more than {MAX_PAGES * PAGE_SIZE:,}", "See docs/github.md.")
+
+
+def _origin(url: str) -> tuple[str, str, int | None]:
+    parts = httpx.URL(url)
+    return parts.scheme, parts.host, parts.port
+
+
+def _read(response: httpx.Response, need: Need) -> bytes:
+    content, deadline = bytearray(), time.monotonic() + MAX_REPLY_SECONDS
+    for chunk in response.iter_bytes():
+        content += chunk
+        if len(content) > MAX_REPLY_BYTES:
+            cause = f"it is larger than the limit of {MAX_REPLY_BYTES // MIB} MiB"
+            raise need.error("input-too-large", cause, "See docs/github.md.")
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout(f"still sending after {MAX_REPLY_SECONDS} s")
+    return bytes(content)

@@ -1,0 +1,143 @@
+"""The baseline that the base commit's own run uploaded, else a near ancestor's. Having none is only a notice."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain, islice
+
+from gate.checks.tests.formats.baseline import FILE_NAME, Baseline, read_baseline
+from gate.core.files import MIB
+from gate.core.model import Finding, GateError
+from gate.core.text import reading
+from gate.core.words import count
+from gate.github.api import artifacts, connect
+from gate.github.api.artifacts import Artifact, Run
+from gate.github.api.client import PAGE_SIZE
+from gate.github.api.replies import UNAVAILABLE
+from gate.github.archive import unzip
+from gate.github.pulls import base_branch
+from gate.session import Session
+
+DEFAULT_NAME = "gate-baseline"
+MAX_ANCESTORS = 20
+MAX_UNPACKED_BYTES = 256 * MIB
+_MAX_PAGES = 3
+_MAX_RUNS = 10
+_MAX_FOREIGN_RUNS = 3
+# Runs of any other event can execute a pull request's code under the name of a commit of ours.
+_TRUSTED_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
+_AGES = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def artifact_name(session: Session) -> str:
+    stem = session.config.section("baseline").get("artifact", DEFAULT_NAME)
+    return "-".join(filter(None, (stem, session.options.name)))
+
+
+def fetch_baseline(session: Session) -> Baseline | None:
+    try:
+        with connect(session).briefly():
+            search = _Search(session)
+            return search.read(search.find())
+    except GateError as error:
+        message = f"no baseline, so every failure counts as new: {error}"
+        note = Finding("github", "no-baseline", "notice", artifact_name(session), message, error.fix)
+        session.notes.append(note._replace(extra={"outage": True}) if error.code == UNAVAILABLE else note)
+        return None
+
+
+class _Search:
+    def __init__(self, session: Session) -> None:
+        self.session, self.github, self.name = session, connect(session), artifact_name(session)
+        # The code under test holds the base only as far as the merge base.
+        self.base = session.commits.merge_base or session.commits.base or ""
+        # Only a push records its regressions, so another run's baseline would let the next push launder them.
+        self.events = ("push",) if session.event.name == "push" else _TRUSTED_EVENTS
+        self.runs: dict[int, Run] = {}
+        self.upload = f"Upload gate-out/{FILE_NAME} as the artifact `{self.name}` on every push to the base branch."
+
+    def find(self) -> Artifact:
+        """The nearest from this workflow; failing that, from the one other workflow that uploads this name."""
+        foreign: list[Artifact] = []
+        expired = None
+        for artifact in islice(self._candidates(), _MAX_RUNS):
+            if artifact.expired:
+                expired = expired or artifact
+            elif (run := self._run(artifact)).event in self.events:
+                if self._is_this_workflow(run):
+                    return artifact
+                foreign.append(artifact)
+                if len(foreign) == _MAX_FOREIGN_RUNS:
+                    break
+        if len(workflows := sorted({self._run(artifact).path for artifact in foreign})) == 1:
+            return foreign[0]
+        if workflows:
+            cause = f"{' and '.join(workflows)} each upload an artifact `{self.name}`"
+            raise GateError("no-baseline", cause, "Give each gate its own `name`.")
+        if expired:
+            fix = "Run the base branch's workflow again, or keep the artifact for longer."
+            raise GateError("no-baseline", f"the artifact of {expired.commit[:7]} has expired", fix)
+        cause = f"no run of {self.base[:7]} or the {MAX_ANCESTORS} commits before it uploaded one"
+        raise GateError("no-baseline", cause, self.upload)
+
+    def _candidates(self) -> Iterator[Artifact]:
+        pages = artifacts.named(self.github, self.name)
+        newest, total = next(pages)
+        exact = [artifact for artifact in newest if artifact.commit == self.base]
+        if not exact and total > PAGE_SIZE:  # a busy repository has pushed it far down the list
+            self.runs = {run.id: run for run in artifacts.runs_of(self.github, self.base) if run.event in self.events}
+            likeliest = sorted(self.runs.values(), key=lambda run: not self._is_this_workflow(run))[:_MAX_FOREIGN_RUNS]
+            exact = [artifact for run in likeliest for artifact in artifacts.of_run(self.github, run.id, self.name)]
+        yield from self._ranked(exact, [self.base])
+        for page in chain([newest], (page for page, _ in islice(pages, _MAX_PAGES - 1))):
+            if page:
+                yield from self._ranked(page, self._lineage[1:])
+
+    def _ranked(self, found: Sequence[Artifact], commits: Sequence[str]) -> list[Artifact]:
+        """Nearest first; for one commit, the base branch's own and then the newest."""
+        branch, own_run = base_branch(self.session), self.session.environment.run_id
+        usable = [one for one in found if one.commit in commits and str(one.run) != own_run]
+        return sorted(usable, key=lambda one: (commits.index(one.commit), one.branch != branch, -one.id))
+
+    @cached_property
+    def _lineage(self) -> list[str]:
+        git = self.session.history.git
+        line = git.text("rev-list", "--first-parent", f"--max-count={MAX_ANCESTORS + 1}", self.base).split()
+        if len(line) <= MAX_ANCESTORS and line[-1] in git.shallow_commits:
+            return artifacts.first_parents(self.github, self.base, MAX_ANCESTORS)
+        return line
+
+    def _run(self, artifact: Artifact) -> Run:
+        if artifact.run not in self.runs:
+            self.runs[artifact.run] = artifacts.read_run(self.github, artifact.run)
+        return self.runs[artifact.run]
+
+    def _is_this_workflow(self, run: Run) -> bool:
+        if reference := os.environ.get("GITHUB_WORKFLOW_REF"):
+            return reference.partition("@")[0].endswith(f"/{run.path}")
+        return self.session.environment.workflow in (run.workflow, run.path)
+
+    def read(self, artifact: Artifact) -> Baseline:
+        name = f"artifact {self.name} of run {artifact.run}"
+        with reading(name, "no-baseline", self.upload):
+            data = unzip(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
+        baseline = read_baseline(data, name)
+        if not isinstance(baseline, Baseline) or baseline.commit != artifact.commit:
+            raise GateError("no-baseline", f"it was not saved by Gate at {artifact.commit[:7]}", self.upload, name)
+        self.session.reader.evidence[name] = hashlib.sha256(data).hexdigest()
+        behind = 0 if artifact.commit == self.base else self._lineage.index(artifact.commit)
+        place = f"{count(behind, 'commit')} before the base" if behind else "the base"
+        origin = f"the artifact of {artifact.commit[:7]} ({place}), saved {_age(artifact.created_at)}"
+        fix = "A test that was broken or mended since then is judged as it stood. Run again once the base has its own."
+        note = Finding("github", "baseline-used", "notice", self.name, f"compared with {origin}", fix if behind else "")
+        self.session.notes.append(note)
+        return baseline._replace(origin=origin)
+
+
+def _age(time: str) -> str:
+    if not time:
+        return "at an unknown time"
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
+    return next((f"{count(int(seconds // span), unit)} ago" for unit, span in _AGES if seconds >= span), "just now")

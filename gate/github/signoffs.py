@@ -1,0 +1,112 @@
+"""The one way in which a person signs something off: a comment that holds for exactly one commit."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from gate.core.model import GateError
+from gate.github.api import connect
+from gate.github.api.address import UNKNOWN_REPOSITORY
+from gate.github.api.replies import UNAVAILABLE
+from gate.github.pulls import has_landed, judged_commit, reviewed_pulls
+from gate.github.statements import Comment, Discussion, Rejection, Signoff, Signoffs, Statement, objection, statements
+from gate.repo.change import read_change
+from gate.session import Session, once_for_good
+
+MAX_LANDED_PULLS = 20
+MAX_STATEMENTS = 200
+
+
+def signoff_line(session: Session, phrase: str, text: str, commit: str = "") -> str:
+    """The comment that signs `text` off for the commit under review."""
+    return " ".join(filter(None, (phrase.strip(), commit or judged_commit(session), text)))
+
+
+def gather_signoffs(session: Session, phrase: str) -> Signoffs:
+    """Comments that start with `phrase`. Raises GateError when they cannot be read."""
+    if not session.has_github:
+        return Signoffs()
+    try:
+        examiner = _Examiner(session, phrase)
+    except GateError as error:
+        if error.code == UNKNOWN_REPOSITORY:  # a token in the shell of someone whose repository is not on GitHub
+            return Signoffs()
+        raise
+    outcomes = [outcome for discussion in discussions(session) for outcome in examiner.examine(discussion)]
+    accepted = [outcome for outcome in outcomes if isinstance(outcome, Signoff)]
+    return Signoffs(accepted, list(dict.fromkeys(one for one in outcomes if isinstance(one, Rejection))))
+
+
+@once_for_good
+def discussions(session: Session) -> Sequence[Discussion]:
+    """Read live, because a re-run's payload is the first run's."""
+    github = connect(session)
+    from gate.github.api.comments import commit_discussion, pull_discussion
+
+    found = [pull_discussion(github, number) for number in reviewed_pulls(session)[-MAX_LANDED_PULLS:]]
+    if session.event.name == "push" and judged_commit(session):  # a direct push has no pull request to comment on
+        found.append(commit_discussion(github, judged_commit(session)))
+    return found
+
+
+class _Examiner:
+    def __init__(self, session: Session, phrase: str) -> None:
+        self.session, self.phrase, self.github = session, phrase, connect(session)
+        from gate.github.api import comments
+
+        self.queries = comments
+        self.may_write = cache(partial(comments.may_write, self.github))
+        self.expand = cache(partial(comments.expand, self.github))
+        self.is_edited = cache(self._is_edited)
+
+    def examine(self, discussion: Discussion) -> Iterator[Signoff | Rejection]:
+        judged = judged_commit(self.session)
+        # What was said about a pull request's last commit follows it into the queue and the branch.
+        commits = [discussion.head, judged] if has_landed(self.session) else [judged]
+        barred = "" if self.session.config.section("override").get("allow_author", True) else discussion.author
+        said = [
+            (comment, statement)
+            for comment in discussion.comments
+            for statement in statements(comment.body, self.phrase, commits)[:MAX_STATEMENTS]
+        ]
+        for comment, statement in said:
+            why = objection(comment, statement, self.phrase, barred) or self._standing(comment)
+            commit, why = ("", why) if why else self._commit(discussion, comment, statement, commits)
+            if why:
+                yield Rejection(comment.login, why, comment.url)
+            else:
+                yield Signoff(comment.login, statement.text, commit, comment.url, discussion.pull)
+
+    def _standing(self, comment: Comment) -> str:
+        if not self.may_write(comment.login):
+            return "its author has no write permission"
+        return "the checkout has uncommitted work, which nobody signed off" if self.is_edited() else ""
+
+    def _is_edited(self) -> bool:
+        session, head = self.session, self.session.commits.head
+        if session.environment.ci or not (session.git and head):
+            return False
+        return bool(read_change(session.git, head, None, session.listing.untracked).status)
+
+    def _commit(
+        self, discussion: Discussion, comment: Comment, statement: Statement, commits: Sequence[str]
+    ) -> tuple[str, str]:
+        """The commit that the comment was written for, or why that is none of `commits`."""
+        if digits := statement.commit:
+            commit = next((commit for commit in commits if commit.startswith(digits)), "")
+            if not commit:
+                return "", f"it names {digits[:7]}, and the head is now {commits[0][:7]}"
+            # Another commit with the same first digits takes seconds to make.
+            if digits != commit and self.expand(digits) != commit:
+                return "", f"more than one commit starts with {digits}"
+            return commit, ""
+        if discussion.pull is None:
+            return discussion.head, ""
+        try:
+            seen = self.queries.head_at(self.github, discussion, comment.created_at)
+        except GateError as error:
+            if error.code == UNAVAILABLE:
+                raise
+            return "", f"it names no commit, and Gate {error}"
+        if seen != commits[0]:
+            return "", f"it names no commit, and was not written while {commits[0][:7]} was the head with a run"
+        return commits[0], ""

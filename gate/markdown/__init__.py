@@ -1,0 +1,1 @@
+"""One Markdown parser, with sections, tables and verdict words on top."""

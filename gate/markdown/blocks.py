@@ -1,0 +1,236 @@
+"""Markdown as a flat list of blocks with their lines. The criteria, stage and completion checks all read this."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from gate.core.text import FormatError
+from gate.markdown.html import EMPHASIS, as_markdown, tag_name
+
+MAX_NESTING = 40
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_MARKUP = re.compile(r"[*`<&\\~]|\]\(|_(?:(?<![^\W_]_)|(?![^\W_]))")  # an underscore inside a word is none
+_ONE_LINE_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]) ((?:[^\W\d_]|\*\*\w|\[[ xX]\] ).*)\n(?=(?:[-*+]|\d{1,9}[.)]) \S)")
+
+
+class Line(NamedTuple):
+    """One source line of a paragraph, a heading or a table cell."""
+
+    number: int
+    text: str  # without markup, comments or struck-through words
+    bold: str = ""  # the bold text that it starts with
+    struck: str = ""
+    code: tuple[str, ...] = ()  # its code spans
+    parts: tuple["Line", ...] = ()  # the pieces between its `<br>` tags, if it has any
+
+
+class Block(NamedTuple):
+    kind: Literal["heading", "paragraph", "item", "table", "fence", "quote", "rule"]
+    line: int
+    lines: Sequence[Line] = ()
+    level: int = 0  # of a heading
+    info: str = ""  # a fence's language, an item's or a heading's marker, or the `details` tag that a rule stands for
+    children: Sequence["Block"] = ()  # of an item or a quote
+    rows: Sequence[Sequence[Line]] = ()  # of a table, its header first
+
+    def all_lines(self) -> Iterator[Line]:
+        yield from self.lines
+        yield from (cell for row in self.rows for cell in row)
+        for child in self.children:
+            yield from child.all_lines()
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.all_lines() if line.text)
+
+
+class Document(NamedTuple):
+    blocks: Sequence[Block]  # top-level list items stand among the other blocks
+    source: Sequence[str]  # raw lines; line N is at N - 1
+    front_matter: str = ""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4}).enable(["table", "strikethrough"])
+    parser.block.ruler.before("code", "one_line_item", _one_line_item)
+    return parser.disable("inline")  # run on demand, for the text that has markup
+
+
+def _one_line_item(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
+    """A short cut through long lists: a top-level item that the next one follows at once."""
+    found = None if state.level else _ONE_LINE_ITEM.match(state.src, state.bMarks[line])
+    if found:
+        state.tokens.append(Token("one_line_item", "li", 0, map=[line, line + 1], info=found[1], content=found[2]))
+        state.line = line + 1
+    return found is not None
+
+
+def parse_markdown(text: str) -> Document:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    body, front = text, _FRONT_MATTER.match(text)
+    if front:
+        body = "\n" * front[0].count("\n") + text[front.end() :]
+    source = text.split("\n")
+    return Document(_Reader(range(1, len(source) + 1)).read(body), source, front[1] if front else "")
+
+
+def parse_lines(lines: Sequence[Line]) -> list[Block]:
+    """Markdown that stands inside something else. Its blocks keep the numbers of these lines."""
+    return _Reader([line.number for line in lines]).read("\n".join(line.text for line in lines))
+
+
+def parse_line(text: str, number: int) -> Line:
+    """Inline text on its own, such as a table cell."""
+    return _Reader([number]).inline(text.replace("\n", " "), 0)[0]
+
+
+class _Reader:
+    def __init__(self, numbers: Sequence[int]) -> None:
+        self.numbers = numbers  # in the file, of each line that is read
+        self.links: dict[str, Any] = {}  # markdown-it keeps link definitions here
+
+    def read(self, text: str) -> list[Block]:
+        tokens = _parser().parse(text, self.links)
+        # Past its nesting limit markdown-it drops content without a word.
+        if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
+            raise FormatError(f"nested deeper than the limit of {MAX_NESTING} levels", self.numbers[_index(deep)])
+        return list(self._blocks(iter(tokens)))
+
+    def _blocks(self, tokens: Iterator[Token]) -> Iterator[Block]:
+        for token in tokens:
+            if token.type in ("list_item_close", "blockquote_close"):
+                return
+            if token.type == "html_block":
+                yield from self._html(token.content, _index(token))
+            elif token.map and (block := self._block(token, tokens)):
+                yield block
+
+    def _block(self, token: Token, tokens: Iterator[Token]) -> Block | None:
+        kind, at = token.type, _index(token)
+        line = self.numbers[at]
+        if kind == "one_line_item":
+            return Block("item", line, (), 0, token.info, [Block("paragraph", line, self.inline(token.content, at))])
+        if kind == "paragraph_open":
+            return Block("paragraph", line, self.inline(next(tokens).content, at))
+        if kind == "list_item_open":
+            return Block("item", line, info=token.info + token.markup, children=list(self._blocks(tokens)))
+        if kind == "heading_open":
+            return Block("heading", line, self.inline(next(tokens).content, at), int(token.tag[1]), token.markup)
+        if kind == "blockquote_open":
+            return Block("quote", line, children=list(self._blocks(tokens)))
+        if kind == "table_open":
+            return Block("table", line, rows=self._rows(tokens))
+        if kind in ("fence", "code_block"):
+            content = enumerate(token.content.rstrip("\n").split("\n"), line + (kind == "fence"))
+            return Block("fence", line, [Line(*entry) for entry in content], info=token.info.strip().lower())
+        return Block("rule", line) if kind == "hr" else None
+
+    def _rows(self, tokens: Iterator[Token]) -> list[list[Line]]:
+        rows: list[list[Line]] = []
+        at = 0
+        for token in tokens:
+            if token.type == "table_close":
+                break
+            if token.type == "tr_open":
+                rows.append([])
+                at = _index(token)
+            elif token.type == "inline":
+                rows[-1].append(self.inline(token.content, at)[0])
+        return rows
+
+    def _html(self, content: str, at: int) -> Iterator[Block]:
+        for run in as_markdown(content):
+            lines = [Line(self.numbers[at + offset], text) for offset, text in run.lines]
+            yield from parse_lines(lines) if lines else ()
+            if run.details:
+                yield Block("rule", self.numbers[at + run.end], info=run.details)
+
+    def inline(self, text: str, at: int) -> list[Line]:
+        if not _MARKUP.search(text) and not (self.links and "[" in text):
+            return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), at)]
+        parser, lines = _parser(), []
+        pen = _Pen(self.numbers[at], set(re.findall(r"</(\w+)", text.lower())) if "</" in text else set())
+        for token in parser.inline.parse(text, parser, self.links, []):
+            if token.type in ("softbreak", "hardbreak"):
+                lines.append(pen.finish())
+                at += 1
+                pen.number = self.numbers[at]
+            elif token.type == "html_inline":
+                pen.take_tag(token.content)
+                at += token.content.count("\n")
+            else:
+                pen.take(token)
+        return [*lines, pen.finish()]
+
+
+def _index(token: Token) -> int:
+    return token.map[0] if token.map else 0
+
+
+class _Pen:
+    """Gathers a line's inline tokens. Emphasis may run on from one line to the next."""
+
+    def __init__(self, number: int, closed: set[str]) -> None:
+        self.number = number
+        self.closed = closed  # a tag that is never closed is spoken of, not used
+        self.depth = {"strong": 0, "s": 0}
+        self.parts: list[Line] = []
+        self._clear()
+
+    def _clear(self) -> None:
+        self.text: list[str] = []
+        self.bold: list[str] = []
+        self.struck: list[str] = []
+        self.code: list[str] = []
+        self.only_bold = True
+
+    def take(self, token: Token) -> None:
+        if token.tag in self.depth:
+            self.depth[token.tag] += token.nesting
+        elif token.content:
+            self._write(token.content)
+            if token.type == "code_inline" and not self.depth["s"]:
+                self.code.append(token.content)
+
+    def take_tag(self, tag: str) -> None:
+        name = tag_name(tag)
+        if name == "br":
+            self._end_part()
+        elif name in self.closed and (style := EMPHASIS.get(name)):
+            self.depth[style] = max(0, self.depth[style] + (-1 if tag[1] == "/" else 1))
+        elif not tag.startswith("<!--"):
+            self._write(" " if name else tag)
+
+    def _write(self, content: str) -> None:
+        if self.depth["s"]:
+            self.struck.append(content)
+            return
+        self.text.append(content)
+        if self.only_bold and (self.depth["strong"] or content.isspace()):
+            self.bold.append(content)
+        else:
+            self.only_bold = False
+
+    def _end_part(self) -> None:
+        text, bold, struck = (" ".join("".join(one).split()) for one in (self.text, self.bold, self.struck))
+        self.parts.append(Line(self.number, text, bold, struck, tuple(self.code)))
+        self._clear()
+
+    def finish(self) -> Line:
+        self._end_part()
+        parts, self.parts = self.parts, []
+        if len(parts) == 1:
+            return parts[0]
+        text, struck = _joined(part.text for part in parts), _joined(part.struck for part in parts)
+        code = tuple(span for part in parts for span in part.code)
+        return Line(self.number, text, parts[0].bold, struck, code, tuple(parts))
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return " ".join(filter(None, texts))

@@ -1,0 +1,114 @@
+"""Verdicts as reviewers write them. One is read only where a verdict stands, never from prose that mentions one."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from gate.markdown.blocks import Line
+from gate.markdown.sections import Page, bare, is_unfilled, labelled
+
+# What a statement is when it is not one of its vocabulary's words.
+ABSENT, UNFILLED, UNKNOWN, QUALIFIED, CONFLICTING = "absent", "unfilled", "unknown", "qualified", "conflicting"
+_FLAWS = {
+    ABSENT: "states no verdict",
+    UNFILLED: "still has the template's placeholder for its verdict",
+    UNKNOWN: "has a verdict that Gate does not know",
+    QUALIFIED: "qualifies its verdict",
+    CONFLICTING: "states verdicts that conflict",
+}
+_HEDGE = re.compile(
+    r"^with (?!no\b|zero\b|0\b)|(?<!\bno )(?<!without )\b(?:if|unless|provided|pending|conditional(?:ly)?|conditions?"
+    r"|subject to|except|but|once|until|assuming|provisional(?:ly)?|tentative(?:ly)?|partial(?:ly)?|reservations?"
+    r"|caveats?|contingent|however|withdrawn|withheld|revoked|denied|not yet)\b|^(?:no|not|false)\W*$"
+    r"|(?<!无)条件|但|如果|待",
+    re.IGNORECASE,
+)
+_MARKS = "✅✔✓⚠❌✗✘"
+
+Vocabulary = Mapping[str, str]  # a word to the pattern of its spellings; the first that matches wins
+
+
+class Statement(NamedTuple):
+    word: str
+    line: int = 1
+    text: str = ""
+
+    @property
+    def flaw(self) -> str:
+        """Why it is not a clear verdict; empty when it is one."""
+        quoted = f" (`{self.text[:80]}`)" if self.text else ""
+        return _FLAWS[self.word] + quoted if self.word in _FLAWS else ""
+
+
+def _leading(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    for word, spellings in vocabulary.items():
+        # The vocabulary may spell a word as a mark, which `bare` would remove.
+        for start in (bare(text), text):
+            if found := re.match(rf"(?:{spellings})(?:(?<![a-z])|(?![a-z0-9_]))", start, re.IGNORECASE):
+                return word, start[found.end() :]
+    return UNKNOWN, text
+
+
+def read_word(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Statement:
+    """The word that a line starts with. A comment may follow; unless `strict`, one that hedges too."""
+    text = line.text.strip()
+    word, rest = _leading(text, vocabulary)
+    offered = re.match(r"\s*(?:[/|,→]|->|or\b|或)\s*(.*)", rest, re.IGNORECASE)
+    is_menu = offered is not None and _leading(offered[1], vocabulary)[0] not in (word, UNKNOWN)
+    if is_menu or (word == UNKNOWN and is_unfilled(text)) or text.startswith(("[", "<", "{")):
+        word = UNFILLED
+    elif word != UNKNOWN and strict and _is_qualified(line, rest):
+        word = QUALIFIED
+    return Statement(word, line.number, text)
+
+
+def _is_qualified(line: Line, rest: str) -> bool:
+    ends_in_bold = bool(line.bold) and line.text.endswith(line.bold + rest)
+    runs_on = re.match(r"-\w|\s*\?", rest) or (re.match(r"\s*\w", rest) and not ends_in_bold)
+    first_sentence = re.split(r"\. |。", bare(rest))[0]
+    return bool(runs_on or _HEDGE.search(first_sentence))
+
+
+def read_status(line: Line, vocabulary: Vocabulary) -> Statement:
+    """A status cell, where a mark alone may do. With a mark and a word, the earlier in the vocabulary wins."""
+    if len({mark for mark in line.text if mark in _MARKS}) > 1 and "/" in line.text:
+        return Statement(UNFILLED, line.number, line.text)
+    return read_word(line, vocabulary, strict=False)
+
+
+def statements(page: Page, label: str, vocabulary: Vocabulary, strict: bool = True) -> Iterator[Statement]:
+    """What follows `Label:`, and what starts a section of that title."""
+    for line in labelled(_unwrapped(page.lines), label):
+        if line.text:
+            yield read_word(line, vocabulary, strict)
+    for section in page.sections(rf"(?:{label})\W*$"):
+        lines = [line for line in _unwrapped(section.lines()) if not re.match(r"[—–]|--", line.text)]
+        said = [read_word(line, vocabulary, strict) for line in lines]
+        # A page's title is followed by anything; a verdict's own heading is followed by the verdict.
+        yield from said[:1] if section.level > 1 and not labelled(lines[:1], r"[\w -]+") else ()
+        yield from (one for one, line in zip(said, lines, strict=True) if _stands_out(one, line))
+
+
+def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
+    """A condition may be wrapped onto the line after its verdict."""
+    for line, after in zip_longest(lines, lines[1:]):
+        runs_on = after and after.number == line.number + 1 and after.text[:1].islower() and ":" not in after.text
+        yield line._replace(text=f"{line.text} — {after.text}") if runs_on else line
+
+
+def _stands_out(statement: Statement, line: Line) -> bool:
+    is_count = re.search(r": ?\d+$", line.text)  # a summary's `FAIL: 0`
+    return (
+        statement.word != UNKNOWN and not is_count and bool(line.bold or not statement.flaw) and bool(bare(line.text))
+    )
+
+
+def agree(said: Iterable[Statement]) -> Statement:
+    """The one verdict that all of these state."""
+    found = list(said)
+    if flawed := next((one for one in found if one.flaw), None):
+        return flawed
+    if other := next((one for one in found if one.word != found[0].word), None):
+        return Statement(CONFLICTING, other.line, f"{found[0].word}, {other.word}")
+    return found[0] if found else Statement(ABSENT)

@@ -1,0 +1,41 @@
+"""Which lines of edited files the change touches."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+
+from gate.repo.diff import added_lines
+from gate.repo.git import Git
+
+# Plumbing ignores most of the user's diff settings; these rule out the rest, and `-diff` in .gitattributes.
+_PLAIN = (
+    "--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color",
+    "--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers", "--indent-heuristic", "--find-renames", "-l0",
+    "--ignore-cr-at-eol",
+)  # fmt: skip
+
+
+def changed_lines(
+    git: Git,
+    start: str,
+    end: str | None,
+    paths: Sequence[str],
+    renamed_from: Mapping[str, str],
+    is_staged: bool = False,
+) -> dict[str, list[int]]:
+    """The added and edited lines of `paths`, from `start` to `end` or to the working tree."""
+    if not paths:
+        return {}
+    # Git compares each pathspec with each file, so it is asked for the few endings and not the many paths.
+    patterns = sorted({_ending_pattern(name) for path in paths for name in (path, renamed_from.get(path, path))})
+    plumbing = (
+        ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *["--cached"] * is_staged, *_PLAIN, start)
+    )
+    diff = git.run("--no-literal-pathspecs", *plumbing, "--", *patterns)
+    found = {os.fsdecode(path): lines for path, lines in added_lines(diff)}
+    return {path: found.get(path, []) for path in paths}
+
+
+def _ending_pattern(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return "*" + re.sub(r"[\\*?[]", "?", name[max(name.rfind("."), 0) :])

@@ -1,1 +1,0 @@
-"""Where facts come from: git, the workflow event, the GitHub API and files on disk."""
