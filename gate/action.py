@@ -3,11 +3,12 @@
 import os
 
 from gate import pipeline
+from gate.checks.inputs import read_inputs
 from gate.core.environment import read_environment
 from gate.core.failure import run_to_exit
 from gate.core.model import GateError
 from gate.core.options import OPTIONS, choose, read_options
-from gate.session import Session
+from gate.repo.workspace import open_workspace
 
 COMMANDS = ("check", "run", "plan")
 
@@ -40,11 +41,11 @@ def _dispatch() -> int:
         _enter(environment.workspace, _input("working-directory"))
     except GateError as error:
         errors.append(error)
-    session = Session(options, environment)
+    workspace = open_workspace(environment, options.out)
     if command == "check":
-        return pipeline.check(session, errors)
+        return pipeline.check(options, workspace, errors)
     if errors:
         raise errors[0]
-    from gate import runner
+    from gate import matrix
 
-    return runner.run(session) if command == "run" else runner.plan(session)
+    return (matrix.run if command == "run" else matrix.plan)(read_inputs(options, workspace))

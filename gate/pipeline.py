@@ -1,76 +1,92 @@
-"""`gate check` from start to finish: gather, judge, publish."""
+"""`gate check` from start to finish: gather, judge, apply overrides, publish."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from gate.checks.registry import Check, active_checks, needs_of
+from gate.checks.check import Check
+from gate.checks.inputs import Inputs, minimal_inputs, read_inputs
+from gate.checks.registry import CHECKS, active_checks, record, with_suites
 from gate.core.failure import as_gate_error
 from gate.core.model import CheckResult, Finding, GateError, Report
-from gate.publish import publish
-from gate.session import Session
+from gate.core.options import Options
+from gate.publish import Publisher, publish, retract
+from gate.repo.reader import Reader
+from gate.repo.workspace import Workspace
 
 
-def check(session: Session, bad_input: Sequence[GateError] = ()) -> int:
+def check(options: Options, workspace: Workspace, bad_input: Sequence[GateError] = ()) -> int:
     """Judge, publish and return the exit code. Nothing that goes wrong keeps the report from being published."""
-    options = session.options
     report = Report(posture=options.posture or "blocking", dry_run=options.dry_run)
-    errors = list(bad_input)
+    errors, inputs, reader = list(bad_input), None, Reader(workspace.name_of)
     try:
+        retract(workspace)
         if not errors:
-            report = _judge(session, report)
+            inputs = read_inputs(options, workspace, reader)
+            checks = active_checks(inputs)
+            inputs = record(inputs, with_suites(checks)) if options.run else inputs
+            report = _judge(report, checks, inputs)
+            if inputs.remote.is_available or options.prs:
+                from gate.github.overrides import apply_overrides
+                from gate.github.shipping import with_release_contents
+
+                report = with_release_contents(report, inputs.remote)
+                report = apply_overrides(report, inputs.remote)
     except (Exception, KeyboardInterrupt) as error:
         errors.append(as_gate_error(error))
     finally:
-        session.close()
-    notes = [*(error.finding("gate") for error in errors), *report.notes, *session.notes]
-    report = report._replace(notes=notes, evidence=session.reader.evidence)
-    publish(report, session)
+        reader.close()
+    inputs = inputs or minimal_inputs(options, workspace, reader)
+    notes = [*(error.finding("gate") for error in errors), *report.notes]
+    report = report._replace(notes=notes, evidence=reader.evidence)
+    publish(report, options, inputs.remote, _own_steps(report, inputs))
     return report.exit_code
 
 
-def _judge(session: Session, report: Report) -> Report:
-    if not session.options.run:
-        session.look_ahead()
-    checks = active_checks(session)
-    if session.options.run:
-        from gate.runner import record
-
-        record(session, [*needs_of(checks), *checks])
-    for one in checks:
-        with suppress(GateError):  # `gather` meets the same error and reports it
-            getattr(one.gatherer, "prefetch", lambda _session: None)(session)
-    session.reader.launch()
-    report = report._replace(
-        checks=[_result(one, session) for one in checks],
-        notes=[*session.policy.findings, *_absent_head(session, checks)],
-        commit=session.commits.absent_head or session.commits.head,
-        base=session.commits.base,
-        posture=session.options.posture or session.config.posture,
+def _judge(report: Report, checks: Sequence[Check], inputs: Inputs) -> Report:
+    commits = inputs.checkout.commits
+    with inputs.checkout.reading_ahead():
+        for check in checks:
+            if "prefetch" in check.steps:
+                with suppress(GateError):  # `gather` meets the same error and reports it
+                    check.module("gather").prefetch(inputs)
+        inputs.reader.launch()
+        results = [_result(check, inputs) for check in checks]
+    return report._replace(
+        checks=results,
+        notes=[*inputs.policy.findings, *_absent_head(checks, inputs)],
+        commit=commits.absent_head or commits.head,
+        base=commits.base,
+        posture=inputs.options.posture or inputs.config.posture,
     )
-    if session.has_github or session.options.prs:
-        from gate.github.overrides import add_review
-
-        report = add_review(report, session)
-    return report
 
 
-def _result(one: Check, session: Session) -> CheckResult:
+def _result(check: Check, inputs: Inputs) -> CheckResult:
     try:
-        result: CheckResult = one.rules.judge(one.gatherer.gather(session))
+        facts = check.module("gather").gather(inputs)
+        result: CheckResult = check.module("judge").judge(facts)
     except Exception as error:
-        return CheckResult(one.name, "could not be judged", [as_gate_error(error).finding(one.name)])
+        return CheckResult(check.name, "could not be judged", [as_gate_error(error).finding(check.name)])
     return result
 
 
-def _absent_head(session: Session, checks: Sequence[Check]) -> list[Finding]:
+def _absent_head(checks: Sequence[Check], inputs: Inputs) -> list[Finding]:
     """The checkout of another commit proves nothing, unless recorded state speaks for the one under review."""
-    if not (head := session.commits.absent_head):
-        return []
-    from gate.repo.state import any_state_names
-
-    reads_checkout = session.options.tests or any(one.name in ("stages", "completion") for one in checks)
-    if not reads_checkout and any_state_names(session, head):
+    head = inputs.checkout.commits.absent_head
+    reads_checkout = inputs.options.tests or any(check.reads_checkout for check in checks)
+    if not head or (not reads_checkout and inputs.states.any_is_of(head)):
         return []
     message = f"the checkout does not contain {head[:7]}, the commit that this event is about"
     fix = "Judge on `pull_request`, or download the state that `gate run` recorded for that commit into gate-out/."
     return [GateError("head-not-checked-out", message, fix).finding("gate")]
+
+
+def _own_steps(report: Report, inputs: Inputs) -> Iterator[tuple[str, Publisher]]:
+    """What each check writes itself. If none was judged, files from an earlier run must stop saying that it passed."""
+    results = {result.name: result for result in report.checks}
+    for check in (check for check in CHECKS if check.name in results or not results):
+        result = results.get(check.name) or CheckResult(check.name, "could not be judged", report.notes)
+        if "write_back" in check.steps and inputs.options.write_back:
+            yield f"the {check.name} verdict", partial(check.module("record").write_back, report, result, inputs)
+        if "publish" in check.steps:
+            yield f"the {check.name} files", partial(check.module("publish").publish, report, result, inputs)

@@ -1,1 +1,1 @@
-"""Checks turn facts into findings. They are pure: no file, process, clock or network."""
+"""One folder for each check. registry.py lists them and says what a folder holds."""

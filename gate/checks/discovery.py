@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gate.core.cache import cached
 from gate.core.text import decode
-from gate.session import DEFAULT_OUT, Session, once
+from gate.repo.checkout import Checkout
+from gate.repo.workspace import DEFAULT_OUT
 
 _MAX_DEPTH = 8
 _SKIPPED_FOLDERS = frozenset(
@@ -38,12 +40,12 @@ class Discovered(NamedTuple):
     coverage: list[Path]
 
 
-@once
-def discover_reports(session: Session) -> Discovered:
+@cached
+def discover_reports(checkout: Checkout) -> Discovered:
     found = Discovered([], [])
-    for path in sorted(_candidates(session)):
-        name = path.relative_to(session.cwd).as_posix()
-        if session.repo_path(path) in session.listing.tracked or _is_of_the_base(session, name):
+    for path in sorted(_candidates(checkout)):
+        name = path.relative_to(checkout.cwd).as_posix()
+        if checkout.repo_path(path) in checkout.listing.tracked or _is_of_the_base(checkout, name):
             continue
         if _holds_tests(path, name):
             found.tests.append(path)
@@ -52,22 +54,22 @@ def discover_reports(session: Session) -> Discovered:
     return found
 
 
-def _is_of_the_base(session: Session, name: str) -> bool:
+def _is_of_the_base(checkout: Checkout, name: str) -> bool:
     """A copy kept for comparison is not this run's evidence. A module called `base` has tracked files."""
     if not _OF_THE_BASE.match(name):
         return False
-    top = f"{session.repo_path(session.path(name.partition('/')[0]))}/"
-    return not any(path.startswith(top) for path in session.listing.tracked)
+    top = f"{checkout.repo_path(checkout.path(name.partition('/')[0]))}/"
+    return not any(path.startswith(top) for path in checkout.listing.tracked)
 
 
-def _candidates(session: Session) -> Iterator[Path]:
-    for parent, folders, names in os.walk(session.cwd):
+def _candidates(checkout: Checkout) -> Iterator[Path]:
+    for parent, folders, names in os.walk(checkout.cwd):
         folder = Path(parent)
-        is_foreign = folder != session.cwd and ("pyvenv.cfg" in names or ".git" in names or ".git" in folders)
-        if is_foreign or (folder == session.out != session.cwd):
+        is_foreign = folder != checkout.cwd and ("pyvenv.cfg" in names or ".git" in names or ".git" in folders)
+        if is_foreign or (folder == checkout.out != checkout.cwd):
             folders.clear()
             continue
-        too_deep = len(folder.parts) - len(session.cwd.parts) >= _MAX_DEPTH
+        too_deep = len(folder.parts) - len(checkout.cwd.parts) >= _MAX_DEPTH
         folders[:] = [] if too_deep else [name for name in folders if name not in _SKIPPED_FOLDERS]
         yield from (folder / name for name in names if name.endswith(_ENDINGS))
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from gate.cli import open_session, shared_options
+from gate.cli.options import open_inputs, shared_options
 
 
 @click.command("attest", epilog='Example: gate attest AC4 --stage 3 --reason "Read the page on a phone"')
@@ -17,4 +17,4 @@ def command(items: tuple[str, ...], reason: str, by: str, **given: Any) -> int:
     """
     from gate.checks.stages.attest import attest
 
-    return attest(open_session(given), items, reason, by)
+    return attest(open_inputs(given), items, reason, by)

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from gate.cli import open_session, shared_options
+from gate.cli.options import open_inputs, shared_options
 from gate.fill import fill
 from gate.fill.agent import DEFAULT_TIMEOUT_SECONDS
 
@@ -26,4 +26,4 @@ def command(agent: str | None, feature: str | None, print_only: bool, timeout: f
     """
     if not (agent or print_only):
         raise click.UsageError("Give --agent CMD, or --print to see the briefs.")
-    fill(open_session(given | {"run": not print_only}), None if print_only else agent, feature, timeout)
+    fill(open_inputs(given | {"run": not print_only}), None if print_only else agent, feature, timeout)

@@ -2,7 +2,11 @@ import sys
 
 import click
 
-from gate.cli import open_session
+from gate.core.environment import read_environment
+from gate.repo.checkout import Checkout
+from gate.repo.event import Event
+from gate.repo.history import Commits
+from gate.repo.workspace import open_workspace
 from gate.setup import initialise
 
 
@@ -15,4 +19,4 @@ def command(advisory: bool | None, action: str) -> None:
     """Write a config and a workflow that fit this repository. No file is overwritten."""
     if advisory is None and sys.stdin.isatty() and sys.stdout.isatty():
         advisory = click.confirm("Start in advisory posture, which reports without failing the build?")
-    initialise(open_session({}), bool(advisory), action)
+    initialise(Checkout(open_workspace(read_environment()), Event(), Commits()), bool(advisory), action)

@@ -2,12 +2,12 @@ from typing import Any
 
 import click
 
-from gate.cli import open_session, shared_options
-from gate.runner import plan
+from gate.cli.options import open_inputs, shared_options
+from gate.matrix import plan
 
 
 @click.command("plan", epilog="Example: gate plan --base main")
 @shared_options(command="plan")
 def command(**given: Any) -> int:
     """Print the suites that this change needs, as an Actions matrix."""
-    return plan(open_session(given))
+    return plan(open_inputs(given))

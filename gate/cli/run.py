@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from gate.cli import open_session, shared_options
-from gate.runner import run
+from gate.cli.options import open_inputs, shared_options
+from gate.matrix import run
 
 
 @click.command("run", epilog="Example: gate run --suite api --blame")
@@ -13,4 +13,4 @@ def command(**given: Any) -> int:
 
     Exits 0 once everything is recorded, red or green; `gate check` gives the verdict.
     """
-    return run(open_session(given))
+    return run(open_inputs(given))

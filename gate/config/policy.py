@@ -1,15 +1,15 @@
 """The config in force: the head's suites under the base's policy, so that a change cannot weaken its own gate."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gate.config import Config, Suite
 from gate.config.commands import is_plain_pytest
 from gate.core.files import read_bytes
 from gate.core.model import Finding, GateError
-
-if TYPE_CHECKING:
-    from gate.session import Session
+from gate.repo.git import Git
+from gate.repo.reader import Reader
+from gate.repo.workspace import Workspace
 
 DEFAULT_NAMES = ("gate.yml", "gate.yaml", ".github/gate.yml", ".github/gate.yaml", "forge.yaml")
 
@@ -20,12 +20,21 @@ class Policy(NamedTuple):
     base_suites: Sequence[Suite] = ()
     successors: Mapping[str, str | None] = {}  # a base suite's name at the head; None when it was dropped
 
+    def name_at_head(self, base_name: str) -> str | None:
+        return self.successors.get(base_name, base_name)
 
-def read_policy(session: "Session", requested: str) -> Policy:
-    candidates = [session.path(name) for name in ([requested] if requested else DEFAULT_NAMES)]
+    def at_base(self, suite: Suite) -> Suite | None:
+        """The base's entry for one of the head's suites."""
+        return next((old for old in self.base_suites if self.name_at_head(old.name) == suite.name), None)
+
+
+def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, requested: str) -> Policy:
+    candidates = [workspace.path(name) for name in ([requested] if requested else DEFAULT_NAMES)]
     head_path = next((path for path in candidates if path.exists() or path.is_symlink()), None)
-    head_file = (session.reader.read(head_path), session.name_of(head_path)) if head_path else None
-    base_file = _at_base(session, [name for path in candidates if (name := session.repo_path(path))])
+    head_file = (reader.read(head_path), workspace.name_of(head_path)) if head_path else None
+    base_file = _at_base(
+        workspace.git, base_commit, [name for path in candidates if (name := workspace.repo_path(path))]
+    )
     if requested and not (head_file or base_file):
         read_bytes(candidates[0], requested)
     head = _load(head_file)
@@ -40,12 +49,12 @@ def read_policy(session: "Session", requested: str) -> Policy:
     return _combine(base, head)
 
 
-def _at_base(session: "Session", names: Sequence[str]) -> tuple[bytes, str] | None:
-    if not (session.git and session.commits.base and names):
+def _at_base(git: Git | None, commit: str | None, names: Sequence[str]) -> tuple[bytes, str] | None:
+    if not (git and commit and names):
         return None
-    present = session.git.fields("ls-tree", "-z", "--name-only", session.commits.base, "--", *names)
+    present = git.fields("ls-tree", "-z", "--name-only", commit, "--", *names)
     for name in names:
-        if name in present and (data := session.git.file_at(session.commits.base, name)) is not None:
+        if name in present and (data := git.file_at(commit, name)) is not None:
             return data, name
     return None
 

@@ -1,12 +1,9 @@
 """Every exception ends as a GateError, so no run ends in a traceback or an unknown exit code."""
 
-import atexit
 import gc
-import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NoReturn
 
 from gate.core import console
@@ -32,12 +29,8 @@ def as_gate_error(error: BaseException) -> GateError:
 
 def run_to_exit(command: Callable[[], int | None]) -> NoReturn:
     code = _guarded(command)
-    # Taking the interpreter apart, object by object, is a tenth of a small run; this does all that matters of it.
-    atexit._run_exitfuncs()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    os._exit(code)
+    gc.freeze()  # or the interpreter would search every object for cycles as it exits
+    sys.exit(code)
 
 
 def _guarded(command: Callable[[], int | None]) -> int:

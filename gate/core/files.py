@@ -1,5 +1,6 @@
 """Reading and writing files: bounded reads, atomic writes, and nothing left owned by root."""
 
+import hashlib
 import json
 import os
 import stat
@@ -28,6 +29,13 @@ def read_bytes(path: Path, name: str, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise GateError("unreadable-file", error.strerror or str(error), "Check the path.", name) from error
+
+
+def file_digest(path: Path) -> str:
+    if not path.is_file():
+        return "absent"
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write_atomic(path: Path, content: str | bytes | Iterable[str]) -> None:
@@ -75,11 +83,16 @@ def write_json(path: Path, value: Any) -> None:
     write_atomic(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
 
 
-def make_folder(folder: Path) -> None:
+def make_folder(folder: Path, keep_time: bool = False) -> None:
+    """`keep_time` leaves the parent's modification time alone, which is all that dates a file deleted there."""
     if not folder.is_dir():
-        make_folder(folder.parent)
+        make_folder(folder.parent, keep_time)
+        parent = folder.parent.stat()
         folder.mkdir(exist_ok=True)
         _adopt(folder)
+        if keep_time:
+            with suppress(OSError):
+                os.utime(folder.parent, ns=(parent.st_atime_ns, parent.st_mtime_ns))
 
 
 def _is_root() -> bool:
@@ -94,7 +107,7 @@ def _adopt(path: Path) -> None:
             os.lchown(path, owner.st_uid, owner.st_gid)
 
 
-def hand_back(folder: Path, since: float) -> None:
+def chown_to_owner(folder: Path, since: float) -> None:
     """Give the folder's owner whatever a child process, running as root, has created in it since that time."""
     if not _is_root() or (owner := folder.stat()).st_uid == 0:
         return

@@ -112,6 +112,7 @@ class CheckResult(NamedTuple):
     extra: Mapping[str, Any] = NOTHING  # more fields for report.json
     baseline: Mapping[str, Any] | None = None  # this check's part of the saved baseline
     listing: Sequence[str] = ()  # lines for the terminal, where other tools expect an exact layout
+    about_bundle: bool = False  # it judged what is shipping, so the report lists that
     payload: Any = None  # for the check's own publisher
 
     @property
@@ -133,6 +134,9 @@ class _Conclusions(NamedTuple):
 
 class Report(_Conclusions):
     """Everything that one run concluded. A subclass, since a tuple alone cannot remember what it has worked out."""
+
+    def with_notes(self, *notes: Finding) -> "Report":
+        return self._replace(notes=[*self.notes, *notes])
 
     @cached_property
     def findings(self) -> list[Finding]:

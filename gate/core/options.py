@@ -1,7 +1,8 @@
 """Every option, declared once. The CLI and the action's inputs are both built from this table."""
 
+import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TextIO
 
 from gate.core.model import GateError
 from gate.core.words import suggest
@@ -92,6 +93,11 @@ class Options(NamedTuple):
     out: str = ""
     format: str = ""
     ci: bool = False
+
+    @property
+    def side_channel(self) -> TextIO:
+        """Where annotations and markers go: JSON or Markdown must be alone on stdout, and the runner reads both."""
+        return sys.stdout if self.format in ("", "text") else sys.stderr
 
 
 def read_options(given: Mapping[str, Any]) -> tuple[Options, list[GateError]]:

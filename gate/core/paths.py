@@ -2,10 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-
-from gate.core.model import GateError
 
 LANGUAGES = {
     "python": "py pyx",
@@ -37,10 +35,6 @@ _OUTPUT_ENDINGS = frozenset({"xml", "json", "jsonl", "log", "out", "info", "lcov
 _DATA_MANIFESTS = ("package.json", "tsconfig.json", "composer.json", "pom.xml")
 _PROGRAM_FOLDERS = frozenset({"src", "lib", "app", "templates", "prompts", "resources"})
 _NOTICE_NAMES = frozenset({"license", "licence", "copying", "notice", "authors", "readme", "changelog", "contributors"})
-_TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:(?i:tests?|__tests__|specs?|e2e|testdata|__mocks__|__snapshots__)|[^/]*\.\w*Tests?)/"
-)
-_TEST_NAME = re.compile(r"^(?:test_|tests?\.|conftest\.)|(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT))\.\w+$")
 _THIRD_PARTY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|third_party|\.?venv)/")
 _TOOL_OUTPUT = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nyc_output|htmlcov|lcov-report|[^/]+\.egg-info)/"
@@ -59,17 +53,6 @@ def language(path: str) -> str | None:
     return _LANGUAGE_OF.get(ending(path))
 
 
-@lru_cache(maxsize=_REMEMBERED_PATHS)
-def is_test(path: str) -> bool:
-    folder, slash, name = path.rpartition("/")
-    return _is_test_folder(folder + slash) or bool(_TEST_NAME.search(name) and language(name))
-
-
-@lru_cache(maxsize=_REMEMBERED_PATHS)
-def _is_test_folder(folder: str) -> bool:
-    return _TEST_FOLDER.search(folder) is not None
-
-
 def is_third_party(path: str) -> bool:
     return _THIRD_PARTY.search(path) is not None
 
@@ -79,21 +62,16 @@ def is_by_product(path: str) -> bool:
     return is_third_party(path) or _TOOL_OUTPUT.search(path) is not None
 
 
-def may_affect_tests(untracked: str, ci: bool) -> bool:
-    """Whether an untracked file is work and not output. In CI, earlier steps leave all sorts of files."""
-    if is_by_product(untracked):
-        return False
-    name = untracked.rpartition("/")[2]
-    is_output = name.startswith(".coverage") or (ending(name) in _OUTPUT_ENDINGS and name not in _DATA_MANIFESTS)
-    return bool(language(untracked) or is_test(untracked)) or not (ci or is_output)
+def is_output(path: str) -> bool:
+    """Whether its name suggests a report or a log."""
+    name = path.rpartition("/")[2]
+    return name.startswith(".coverage") or (ending(name) in _OUTPUT_ENDINGS and name not in _DATA_MANIFESTS)
 
 
-def is_documentation(path: str) -> bool:
-    """Prose and its pictures. Fixtures, manifests and scripts are not, wherever they live."""
+def is_prose(path: str) -> bool:
+    """Prose and its pictures. Manifests and scripts are not, wherever they live."""
     kind, name = ending(path), posixpath.basename(path).lower()
     in_docs = path.startswith(("docs/", "doc/"))
-    if is_test(path) and not (in_docs or path.startswith(("spec/", "specs/"))):
-        return False
     stem, own_name = name.removesuffix(".txt"), posixpath.basename(path)
     # `bin/changelog` is a script, and `src/prompt.md` is read by the program.
     if stem in _NOTICE_NAMES and ("/" not in path or own_name.removesuffix(".txt").isupper()):
@@ -102,19 +80,6 @@ def is_documentation(path: str) -> bool:
         return name.partition(".")[0] in _NOTICE_NAMES or in_docs or _PROGRAM_FOLDERS.isdisjoint(path.split("/")[:-1])
     is_manifest = "requirements" in path or name.startswith(("cmakelists", "constraints"))
     return in_docs and kind in _DOCS_FOLDER_ENDINGS and not is_manifest
-
-
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Match repository paths against patterns in .gitignore syntax."""
-    if not patterns:
-        return lambda _path: False
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in patterns).match_file
-    except (ValueError, re.error) as error:
-        listed = ", ".join(f"`{pattern}`" for pattern in patterns)
-        raise GateError("bad-config", f"one of {listed} is not a pattern in .gitignore syntax: {error}") from error
 
 
 def normalise(reported: str) -> str:

@@ -69,9 +69,7 @@ def chunks(data: bytes) -> Iterator[bytes]:
         start = end
 
 
-def records(
-    data: bytes, containers: Collection[str], prepare: Callable[[bytes], bytes] | None = None
-) -> Iterator[tuple[list[Element], list[Element]]]:
+def records(data: bytes, containers: Collection[str]) -> Iterator[tuple[list[Element], list[Element]]]:
     """Yield runs of finished sibling elements with their ancestors, outermost first, and then forget them.
 
     Only the root and `containers` are opened, and each follows its children, emptied. The tree is built in C
@@ -81,7 +79,7 @@ def records(
     holder = builder.start("document", {})
     parser = XMLParser(target=builder)
     for chunk in chunks(data):
-        parser.feed(prepare(chunk) if prepare else chunk)
+        parser.feed(chunk)
         if len(holder):
             _check_depth(holder)
             yield from _harvest([holder[0]], containers, finished=False)

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Sequence
 
+from gate.checks import tests
 from gate.checks.criteria import gather as criteria
 from gate.checks.criteria.facts import CriteriaFacts
 from gate.checks.criteria.judge import Feature, trace
 from gate.checks.criteria.judge.findings import project_language
 from gate.checks.criteria.publish import write_back
-from gate.checks.registry import CHECKS
-from gate.checks.tests.gather.runs import commanded_suites
+from gate.checks.inputs import Inputs
+from gate.checks.registry import record
+from gate.checks.tests.gather.suites import commanded_suites
 from gate.core import console
-from gate.core.files import hand_back, write_atomic
+from gate.core.files import chown_to_owner, write_atomic
 from gate.core.model import GateError
 from gate.core.words import suggest
 from gate.fill.agent import Agent
@@ -19,40 +21,40 @@ from gate.fill.briefs import ROLES, Briefs
 from gate.fill.tasks import criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
-from gate.runner import record
 from gate.runner.worktree import temporary_worktree
-from gate.session import Session
 
 _ADDED = ("test-added", "testability-change")
 
 
-def fill(session: Session, command: str | None, slug: str | None, timeout: float) -> None:
+def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) -> None:
     """With no command, only write the briefs."""
     if command is None:
-        _print_briefs(session, slug)
+        _print_briefs(inputs, slug)
         return
-    if not commanded_suites(session):
+    if not commanded_suites(inputs.options, inputs.config):
         fix = "Add a suite with a `command` to gate.yml, or run `gate init`."
         raise GateError("bad-config", "`gate fill` runs the tests itself, and no suite is configured", fix)
-    started, facts = time.time(), _judge_afresh(session)
+    started, inputs = time.time(), _with_suites_run(inputs)
+    facts = criteria.gather(inputs, for_fill=True)
     features = _chosen(facts, slug)
     outcomes: dict[str, dict[str, Outcome]] = {feature.origin.name: {} for feature in features}
-    with temporary_worktree(session) as worktree:
-        bench = Workbench(worktree, facts)
+    with temporary_worktree(inputs.checkout) as worktree:
+        bench = Workbench(inputs, worktree, facts)
         for feature in features:
-            agent = Agent(command, timeout, bench, Briefs(session, feature))
+            agent = Agent(command, timeout, bench, Briefs(inputs, feature))
             Workflow(agent, bench, feature, outcomes[feature.origin.name]).run()
-    session.look_again()
-    after = {feature.origin.name: feature for feature in _chosen(_judge_afresh(session), slug)}
+    inputs = _with_suites_run(inputs.refreshed())
+    after = {feature.origin.name: feature for feature in _chosen(criteria.gather(inputs, for_fill=True), slug)}
     for feature in features:
-        _conclude(session, feature, after[feature.origin.name], outcomes[feature.origin.name])
-    hand_back(session.root, started)
+        _conclude(inputs, feature, after[feature.origin.name], outcomes[feature.origin.name])
+    chown_to_owner(inputs.checkout.root, started)
 
 
-def _judge_afresh(session: Session) -> CriteriaFacts:
-    session.documentation_only = False  # a change that only adds criteria is just when tests are wanted
-    record(session, CHECKS[:1])
-    return criteria.gather(session, for_fill=True)
+def _with_suites_run(inputs: Inputs) -> Inputs:
+    # A change that only adds criteria is just when tests are wanted, so nothing counts as documentation.
+    config = inputs.config._replace(settings={**inputs.config.settings, "documentation": []})
+    policy = inputs.policy._replace(config=config)
+    return record(Inputs(inputs.options, policy, inputs.checkout, inputs.reader, inputs.remote), [tests.CHECK])
 
 
 def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
@@ -66,18 +68,18 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
     )
 
 
-def _print_briefs(session: Session, slug: str | None) -> None:
-    facts = criteria.gather_links(session, for_fill=True)
+def _print_briefs(inputs: Inputs, slug: str | None) -> None:
+    facts = criteria.gather_links(inputs, for_fill=True)
     for feature in _chosen(facts, slug):
         every = criteria_tasks(feature, project_language(facts))
         for role in ROLES:
-            path = session.output("briefs") / feature.origin.name.lstrip("#") / f"{role}.md"
+            path = inputs.checkout.output("briefs") / feature.origin.name.lstrip("#") / f"{role}.md"
             tasks = [task for task in every if role == "validator" or not task.linked]
-            write_atomic(path, Briefs(session, feature).write(role, tasks))
-            console.write(console.inert(session.name_of(path)))
+            write_atomic(path, Briefs(inputs, feature).write(role, tasks))
+            console.write(console.inert(inputs.checkout.name_of(path)))
 
 
-def _conclude(session: Session, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:
+def _conclude(inputs: Inputs, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:
     """The last word is the run in the user's own tree."""
     statuses = {item.id: item.status for item in after.items}
     for key, outcome in outcomes.items():
@@ -89,5 +91,5 @@ def _conclude(session: Session, before: Feature, after: Feature, outcomes: dict[
         console.write(console.inert(f"  {outcome.id:8}{status:20}{' '.join(outcome.remark.split())}".rstrip()))
     if after.origin.history_path:
         fields = {key: outcome.fields or {"finding": outcome.remark} for key, outcome in outcomes.items()}
-        write_back(after, session, fields, before.sweep)
+        write_back(after, inputs, fields, before.sweep)
         console.write(console.inert(f"  Recorded in {after.origin.history_path}"))

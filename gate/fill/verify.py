@@ -9,10 +9,11 @@ from gate.checks.criteria.judge.linking import Outcomes
 from gate.checks.criteria.judge.references import References, readings
 from gate.checks.tests.compare import compare
 from gate.core import paths
-from gate.core.text import decode
+from gate.core.layout import Layout
 from gate.fill.tasks import Task
 from gate.fill.workbench import Edit, RejectedError
-from gate.repo.definitions import test_bodies, titles
+from gate.repo.syntax import read_source
+from gate.repo.syntax.source import titles
 
 _TOKEN = re.compile(r"\w+|[<>=!]=|\S")
 _SHARED_SETUP = re.compile(r"(?:^|/)conftest\.py$")  # it can change what any test runs
@@ -33,7 +34,7 @@ def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
     return tests
 
 
-def check_edits(edits: Sequence[Edit], may_edit_source: bool) -> None:
+def check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) -> None:
     if not edits:
         raise RejectedError("it wrote no test")
     for edit in edits:
@@ -41,23 +42,25 @@ def check_edits(edits: Sequence[Edit], may_edit_source: bool) -> None:
             raise RejectedError(f"it deleted `{edit.path}`")
         is_code, is_new_fixture = (
             paths.language(edit.path),
-            edit.before is None and not paths.is_documentation(edit.path),
+            edit.before is None and not layout.is_documentation(edit.path),
         )
-        allowed = (is_code or is_new_fixture) if paths.is_test(edit.path) else (is_code and may_edit_source)
+        allowed = (is_code or is_new_fixture) if layout.is_test(edit.path) else (is_code and may_edit_source)
         if not allowed or _SHARED_SETUP.search(edit.path):
             raise RejectedError(f"it edited `{edit.path}`, which is not a test")
-        before, after = (decode(content or b"", "replace") for content in (edit.before, edit.after))
-        bodies = test_bodies(after)
-        if altered := next((name for name, body in test_bodies(before).items() if bodies.get(name) != body), None):
+        before, after = (read_source(edit.path, content or b"") for content in (edit.before, edit.after))
+        bodies = after.test_texts()
+        if altered := next((name for name, body in before.test_texts().items() if bodies.get(name) != body), None):
             raise RejectedError(f"it edited or removed the existing `{altered}`")
-        remaining = iter(_TOKEN.findall(after))
-        if not all(token in remaining for token in _TOKEN.findall(before)):
+        remaining = iter(_TOKEN.findall(after.text))
+        if not all(token in remaining for token in _TOKEN.findall(before.text)):
             raise RejectedError(f"it changed what was in `{edit.path}`, where it may only add")
 
 
 def probe_source(edits: Sequence[Edit], test: LinkedTest) -> str:
     """The probe as it was written, which must at least use something."""
-    bodies = {name: body for edit in edits for name, body in test_bodies(decode(edit.after or b"", "replace")).items()}
+    bodies = {
+        name: body for edit in edits for name, body in read_source(edit.path, edit.after or b"").test_texts().items()
+    }
     lines = next((bodies[title] for title in titles(test.id[1]) if title in bodies), [])
     if lines[1:] and not _ATTEMPT.search("\n".join(lines[1:])):
         raise RejectedError(f"`{test.subject}` fails without trying anything")

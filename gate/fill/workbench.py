@@ -8,16 +8,19 @@ from typing import NamedTuple
 from gate.checks.criteria.facts import CriteriaFacts
 from gate.checks.criteria.gather import groups_of
 from gate.checks.criteria.gather.sweep import gather_sweeps
-from gate.checks.tests.gather.runs import commanded_suites, settle
+from gate.checks.inputs import Inputs, read_inputs
+from gate.checks.tests.gather.places import locator
+from gate.checks.tests.gather.runs import settle
+from gate.checks.tests.gather.suites import commanded_suites
 from gate.checks.tests.record.elsewhere import run_elsewhere
 from gate.core import paths
 from gate.core.files import write_atomic
 from gate.core.model import GateError
 from gate.core.options import Options
 from gate.repo.change import read_change
+from gate.repo.workspace import open_workspace
 from gate.runner.isolation import Isolation
 from gate.runner.worktree import Worktree
-from gate.session import Session
 
 
 class RejectedError(Exception):
@@ -39,15 +42,20 @@ class Trial(NamedTuple):
 
 
 class Workbench:
-    def __init__(self, worktree: Worktree, facts: CriteriaFacts) -> None:
-        self.worktree, self.session, self._facts = worktree, worktree.session, facts
-        self.suites = commanded_suites(self.session)
-        git, head = self.session.history.git, self.session.commits.head
+    def __init__(self, inputs: Inputs, worktree: Worktree, facts: CriteriaFacts) -> None:
+        self.worktree, self.checkout, self._facts = worktree, worktree.checkout, facts
+        self.suites, self._places, self._config = (
+            commanded_suites(inputs.options, inputs.config),
+            locator(inputs.checkout, inputs.config),
+            inputs.options.config,
+        )
+        self.layout = self.checkout.layout
+        git, head = self.checkout.history.git, self.checkout.commits.head
         if head is None:
             raise GateError("no-repository", "the repository has no commit yet", "Commit your work first.")
         self.agent_calls = 0
         worktree.switch(head)
-        untracked = (path for path in self.session.listing.untracked if not paths.is_by_product(path))
+        untracked = (path for path in self.checkout.listing.untracked if not paths.is_by_product(path))
         worktree.overlay([*read_change(git, head, None, frozenset()).status, *untracked])
         self.accepted = self._run(self.worktree.commit(head))
 
@@ -77,8 +85,8 @@ class Workbench:
         return found
 
     def _is_report(self, path: str, letter: str) -> bool:
-        is_loose = letter == "A" or path not in self.session.listing.tracked
-        return is_loose and not (paths.language(path) or paths.is_test(path))
+        is_loose = letter == "A" or path not in self.checkout.listing.tracked
+        return is_loose and not (paths.language(path) or self.layout.is_test(path))
 
     def try_out(self, edits: Sequence[Edit]) -> Trial:
         """Run the suites on the accepted work plus these edits, and on nothing else that the agent left."""
@@ -93,28 +101,32 @@ class Workbench:
     def _run(self, commit: str) -> Trial:
         worktree = self.worktree
         runs = {
-            suite.name: run_elsewhere(worktree, suite, "trial", worktree.store, live=False) for suite in self.suites
+            suite.name: run_elsewhere(self._places, worktree, suite, "trial", worktree.store, live=False)
+            for suite in self.suites
         }
         reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.execution.coverage]
-        options = Options(
-            coverage=tuple(reports), config=self.session.options.config, out=os.fspath(worktree.scratch / "out")
-        )
-        there = Session(options, self.session.environment._replace(ci=True, event_name="", event_path=""), worktree.cwd)
-        results = {name: settle(run.execution.results, there, name) for name, run in runs.items()}
+        options = Options(coverage=tuple(reports), config=self._config, out=os.fspath(worktree.scratch / "out"))
+        environment = self.checkout.environment._replace(ci=True, event_name="", event_path="")
+        there = read_inputs(options, open_workspace(environment, options.out, worktree.cwd))
+        results = {
+            name: settle(run.execution.results, there.checkout, there.config, name) for name, run in runs.items()
+        }
         sweeps = gather_sweeps(there, self._facts.origins) if reports else {}
-        facts = self._facts._replace(groups=list(groups_of(there, results)), results=results, sweeps=sweeps, proofs={})
+        facts = self._facts._replace(
+            groups=list(groups_of(there.checkout, there.config, results)), results=results, sweeps=sweeps, proofs={}
+        )
         return Trial(commit, facts, next(filter(None, (run.doubt_about_code for run in runs.values())), ""))
 
     def accept(self, edits: Sequence[Edit], trial: Trial) -> None:
         for edit in edits:
-            file = self.session.root / edit.path
+            file = self.checkout.root / edit.path
             now = file.read_bytes() if file.is_file() else None
-            if _lines(now) != _lines(edit.before) or not file.resolve().is_relative_to(self.session.root):
+            if _lines(now) != _lines(edit.before) or not file.resolve().is_relative_to(self.checkout.root):
                 raise RejectedError(f"`{edit.path}` has changed in your checkout meanwhile")
         for edit in edits:
             # Through git's filters, which give the file the project's line endings.
             write_atomic(
-                self.session.root / edit.path,
+                self.checkout.root / edit.path,
                 self.worktree.git.run("cat-file", "--filters", f"{trial.commit}:{edit.path}"),
             )
         self.accepted = trial

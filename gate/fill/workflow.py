@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gate.checks.criteria.facts import LinkedTest
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.findings import project_language
-from gate.core import console, paths
+from gate.core import console
 from gate.core.text import decode
 from gate.core.words import one_line
 from gate.fill import questions, verify
@@ -114,8 +114,8 @@ class Workflow:
         self._record(task, remark, "test-verified", status="covered", coveringTests=[reference], computedTests=[])
 
     def _quoted(self, source: dict[str, str]) -> str:
-        file, quote, session = source["file"], one_line(source["quote"]), self.bench.session
-        content = (session.root / file).read_bytes() if file in session.files else b""
+        file, quote, checkout = source["file"], one_line(source["quote"]), self.bench.checkout
+        content = checkout.content(file) if file in checkout.files else b""
         if not quote or quote not in one_line(decode(content, "replace")):
             raise RejectedError(f"`{source['file']}` does not say what it quotes")
         return f"{source['file']}: “{source['quote']}”"
@@ -139,14 +139,14 @@ class Workflow:
     def _implement(self, task: Task, may_edit_source: bool) -> None:
         reply = self.agent.ask("implementer", task)
         edits, trial, tests = self._try(reply["test"], may_edit_source and bool(reply.get("source_change")))
-        edits_source = not all(paths.is_test(edit.path) for edit in edits)
+        edits_source = not all(self.bench.layout.is_test(edit.path) for edit in edits)
         if edits_source and (trial.doubt or any(test.failure for test in tests)):
             raise RejectedError(trial.doubt or "it changed the source, and its test still fails")
         self._accept(task, edits, trial, tests, "testability-change" if edits_source else "test-added")
 
     def _try(self, reference: str, may_edit_source: bool) -> tuple[list[Edit], Trial, list[LinkedTest]]:
         edits = self.bench.edits()
-        verify.check_edits(edits, may_edit_source)
+        verify.check_edits(edits, self.bench.layout, may_edit_source)
         trial = self.bench.try_out(edits)
         tests = verify.cited_tests(reference, trial.facts)
         verify.check_effects(self.bench.accepted.facts, trial.facts, tests)

@@ -1,26 +1,23 @@
-"""The baseline that the base commit's own run uploaded, else a near ancestor's. Having none is only a notice."""
+"""The baseline that the base commit's own run uploaded, else a near ancestor's."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
-from gate.checks.tests.formats.baseline import FILE_NAME, Baseline, read_baseline
+from gate.core.baseline import FILE_NAME
 from gate.core.files import MIB
-from gate.core.model import Finding, GateError
+from gate.core.model import GateError
 from gate.core.text import reading
 from gate.core.words import count
-from gate.github.api import artifacts, connect
+from gate.github.api import artifacts
 from gate.github.api.artifacts import Artifact, Run
 from gate.github.api.client import PAGE_SIZE
-from gate.github.api.replies import UNAVAILABLE
 from gate.github.archive import unzip
-from gate.github.pulls import base_branch
-from gate.session import Session
+from gate.github.remote import Remote
 
-DEFAULT_NAME = "gate-baseline"
 MAX_ANCESTORS = 20
 MAX_UNPACKED_BYTES = 256 * MIB
 _MAX_PAGES = 3
@@ -31,32 +28,33 @@ _TRUSTED_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 _AGES = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def artifact_name(session: Session) -> str:
-    stem = session.config.section("baseline").get("artifact", DEFAULT_NAME)
-    return "-".join(filter(None, (stem, session.options.name)))
+class Download(NamedTuple):
+    name: str  # for errors and the list of evidence
+    content: bytes
+    commit: str
+    commits_behind: int  # the base
+    age: str
 
 
-def fetch_baseline(session: Session) -> Baseline | None:
-    try:
-        with connect(session).briefly():
-            search = _Search(session)
-            return search.read(search.find())
-    except GateError as error:
-        message = f"no baseline, so every failure counts as new: {error}"
-        note = Finding("github", "no-baseline", "notice", artifact_name(session), message, error.fix)
-        session.notes.append(note._replace(extra={"outage": True}) if error.code == UNAVAILABLE else note)
-        return None
+def upload_advice(name: str) -> str:
+    return f"Upload gate-out/{FILE_NAME} as the artifact `{name}` on every push to the base branch."
+
+
+def download_baseline(remote: Remote, name: str) -> Download:
+    with remote.client.briefly():
+        search = _Search(remote, name)
+        return search.download(search.find())
 
 
 class _Search:
-    def __init__(self, session: Session) -> None:
-        self.session, self.github, self.name = session, connect(session), artifact_name(session)
+    def __init__(self, remote: Remote, name: str) -> None:
+        self.remote, self.github, self.name = remote, remote.client, name
         # The code under test holds the base only as far as the merge base.
-        self.base = session.commits.merge_base or session.commits.base or ""
+        self.base = remote.checkout.commits.merge_base or remote.checkout.commits.base or ""
         # Only a push records its regressions, so another run's baseline would let the next push launder them.
-        self.events = ("push",) if session.event.name == "push" else _TRUSTED_EVENTS
+        self.events = ("push",) if remote.event.name == "push" else _TRUSTED_EVENTS
         self.runs: dict[int, Run] = {}
-        self.upload = f"Upload gate-out/{FILE_NAME} as the artifact `{self.name}` on every push to the base branch."
+        self.upload = upload_advice(name)
 
     def find(self) -> Artifact:
         """The nearest from this workflow; failing that, from the one other workflow that uploads this name."""
@@ -97,13 +95,13 @@ class _Search:
 
     def _ranked(self, found: Sequence[Artifact], commits: Sequence[str]) -> list[Artifact]:
         """Nearest first; for one commit, the base branch's own and then the newest."""
-        branch, own_run = base_branch(self.session), self.session.environment.run_id
+        branch, own_run = self.remote.base_branch, self.remote.checkout.environment.run_id
         usable = [one for one in found if one.commit in commits and str(one.run) != own_run]
         return sorted(usable, key=lambda one: (commits.index(one.commit), one.branch != branch, -one.id))
 
     @cached_property
     def _lineage(self) -> list[str]:
-        git = self.session.history.git
+        git = self.remote.checkout.history.git
         line = git.text("rev-list", "--first-parent", f"--max-count={MAX_ANCESTORS + 1}", self.base).split()
         if len(line) <= MAX_ANCESTORS and line[-1] in git.shallow_commits:
             return artifacts.first_parents(self.github, self.base, MAX_ANCESTORS)
@@ -117,23 +115,14 @@ class _Search:
     def _is_this_workflow(self, run: Run) -> bool:
         if reference := os.environ.get("GITHUB_WORKFLOW_REF"):
             return reference.partition("@")[0].endswith(f"/{run.path}")
-        return self.session.environment.workflow in (run.workflow, run.path)
+        return self.remote.checkout.environment.workflow in (run.workflow, run.path)
 
-    def read(self, artifact: Artifact) -> Baseline:
+    def download(self, artifact: Artifact) -> Download:
         name = f"artifact {self.name} of run {artifact.run}"
         with reading(name, "no-baseline", self.upload):
             data = unzip(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
-        baseline = read_baseline(data, name)
-        if not isinstance(baseline, Baseline) or baseline.commit != artifact.commit:
-            raise GateError("no-baseline", f"it was not saved by Gate at {artifact.commit[:7]}", self.upload, name)
-        self.session.reader.evidence[name] = hashlib.sha256(data).hexdigest()
         behind = 0 if artifact.commit == self.base else self._lineage.index(artifact.commit)
-        place = f"{count(behind, 'commit')} before the base" if behind else "the base"
-        origin = f"the artifact of {artifact.commit[:7]} ({place}), saved {_age(artifact.created_at)}"
-        fix = "A test that was broken or mended since then is judged as it stood. Run again once the base has its own."
-        note = Finding("github", "baseline-used", "notice", self.name, f"compared with {origin}", fix if behind else "")
-        self.session.notes.append(note)
-        return baseline._replace(origin=origin)
+        return Download(name, data, artifact.commit, behind, _age(artifact.created_at))
 
 
 def _age(time: str) -> str:

@@ -33,3 +33,4 @@ class Bundle(NamedTuple):
     pulls: Sequence[PullRequest] = ()  # by number; a release's own pull request is not among them
     issues: Sequence[Issue] = ()  # by number
     own: PullRequest | None = None  # the pull request under review, of either kind
+    absent_issues: Sequence[int] = ()  # numbers that the change says it closes, and that name nothing

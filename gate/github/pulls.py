@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from gate.core.cache import cached
 from gate.core.model import GateError
-from gate.github.api import connect
 from gate.github.references import NUMBER, pull_number
-from gate.session import Session, once_for_good
+from gate.github.remote import Remote
 
 if TYPE_CHECKING:
     from gate.github.api.pulls import Brief
@@ -27,51 +27,15 @@ class Commit(NamedTuple):
         return pull_number(self.message.partition("\n")[0])
 
 
-def has_landed(session: Session) -> bool:
-    """The commit is the result of merging, and no pull request's head."""
-    return session.event.name in ("push", "merge_group")
-
-
-def judged_commit(session: Session) -> str:
-    """A pull request's head rather than its test merge; otherwise the checkout."""
-    return session.event.head or session.commits.head or ""
-
-
-def head_branch(session: Session) -> str | None:
-    payload = session.event.payload or {}
-    named = (
-        payload.get("pull_request", {}).get("head", {}).get("ref")
-        or payload.get("workflow_run", {}).get("head_branch")
-        or payload.get("ref")
-    )
-    if not named and session.git:
-        named = session.git.attempt("symbolic-ref", "--quiet", "HEAD").stdout.decode(errors="replace").strip()
-    return str(named).removeprefix("refs/heads/") if named else None
-
-
-def base_branch(session: Session) -> str | None:
-    """The name of the branch that the change is bound for, where it has one."""
-    event, payload = session.event, session.event.payload or {}
-    named = (
-        session.options.base
-        or payload.get("pull_request", {}).get("base", {}).get("ref")
-        or payload.get("merge_group", {}).get("base_ref")
-        or (event.name == "push" and event.base and payload.get("ref"))
-        or session.config.default_branch
-        or event.default_branch
-    )
-    return str(named).removeprefix("refs/heads/").removeprefix("origin/") if named else None
-
-
-def list_commits(session: Session, *limits: str) -> list[Commit]:
+def list_commits(remote: Remote, *limits: str) -> list[Commit]:
     """From the base to the head, newest first. `limits` are further arguments of `git log`."""
-    base, head = session.commits.base, session.commits.absent_head or session.commits.head
+    base, head = remote.checkout.commits.base, remote.checkout.commits.absent_head or remote.checkout.commits.head
     if not (base and head):
         fix = "Name the branch that this change ships to with `base`, or its pull requests with `prs`."
         raise GateError("unknown-base", "without a base, what is shipping cannot be known", fix)
-    session.history.complete(base, head)
+    remote.checkout.history.complete(base, head)
     options = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %ct %B", f"--max-count={MAX_COMMITS + 1}")
-    log = session.history.git.run("log", *options, f"{base}..{head}", *limits, "--").decode(errors="replace")
+    log = remote.checkout.history.git.run("log", *options, f"{base}..{head}", *limits, "--").decode(errors="replace")
     records = [record.split(" ", 2) for record in log.split("\0")[:-1]]
     if len(records) > MAX_COMMITS:
         fix = "Check `base`, or name the pull requests with `prs`."
@@ -79,50 +43,50 @@ def list_commits(session: Session, *limits: str) -> list[Commit]:
     return [Commit(commit, int(time or 0), message) for commit, time, message in records]
 
 
-@once_for_good
-def reviewed_pulls(session: Session) -> Sequence[int]:
+@cached
+def reviewed_pulls(remote: Remote) -> Sequence[int]:
     """The pull request under review; for a push or a merge queue, those that it lands directly."""
-    if session.event.pull_number:
-        return [session.event.pull_number]
-    if not judged_commit(session):
+    if remote.event.pull_number:
+        return [remote.event.pull_number]
+    if not remote.judged_commit:
         return []
-    if session.event.name == "merge_group":
-        return _queued(session)
-    return (session.event.name == "push" and _pushed(session)) or _open(session)
+    if remote.event.name == "merge_group":
+        return _queued(remote)
+    return (remote.event.name == "push" and _pushed(remote)) or _open(remote)
 
 
-def _queued(session: Session) -> list[int]:
-    named = [commit.named_pull for commit in list_commits(session, "--first-parent")]
-    last = _QUEUED.search(session.event.payload["merge_group"].get("head_ref", ""))
+def _queued(remote: Remote) -> list[int]:
+    named = [commit.named_pull for commit in list_commits(remote, "--first-parent")]
+    last = _QUEUED.search(remote.event.payload["merge_group"].get("head_ref", ""))
     if last and len(named) == 1:
         return [int(last[1])]
     from gate.github.api.pulls import still_open
 
     # A rebasing queue keeps the authors' own subjects, which may name anything.
-    others = still_open(connect(session), filter(None, named))
+    others = still_open(remote.client, filter(None, named))
     return sorted({*others, int(last[1])} if last else others)
 
 
-def _pushed(session: Session) -> list[int]:
+def _pushed(remote: Remote) -> list[int]:
     from gate.github.api.pulls import pulls_holding
 
-    listed = list_commits(session, "--first-parent")[:_NEWEST_PUSHED] if session.commits.base else ()
-    commits = {commit.id for commit in listed} or {judged_commit(session)}
-    held = pulls_holding(connect(session), sorted(commits))
+    listed = list_commits(remote, "--first-parent")[:_NEWEST_PUSHED] if remote.checkout.commits.base else ()
+    commits = {commit.id for commit in listed} or {remote.judged_commit}
+    held = pulls_holding(remote.client, sorted(commits))
     return sorted({pull.number for pulls in held.values() for pull in pulls if pull.merge_commit in commits})
 
 
-def _open(session: Session) -> list[int]:
+def _open(remote: Remote) -> list[int]:
     from gate.github.api.pulls import open_pulls_from, pulls_holding
 
-    github, commit, branch = connect(session), judged_commit(session), head_branch(session)
+    github, commit, branch = remote.client, remote.judged_commit, remote.head_branch
     found = open_pulls_from(github, branch) if branch else pulls_holding(github, [commit]).get(commit, [])
 
     def is_this_work(pull: "Brief") -> bool:
         # On a laptop the branch may be ahead of, or behind, what was pushed.
-        by_name = pull.head_branch == branch and not (pull.from_fork or session.event.name)
+        by_name = pull.head_branch == branch and not (pull.from_fork or remote.event.name)
         return pull.is_open and (pull.head == commit or by_name)
 
-    target = base_branch(session)
+    target = remote.base_branch
     ranked = sorted((pull.base_branch != target, pull.number) for pull in found if is_this_work(pull))
     return [number for _, number in ranked[:1]]

@@ -3,66 +3,65 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from gate.core.cache import cached
 from gate.core.model import GateError
-from gate.github.api import connect
 from gate.github.api.address import UNKNOWN_REPOSITORY
 from gate.github.api.replies import UNAVAILABLE
-from gate.github.pulls import has_landed, judged_commit, reviewed_pulls
+from gate.github.pulls import reviewed_pulls
+from gate.github.remote import Remote
 from gate.github.statements import Comment, Discussion, Rejection, Signoff, Signoffs, Statement, objection, statements
-from gate.repo.change import read_change
-from gate.session import Session, once_for_good
+from gate.repo.freshness import uncommitted
 
 MAX_LANDED_PULLS = 20
 MAX_STATEMENTS = 200
 
 
-def signoff_line(session: Session, phrase: str, text: str, commit: str = "") -> str:
+def signoff_line(remote: Remote, phrase: str, text: str, commit: str = "") -> str:
     """The comment that signs `text` off for the commit under review."""
-    return " ".join(filter(None, (phrase.strip(), commit or judged_commit(session), text)))
+    return " ".join(filter(None, (phrase.strip(), commit or remote.judged_commit, text)))
 
 
-def gather_signoffs(session: Session, phrase: str) -> Signoffs:
+def gather_signoffs(remote: Remote, phrase: str) -> Signoffs:
     """Comments that start with `phrase`. Raises GateError when they cannot be read."""
-    if not session.has_github:
+    if not remote.is_available:
         return Signoffs()
     try:
-        examiner = _Examiner(session, phrase)
+        examiner = _Examiner(remote, phrase)
     except GateError as error:
         if error.code == UNKNOWN_REPOSITORY:  # a token in the shell of someone whose repository is not on GitHub
             return Signoffs()
         raise
-    outcomes = [outcome for discussion in discussions(session) for outcome in examiner.examine(discussion)]
+    outcomes = [outcome for discussion in discussions(remote) for outcome in examiner.examine(discussion)]
     accepted = [outcome for outcome in outcomes if isinstance(outcome, Signoff)]
     return Signoffs(accepted, list(dict.fromkeys(one for one in outcomes if isinstance(one, Rejection))))
 
 
-@once_for_good
-def discussions(session: Session) -> Sequence[Discussion]:
+@cached
+def discussions(remote: Remote) -> Sequence[Discussion]:
     """Read live, because a re-run's payload is the first run's."""
-    github = connect(session)
+    github = remote.client
     from gate.github.api.comments import commit_discussion, pull_discussion
 
-    found = [pull_discussion(github, number) for number in reviewed_pulls(session)[-MAX_LANDED_PULLS:]]
-    if session.event.name == "push" and judged_commit(session):  # a direct push has no pull request to comment on
-        found.append(commit_discussion(github, judged_commit(session)))
+    found = [pull_discussion(github, number) for number in reviewed_pulls(remote)[-MAX_LANDED_PULLS:]]
+    if remote.event.name == "push" and remote.judged_commit:  # a direct push has no pull request to comment on
+        found.append(commit_discussion(github, remote.judged_commit))
     return found
 
 
 class _Examiner:
-    def __init__(self, session: Session, phrase: str) -> None:
-        self.session, self.phrase, self.github = session, phrase, connect(session)
+    def __init__(self, remote: Remote, phrase: str) -> None:
+        self.remote, self.phrase, self.github = remote, phrase, remote.client
         from gate.github.api import comments
 
         self.queries = comments
         self.may_write = cache(partial(comments.may_write, self.github))
         self.expand = cache(partial(comments.expand, self.github))
-        self.is_edited = cache(self._is_edited)
 
     def examine(self, discussion: Discussion) -> Iterator[Signoff | Rejection]:
-        judged = judged_commit(self.session)
+        judged = self.remote.judged_commit
         # What was said about a pull request's last commit follows it into the queue and the branch.
-        commits = [discussion.head, judged] if has_landed(self.session) else [judged]
-        barred = "" if self.session.config.section("override").get("allow_author", True) else discussion.author
+        commits = [discussion.head, judged] if self.remote.has_landed else [judged]
+        barred = "" if self.remote.config.section("override").get("allow_author", True) else discussion.author
         said = [
             (comment, statement)
             for comment in discussion.comments
@@ -79,13 +78,8 @@ class _Examiner:
     def _standing(self, comment: Comment) -> str:
         if not self.may_write(comment.login):
             return "its author has no write permission"
-        return "the checkout has uncommitted work, which nobody signed off" if self.is_edited() else ""
-
-    def _is_edited(self) -> bool:
-        session, head = self.session, self.session.commits.head
-        if session.environment.ci or not (session.git and head):
-            return False
-        return bool(read_change(session.git, head, None, session.listing.untracked).status)
+        is_edited = not self.remote.checkout.environment.ci and uncommitted(self.remote.checkout)
+        return "the checkout has uncommitted work, which nobody signed off" if is_edited else ""
 
     def _commit(
         self, discussion: Discussion, comment: Comment, statement: Statement, commits: Sequence[str]

@@ -1,67 +1,63 @@
 """Publishers render one report. One that fails warns, and the verdict stands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 
-from gate.checks.registry import CHECKS, Check
 from gate.core import console
 from gate.core.failure import as_gate_error
-from gate.core.model import CheckResult, GateError, Report
-from gate.session import Session
+from gate.core.model import GateError, Report
+from gate.core.options import Options
+from gate.github.remote import Remote
+from gate.publish import baseline, report_html, report_json, terminal
+from gate.repo.workspace import Workspace
+
+Publisher = Callable[[], object]
 
 
-def publish(report: Report, session: Session) -> None:
-    for name, publisher in _publishers(report, session):
+def retract(workspace: Workspace) -> None:
+    """Remove an earlier run's verdict, so that it cannot outlive a run that is killed."""
+    for name in (report_json.FILE_NAME, report_html.FILE_NAME):
+        with suppress(GateError, OSError):  # publishing meets the same error and reports it
+            if (workspace.out / name).is_file():
+                workspace.output(name).unlink()
+
+
+def publish(report: Report, options: Options, remote: Remote, first: Iterable[tuple[str, Publisher]]) -> None:
+    for name, publisher in (*first, *_publishers(report, options, remote)):
         try:
             publisher()
         except Exception as error:
-            _warn(f"could not publish {name.replace('_', ' ')}: {as_gate_error(error)}", session)
+            message = f"could not publish {name}: {as_gate_error(error)}"
+            if remote.checkout.environment.actions:
+                from gate.publish.annotations import annotate
+
+                annotate("warning", {"title": "Gate"}, message, options.side_channel)
+            else:
+                console.log(f"warning: {message}")
 
 
-def _publishers(report: Report, session: Session) -> Iterator[tuple[str, Callable[[], None]]]:
-    options, actions = session.options, session.environment.actions
-    results = {result.name: result for result in report.checks}
-    for check in (check for check in CHECKS if check.sidecar):
-        if check.name in results:
-            yield check.sidecar, partial(_run, f"checks.{check.name}.publish", report, results[check.name], session)
-        elif not results:
-            yield check.sidecar, partial(_retract, check, report, session)
-    wanted = {
-        "report_json": True,
-        "baseline": True,
-        "report_html": True,
-        "outputs": actions,
-        "summary": actions,
-        "annotations": actions,
-        "comment": options.comment,
-        "issues": options.file_issues,
-        "terminal": True,
-        "forge": session.under_forge,
-    }
-    yield from ((name, partial(_run, f"publish.{name}", report, session)) for name, on in wanted.items() if on)
+def _publishers(report: Report, options: Options, remote: Remote) -> Iterator[tuple[str, Publisher]]:
+    checkout = remote.checkout
+    yield "report json", partial(report_json.publish, report, checkout)
+    yield "baseline", partial(baseline.publish, report, checkout, bool(options.baseline))
+    yield "report html", partial(report_html.publish, report, checkout)
+    if checkout.environment.actions:
+        from gate.publish import annotations, outputs, summary
 
+        yield "outputs", partial(outputs.publish, report, checkout)
+        yield "summary", partial(summary.publish, report, checkout.environment)
+        yield "annotations", partial(annotations.publish, report, options.side_channel)
+    if options.comment:
+        from gate.publish import comment
 
-def _run(module: str, *arguments: object) -> None:
-    import_module(f"gate.{module}").publish(*arguments)
+        yield "comment", partial(comment.publish, report, remote, options.name)
+    if options.file_issues:
+        from gate.publish import issues
 
+        yield "issues", partial(issues.publish, report, remote, options.name)
+    yield "terminal", partial(terminal.publish, report, options.format, checkout.environment)
+    if remote.config.forge:
+        from gate.publish import forge
 
-def _retract(check: Check, report: Report, session: Session) -> None:
-    """When a run fails before any check, a file that an earlier one wrote must not go on saying that it passed."""
-    with suppress(GateError):  # without a config there may be no telling where that file is
-        _run(
-            f"checks.{check.name}.publish",
-            report,
-            CheckResult(check.name, "could not be judged", report.notes),
-            session,
-        )
-
-
-def _warn(message: str, session: Session) -> None:
-    if session.environment.actions:
-        from gate.publish.annotations import annotate
-
-        annotate("warning", {"title": "Gate"}, message, session)
-    else:
-        console.log(f"warning: {message}")
+        yield "forge", partial(forge.publish, report, options.side_channel)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import TextIO
 
 from actions_toolkit.command import Command
 
@@ -9,28 +10,27 @@ from gate.core import console
 from gate.core.model import Finding, Report, Verdict
 from gate.core.words import one_line, shorten
 from gate.publish.groups import group_findings, title_of
-from gate.session import Session
 
 PER_LEVEL = 10  # the runner drops the rest without a word
 _MESSAGE_CHARS = 4000
 _DETAIL_CHARS = 1200
 
 
-def publish(report: Report, session: Session) -> None:
+def publish(report: Report, stream: TextIO) -> None:
     levels: dict[str, list[Finding]] = {"error": [], "warning": [], "notice": []}
     for finding in _one_of_each_cause_first(report):
         levels["warning" if finding.waived else finding.severity].append(finding)
     if report.verdict in (Verdict.PASS, Verdict.SKIP):
-        annotate("notice", {"title": f"Gate: {report.verdict}"}, report.reason, session)
+        annotate("notice", {"title": f"Gate: {report.verdict}"}, report.reason, stream)
     for level, findings in levels.items():
         room = PER_LEVEL - (level == "notice")
         shown = findings if len(findings) <= room else findings[: room - 1]
         for finding in shown:
-            annotate(level, _properties(finding), _message(finding), session)
+            annotate(level, _properties(finding), _message(finding), stream)
         if rest := Counter(finding.code for finding in findings[len(shown) :]):
             kinds = ", ".join(f"{number:,} {code}" for code, number in rest.items())
             message = f"{rest.total():,} more not annotated ({kinds}). See the job summary or report.json."
-            annotate(level, {"title": "Gate"}, message, session)
+            annotate(level, {"title": "Gate"}, message, stream)
 
 
 def _one_of_each_cause_first(report: Report) -> list[Finding]:
@@ -55,6 +55,6 @@ def _message(finding: Finding) -> str:
     return "\n\n".join(filter(None, (finding.message, finding.fix and f"Fix: {finding.fix}", finding.paste, detail)))
 
 
-def annotate(level: str, properties: Mapping[str, str], message: str, session: Session) -> None:
+def annotate(level: str, properties: Mapping[str, str], message: str, stream: TextIO) -> None:
     safe = {name: console.inert(value) for name, value in properties.items()}
-    console.write(str(Command(level, safe, shorten(console.inert(message), _MESSAGE_CHARS))), session.side_channel)
+    console.write(str(Command(level, safe, shorten(console.inert(message), _MESSAGE_CHARS))), stream)

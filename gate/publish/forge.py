@@ -1,12 +1,13 @@
 """The markers that ForgeDock's tools read from a test gate's output."""
 
+from typing import TextIO
+
 from gate.core import console
 from gate.core.model import Report, Verdict
-from gate.session import Session
 
 
-def publish(report: Report, session: Session) -> None:
-    console.write("\n".join(markers(report)), session.side_channel)
+def publish(report: Report, stream: TextIO) -> None:
+    console.write("\n".join(markers(report)), stream)
 
 
 def markers(report: Report) -> list[str]:

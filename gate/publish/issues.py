@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 from gate.core.fingerprint import fingerprint
 from gate.core.model import Finding, GateError, Report
 from gate.core.words import count
-from gate.github.api import connect
-from gate.github.pulls import base_branch
+from gate.github.remote import Remote
 from gate.publish.issue_drafts import Context, Draft, failure_draft, gap_draft, references
 from gate.publish.markup import code
-from gate.session import Session
 
 MAX_PER_RUN = 10
 MAX_GAPS_PER_ISSUE = 200
@@ -30,12 +28,12 @@ class _Filing(NamedTuple):
 class _Filed:
     """What the tracker already holds under one label. Listed, because search lags behind."""
 
-    def __init__(self, session: Session, labels: Mapping[str, str]) -> None:
+    def __init__(self, remote: Remote, labels: Mapping[str, str]) -> None:
         from gate.github.api.tracker import standing_issues
 
         self.keys: set[str] = set()
         self.foreign_titles: list[str] = []
-        for title, body in standing_issues(connect(session), next(iter(labels))):
+        for title, body in standing_issues(remote.client, next(iter(labels))):
             if marker := _MARKER.search(body):
                 self.keys.update(marker[1].split())
             else:
@@ -47,47 +45,47 @@ class _Filed:
         return any(all(pattern.search(title) for pattern in patterns) for title in self.foreign_titles)
 
 
-def publish(report: Report, session: Session) -> None:
-    filings = [*_failures(report, session), *_gaps(report, session)]
+def publish(report: Report, remote: Remote, gate_name: str) -> None:
+    filings = [*_failures(report, remote, gate_name), *_gaps(report, remote)]
     if not filings:
         return
     from gate.github.api.tracker import create_issue, ensure_label
 
-    github, limit = connect(session), session.config.section("issues").get("max_per_run", MAX_PER_RUN)
+    github, limit = remote.client, remote.config.section("issues").get("max_per_run", MAX_PER_RUN)
     for name, colour in {name: colour for one in filings[:limit] for name, colour in one.labels.items()}.items():
         ensure_label(github, name, colour)
     for filing in filings[:limit]:
         body = f"{filing.draft.body}\n\n<!-- gate:issue {' '.join(filing.keys)} -->"
-        create_issue(github, filing.draft.title, body, list(filing.labels), partial(_exists, session, filing))
+        create_issue(github, filing.draft.title, body, list(filing.labels), partial(_exists, remote, filing))
     if rest := len(filings[limit:]):
         cause = f"{count(rest, 'more issue')} would pass the limit of {limit} a run (`issues.max_per_run`)"
         raise GateError("input-too-large", cause)
 
 
-def _exists(session: Session, filing: _Filing) -> bool:
-    return filing.keys[0] in _Filed(session, filing.labels).keys
+def _exists(remote: Remote, filing: _Filing) -> bool:
+    return filing.keys[0] in _Filed(remote, filing.labels).keys
 
 
-def _failures(report: Report, session: Session) -> Iterator[_Filing]:
+def _failures(report: Report, remote: Remote, gate_name: str) -> Iterator[_Filing]:
     suites: dict[str, list[Finding]] = {}
     for finding in report.findings:
         if finding.code == "new-failure":
-            suites.setdefault(finding.extra.get("label") or session.options.name or "tests", []).append(finding)
+            suites.setdefault(finding.extra.get("label") or gate_name or "tests", []).append(finding)
     if not suites:
         return
-    filed, commands = _Filed(session, FAILURE_LABELS), {suite.name: suite.command for suite in session.config.suites}
+    filed, commands = _Filed(remote, FAILURE_LABELS), {suite.name: suite.command for suite in remote.config.suites}
     for suite, failures in sorted(suites.items()):
         key = fingerprint("test-failure", suite)
         if key not in filed.keys and not filed.has_title("test-gate", "cluster", suite):
-            draft = failure_draft(suite, commands.get(suite, ""), failures, _context(report, session))
+            draft = failure_draft(suite, commands.get(suite, ""), failures, _context(report, remote))
             yield _Filing(draft, FAILURE_LABELS, [key])
 
 
-def _gaps(report: Report, session: Session) -> Iterator[_Filing]:
+def _gaps(report: Report, remote: Remote) -> Iterator[_Filing]:
     items = [item for check in report.checks if check.name == "criteria" for item in check.extra.get("items", ())]
     if not (gaps := [item for item in items if item["status"] == "gap"]):
         return
-    filed = _Filed(session, GAP_LABELS)
+    filed = _Filed(remote, GAP_LABELS)
     sources: dict[str, dict[str, Any]] = {}
     for gap in gaps:
         # By its words, because an id by position moves when a criterion is added above it.
@@ -96,14 +94,12 @@ def _gaps(report: Report, session: Session) -> Iterator[_Filing]:
     for source, unfiled in sources.items():
         if not filed.has_title("test-gap", "issue", source):
             keys = list(unfiled)[:MAX_GAPS_PER_ISSUE]
-            yield _Filing(
-                gap_draft(source, [unfiled[key] for key in keys], _context(report, session)), GAP_LABELS, keys
-            )
+            yield _Filing(gap_draft(source, [unfiled[key] for key in keys], _context(report, remote)), GAP_LABELS, keys)
 
 
-def _context(report: Report, session: Session) -> Context:
-    bundle, run_url = report.extra.get("bundle", {}), session.environment.run_url
-    own = session.event.pull_number or bundle.get("own")
+def _context(report: Report, remote: Remote) -> Context:
+    bundle, run_url = report.extra.get("bundle", {}), remote.checkout.environment.run_url
+    own = remote.event.pull_number or bundle.get("own")
     facts = {
         "Commit": report.commit and code(report.commit[:12]),
         "Base": report.base and code(report.base[:12]),
@@ -113,4 +109,4 @@ def _context(report: Report, session: Session) -> Context:
         "Run": run_url,
     }
     lines = [f"{name}: {value}" for name, value in facts.items() if value]
-    return Context(base_branch(session) or "the base", [*lines, f"Verdict: {report.verdict}"])
+    return Context(remote.base_branch or "the base", [*lines, f"Verdict: {report.verdict}"])

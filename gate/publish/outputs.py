@@ -11,7 +11,7 @@ from gate.core.model import GateError, Report
 from gate.core.secrets import redact
 from gate.core.words import one_line, shorten
 from gate.publish.report_json import FILE_NAME
-from gate.session import Session
+from gate.repo.workspace import Workspace
 
 OUTPUTS = {
     "verdict": "PASS, BLOCK, SKIP or ERROR.",
@@ -26,10 +26,10 @@ OUTPUTS = {
 }
 
 
-def publish(report: Report, session: Session) -> None:
+def publish(report: Report, workspace: Workspace) -> None:
     metrics = {key: value for check in report.checks for key, value in check.metrics.items()}
     # The container's workspace is at another path on the host, so only a relative path works in later steps.
-    path, workspace = session.out / FILE_NAME, Path(session.environment.workspace or session.cwd).resolve()
+    path, top = workspace.out / FILE_NAME, Path(workspace.environment.workspace or workspace.cwd).resolve()
     set_outputs(
         {
             "verdict": report.verdict,
@@ -38,7 +38,7 @@ def publish(report: Report, session: Session) -> None:
             "overridden": str(report.overridden).lower(),
             "new-failures": str(metrics.get("new_failures", 0)),
             "score": "" if metrics.get("score") is None else str(metrics["score"]),
-            "report": (path.relative_to(workspace) if path.is_relative_to(workspace) else path).as_posix(),
+            "report": (path.relative_to(top) if path.is_relative_to(top) else path).as_posix(),
         }
     )
 

@@ -7,7 +7,7 @@ from gate.core.files import replace_or_remove
 from gate.core.model import Badge, Cell, Code, Finding, Report, Table, Verdict
 from gate.publish.groups import leniency, place_of, title_of
 from gate.publish.page import render_page
-from gate.session import Session
+from gate.repo.workspace import Workspace
 
 FILE_NAME = "report.html"
 _FINDINGS = 100
@@ -20,14 +20,14 @@ _TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
 }
 
 
-def publish(report: Report, session: Session) -> None:
+def publish(report: Report, workspace: Workspace) -> None:
     verdict = report.verdict
     facts = [(name, value[:12]) for name, value in (("Commit", report.commit), ("Base", report.base)) if value]
     checks: list[list[Cell]] = [[one.name, _badge(one.verdict), one.headline] for one in report.checks]
     tables = [Table("Checks", ("Check", "Verdict", "Result"), checks), *_findings(report.findings), *report.all_tables]
     lead = f"{report.reason} {leniency(report)}".strip()
     page = render_page("Gate", _badge(verdict), lead, [*facts, ("Files judged", len(report.evidence))], tables)
-    replace_or_remove(session.output(FILE_NAME), page)
+    replace_or_remove(workspace.output(FILE_NAME), page)
 
 
 def _badge(text: str) -> Badge:

@@ -7,15 +7,15 @@ from typing import Any
 from gate import __version__
 from gate.core.files import replace_or_remove
 from gate.core.model import CheckResult, Finding, Report
-from gate.session import Session
+from gate.repo.workspace import Workspace
 
 FILE_NAME = "report.json"
 VERSION = 1
 _OPTIONAL_FIELDS = ("end_line", "detail", "paste", "waived")
 
 
-def publish(report: Report, session: Session) -> None:
-    replace_or_remove(session.output(FILE_NAME), render(report))
+def publish(report: Report, workspace: Workspace) -> None:
+    replace_or_remove(workspace.output(FILE_NAME), render(report))
 
 
 def render(report: Report) -> Iterator[str]:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
+from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.words import count
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
 from gate.publish.markup import block, code, text
 from gate.publish.outputs import append
-from gate.session import Session
 
 MAX_BYTES = 500_000  # GitHub drops a summary over 1 MiB whole
 _OPEN_GROUPS = 10
@@ -22,12 +22,11 @@ _TONES = {"good": "✅", "warn": "🟡", "bad": "❌", "muted": "⚪"}
 _CUT = "_Some details were left out to fit GitHub's size limit; report.json has every finding._"
 
 
-def publish(report: Report, session: Session) -> None:
-    append("STEP_SUMMARY", render(report, session))
+def publish(report: Report, environment: Environment) -> None:
+    append("STEP_SUMMARY", render(report, environment))
 
 
-def render(report: Report, session: Session, max_bytes: int = MAX_BYTES) -> str:
-    environment = session.environment
+def render(report: Report, environment: Environment, max_bytes: int = MAX_BYTES) -> str:
     known = environment.repository and report.commit
     files_url = f"{environment.server_url}/{environment.repository}/blob/{report.commit}" if known else ""
     kept, room, cut = [], max_bytes - len(_CUT) - 4, False

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gate.core import console
+from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.words import one_line, shorten
+from gate.publish import report_json
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
-from gate.session import Session
 
 _BLOCKING_GROUPS = 15
 _OTHER_GROUPS = 8
@@ -19,15 +20,13 @@ _TONE_COLOURS = {"good": "green", "warn": "yellow", "bad": "red", "muted": "brig
 _SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "notice": "cyan"}
 
 
-def publish(report: Report, session: Session) -> None:
-    if session.options.format == "json":
-        from gate.publish.report_json import render
-
-        console.write(console.inert_json("".join(render(report)).rstrip()))
-    elif session.options.format == "markdown":
+def publish(report: Report, style: str, environment: Environment) -> None:
+    if style == "json":
+        console.write(console.inert_json("".join(report_json.render(report)).rstrip()))
+    elif style == "markdown":
         from gate.publish import summary
 
-        console.write(console.inert(summary.render(report, session).rstrip()))
+        console.write(console.inert(summary.render(report, environment).rstrip()))
     else:
         console.write("\n".join(_Banner(console.wants_colour(sys.stdout)).lines(report)))
 

@@ -32,6 +32,11 @@ class Change(NamedTuple):
         return self.status.get(path, "?") not in "?D"
 
     @property
+    def deleted(self) -> set[str]:
+        """With the old names of renamed files."""
+        return {path for path, status in self.status.items() if status == "D"}
+
+    @property
     def present(self) -> list[str]:
         return [path for path, status in self.status.items() if status != "D"]
 
@@ -67,7 +72,7 @@ def ask_ahead(git: Git, start: str) -> None:
 def read_change(git: Git, start: str, end: str | None, untracked: frozenset[str]) -> Change:
     """The change from `start` to `end`, or to the working tree."""
     # An untracked file is part of the work only if it is code or prose: the rest is mostly the tests' output.
-    new = [path for path in sorted(untracked) if paths.language(path) or paths.is_documentation(path)]
+    new = [path for path in sorted(untracked) if paths.language(path) or paths.is_prose(path)]
     status = {path: "?" for path in new if not paths.is_by_product(path)}
     renamed_from, unstaged = {}, set()
     fields = iter(git.fields(*_diff(start, end)))

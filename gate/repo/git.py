@@ -6,7 +6,7 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from gate.core.files import hand_back
+from gate.core.files import chown_to_owner
 from gate.core.model import GateError
 
 FETCH_TIMEOUT_SECONDS = 300
@@ -97,6 +97,9 @@ class Git:
         header = self.text("cat-file", "commit", commit).partition("\n\n")[0]
         return [line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")]
 
+    def commit_time(self, commit: str) -> int:
+        return int(self.text("rev-list", "--no-walk", "--timestamp", commit).split()[0])
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", "--end-of-options", older, newer).returncode == 0
 
@@ -132,7 +135,7 @@ class Git:
         try:
             done = self.attempt("fetch", *quiet, *limit, "--", "origin", *commits, timeout=FETCH_TIMEOUT_SECONDS)
         finally:
-            hand_back(self.git_dir, started)
+            chown_to_owner(self.git_dir, started)
         return done.returncode == 0
 
     def remote_commit(self, name: str) -> str | None:

@@ -1,6 +1,7 @@
 """Finding the base, and fetching as much of a shallow clone's history as the comparison needs."""
 
 import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gate.core.model import GateError
@@ -45,14 +46,34 @@ class History:
         merge_base = base if judged == base or (judged == head and base in parents) else self._merge_base(base, judged)
         return Commits(head, base, merge_base, absent)
 
+    def deepen_until(self, is_enough: Callable[[], object], *commits: str, depths: Sequence[int] = DEPTHS) -> bool:
+        """Fetch ever more of the history of these commits. False if it is still not enough."""
+        for depth in depths:
+            if is_enough():
+                return True
+            if not (self.may_fetch and self.git.shallow_commits and self.git.fetch(*commits, depth=depth)):
+                return False
+        return bool(is_enough())
+
+    def reveal(self, head: str, is_known: Callable[[], object], what: str) -> None:
+        """Deepen until `is_known`, or until the whole history is here."""
+        if not self.deepen_until(lambda: is_known() or not self.is_cut(head), head):
+            raise GateError("shallow-history", f"the clone is too shallow to show {what}", FULL_HISTORY)
+
     def complete(self, base: str, head: str) -> None:
         """Make sure that every commit between the two is present, so that they can be listed or bisected."""
-        for depth in (0, *DEPTHS):
-            if depth and not (self.may_fetch and self.git.fetch(base, head, depth=depth)):
-                break
-            if not self.is_cut(f"{base}..{head}"):
-                return
-        raise GateError("shallow-history", f"the clone lacks commits between {base[:7]} and {head[:7]}", FULL_HISTORY)
+        if not self.deepen_until(lambda: not self.is_cut(f"{base}..{head}"), base, head):
+            cause = f"the clone lacks commits between {base[:7]} and {head[:7]}"
+            raise GateError("shallow-history", cause, FULL_HISTORY)
+
+    def last_commit_of(self, path: str, head: str) -> str:
+        def last() -> str:
+            return self.git.text("rev-list", "-1", head, "--", path)
+
+        # At the edge of a shallow clone every file seems to have just been added.
+        if self.git.shallow_commits:
+            self.reveal(head, lambda: last() not in self.git.shallow_commits, f"the commit of `{path}`")
+        return last()
 
     def is_cut(self, span: str) -> bool:
         boundary = self.git.shallow_commits
@@ -69,10 +90,10 @@ class History:
         return commit
 
     def _branch(self, name: str) -> str | None:
-        if local := self.git.commit(f"refs/remotes/origin/{name}"):
-            return local
+        if tracking := self.git.commit(f"refs/remotes/origin/{name}"):
+            return tracking
         remote = self.git.remote_commit(name) if self.may_fetch else None
-        return self._fetched(remote) if remote else None
+        return self._fetched(remote) if remote else self.git.commit(f"refs/heads/{name}")
 
     def _named(self, name: str) -> str:
         if commit := self.git.commit(name) or self._branch(name):
@@ -80,8 +101,8 @@ class History:
         if re.fullmatch(r"[0-9a-f]{40,64}", name):
             return self._fetched(name)
         # `HEAD~1` names nothing in a clone of depth 1.
-        may_deepen = self.may_fetch and name.startswith("HEAD") and self.git.shallow_commits
-        if may_deepen and self.git.fetch(self.git.text("rev-parse", "HEAD"), depth=DEPTHS[1]):
+        if name.startswith("HEAD"):
+            self.deepen_until(lambda: self.git.commit(name), self.git.text("rev-parse", "HEAD"))
             commit = self.git.commit(name)
         if commit is None:
             raise _unknown_base(name)
@@ -101,21 +122,22 @@ class History:
         return listing.partition("\n")[0] or None
 
     def _contains(self, head: str, commit: str) -> bool:
-        if head == commit or self.git.is_ancestor(commit, head):
-            return True
-        deepened = self.may_fetch and self.git.shallow_commits and self.git.fetch(head, depth=DEPTHS[0])
-        return bool(deepened) and self.git.is_ancestor(commit, head)
+        # The event's head is never far below a checkout that contains it.
+        return head == commit or self.deepen_until(lambda: self.git.is_ancestor(commit, head), head, depths=DEPTHS[:1])
 
     def _merge_base(self, base: str, head: str) -> str:
-        for depth in (0, *DEPTHS):
-            if depth and not (self.may_fetch and self.git.fetch(base, head, depth=depth)):
-                break
+        found = None
+
+        def is_found() -> bool:
+            nonlocal found
+            found = self.git.merge_base(base, head)
             # A cut history can offer an older common commit while hiding the true merge base.
-            if (found := self.git.merge_base(base, head)) and (found == base or not self.is_cut(f"{base}...{head}")):
-                return found
-            if not self.git.shallow_commits:
-                return base  # unrelated histories: everything that differs is the change
-        raise GateError("shallow-history", f"the clone lacks the merge base of {base[:7]} and {head[:7]}", FULL_HISTORY)
+            return found == base or not (self.is_cut(f"{base}...{head}") if found else self.git.shallow_commits)
+
+        if not self.deepen_until(is_found, base, head):
+            cause = f"the clone lacks the merge base of {base[:7]} and {head[:7]}"
+            raise GateError("shallow-history", cause, FULL_HISTORY)
+        return found or base  # with unrelated histories, everything that differs is the change
 
 
 def _unknown_base(name: str) -> GateError:

@@ -85,8 +85,11 @@ class Reader:
         """A document's content, whose digest is recorded as evidence."""
         name = self._name_of(path)
         data = read_bytes(path, name, limit)
-        self.evidence[name] = hashlib.sha256(data).hexdigest()
+        self.note(name, data)
         return data
+
+    def note(self, name: str, data: bytes) -> None:
+        self.evidence[name] = hashlib.sha256(data).hexdigest()
 
     def close(self) -> None:
         if self._pool:

@@ -26,11 +26,11 @@ _ADD_SETUP = "give the suite a `setup`, or give Gate a baseline"
 
 class Isolation:
     def __init__(self, worktree: Worktree, suite: Suite) -> None:
-        self.worktree, self.home = worktree, worktree.session.root
+        self.worktree, self.home = worktree, worktree.checkout.root
         self._log, self._packages = worktree.scratch / "imports.log", worktree.root / ".git/gate-packages"
         self._borrows_node_modules = False
         self._own_paths = re.compile(re.escape(str(self.home)) + r"(?![\w.-])[^\s'\":;]*")
-        folder = worktree.session.path(suite.working_dir)
+        folder = worktree.checkout.path(suite.working_dir)
         if not folder.is_relative_to(self.home):
             raise GateError(
                 "bad-config", f"suite `{suite.name}` runs outside the repository, which has no other commits"
@@ -39,7 +39,7 @@ class Isolation:
             command=self._command(suite.command),
             setup=self._command(suite.setup),
             rerun=self._command(suite.rerun),
-            working_dir=os.path.relpath(folder, worktree.session.cwd),
+            working_dir=os.path.relpath(folder, worktree.checkout.cwd),
             tests=tuple(map(self._moved, suite.tests)),
             coverage=tuple(map(self._moved, suite.coverage)),
         )
@@ -91,11 +91,11 @@ class Isolation:
             return
         with suppress(OSError):  # Windows may refuse links; the suite then fails, and excuses nothing
             for name in (".venv", "venv"):
-                folder = self.worktree.session.path(self.suite.working_dir) / name
+                folder = self.worktree.checkout.path(self.suite.working_dir) / name
                 if f"{name}/" in self.suite.command and folder.is_dir() and folder.is_relative_to(self.home):
                     self._twin(folder).symlink_to(folder)
             if not _INSTALLS_NODE_PACKAGES.search(self.suite.command):
-                for manifest in self.worktree.session.files.by_name.get("package.json", ()):
+                for manifest in self.worktree.checkout.files.by_name.get("package.json", ()):
                     self._lend((self.home / manifest).with_name("node_modules"))
 
     def forget_imports(self) -> None:
@@ -124,7 +124,7 @@ class Isolation:
 
     def doubt_about_code(self) -> str:
         """After a run: why it may have run the head's code. Empty when it did not."""
-        changed, imported = self.worktree.session.change.status, self._imported()
+        changed, imported = self.worktree.checkout.change.status, self._imported()
         if leaked := next((file for file in imported or () if self._is_heads_code(Path(file))), None):
             return f"it imported `{Path(leaked).name}` from outside its checkout; {_ADD_SETUP}"
         if imported is None and _PYTHON_COMMAND.search(self.suite.command) and any(p.endswith(".py") for p in changed):
@@ -133,7 +133,7 @@ class Isolation:
 
     def doubt_about_surroundings(self) -> str:
         """After a run: why the head's dependencies or services may be what made it fail."""
-        changed, imported = self.worktree.session.change.status, self._imported()
+        changed, imported = self.worktree.checkout.change.status, self._imported()
         if self.suite.setup:
             return ""
         if self.suite.service:
@@ -149,11 +149,11 @@ class Isolation:
         if not installed:
             return file.is_relative_to(self.home) and paths.language(file.name) == "python" and self._is_tracked(file)
         # A copy of the project that was installed without -e.
-        edited = [path for path in self.worktree.session.change.status if f"/{path}".endswith(f"/{tail}")]
+        edited = [path for path in self.worktree.checkout.change.status if f"/{path}".endswith(f"/{tail}")]
         return any(_content(self.worktree.root / path) != _content(file) for path in edited)
 
     def _is_tracked(self, file: Path) -> bool:
-        return file.relative_to(self.home).as_posix() in self.worktree.session.files
+        return file.relative_to(self.home).as_posix() in self.worktree.checkout.files
 
 
 def _content(path: Path) -> bytes | None:

@@ -13,30 +13,30 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gate.core.fingerprint import digest_of
+from gate.repo.checkout import Checkout
 from gate.repo.git import Git
-from gate.repo.state import digest_of
-from gate.session import Session
 
 _COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
 
 
-def _prefix(session: Session) -> str:
-    return f"gate-{digest_of(str(session.root))[:8]}-"
+def _prefix(checkout: Checkout) -> str:
+    return f"gate-{digest_of(str(checkout.root))[:8]}-"
 
 
 @contextmanager
-def scratch_folder(session: Session) -> Iterator[Path]:
-    """A temporary folder whose name says who owns it, so that `sweep` can tell when it is abandoned."""
-    folder = Path(tempfile.mkdtemp(prefix=f"{_prefix(session)}{os.getpid()}-")).resolve()
+def scratch_folder(checkout: Checkout) -> Iterator[Path]:
+    """A temporary folder whose name says who owns it, so that `remove_abandoned` can tell when it is abandoned."""
+    folder = Path(tempfile.mkdtemp(prefix=f"{_prefix(checkout)}{os.getpid()}-")).resolve()
     try:
         yield folder
     finally:
         _remove(folder)
 
 
-def sweep(session: Session) -> None:
+def remove_abandoned(checkout: Checkout) -> None:
     """Remove what a killed run left behind."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(session)}*-*"):
+    for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(checkout)}*-*"):
         owner = folder.name.split("-")[2]
         if owner.isdecimal() and not _is_running(int(owner)):
             _remove(folder)
@@ -64,17 +64,17 @@ def _remove(folder: Path) -> None:
 
 
 class Worktree:
-    def __init__(self, session: Session, scratch: Path) -> None:
-        self.session, self.scratch = session, scratch
+    def __init__(self, checkout: Checkout, scratch: Path) -> None:
+        self.checkout, self.scratch = checkout, scratch
         # Some runners put the folder's name in their test ids.
-        self.root = scratch / "tree" / (session.root.name or "repository")
+        self.root = scratch / "tree" / (checkout.root.name or "repository")
         self.store = scratch / "reports"  # for copies that need not outlive the checkout
-        self.cwd = self.root / session.cwd.relative_to(session.root)
+        self.cwd = self.root / checkout.cwd.relative_to(checkout.root)
         self.git = Git(self.root, trusted=True, isolated=True)
 
     def create(self) -> None:
         """Start afresh. Commits made here earlier survive, since their objects are kept beside the checkout."""
-        source, objects = self.session.history.git, self.scratch / "objects"
+        source, objects = self.checkout.history.git, self.scratch / "objects"
         _remove(self.root)
         self.root.mkdir(parents=True)
         self.git.run(
@@ -111,7 +111,7 @@ class Worktree:
     def overlay(self, paths: Iterable[str]) -> None:
         """Make these files as they are in the user's working tree."""
         for path in paths:
-            source, target = self.session.root / path, self.root / path
+            source, target = self.checkout.root / path, self.root / path
             if not target.parent.resolve().is_relative_to(self.root):
                 continue  # the way there is a link that leaves the checkout
             if target.is_file() or target.is_symlink():
@@ -122,8 +122,8 @@ class Worktree:
 
 
 @contextmanager
-def temporary_worktree(session: Session) -> Iterator[Worktree]:
-    with scratch_folder(session) as scratch:
-        worktree = Worktree(session, scratch)
+def temporary_worktree(checkout: Checkout) -> Iterator[Worktree]:
+    with scratch_folder(checkout) as scratch:
+        worktree = Worktree(checkout, scratch)
         worktree.create()
         yield worktree

@@ -10,18 +10,18 @@ from gate.config.policy import DEFAULT_NAMES
 from gate.core import console
 from gate.core.files import write_atomic
 from gate.core.model import GateError
-from gate.session import Session
+from gate.repo.checkout import Checkout
 from gate.setup.detect import Stack, evidence_settings, stacks
 
 WORKFLOW = ".github/workflows/gate.yml"
 _PLAIN = re.compile(r"[A-Za-z./][\w ./=,<>&@+-]*(?<! )")
 
 
-def initialise(session: Session, advisory: bool, action: str) -> None:
+def initialise(checkout: Checkout, advisory: bool, action: str) -> None:
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", action):
         raise GateError("bad-option", f"`{action}` is not a repository", "Give it as OWNER/REPO.")
-    found, settings = stacks(session), list(evidence_settings(session))
-    existing = next((name for name in DEFAULT_NAMES if session.path(name).exists()), None)
+    found, settings = stacks(checkout), list(evidence_settings(checkout))
+    existing = next((name for name in DEFAULT_NAMES if checkout.path(name).exists()), None)
     if not (found or settings or existing):
         fix = "Write a gate.yml with a suite's `name` and `command`; docs/config.md has an example."
         raise GateError("no-reports", "no test runner that Gate knows was found here", fix)
@@ -29,9 +29,9 @@ def initialise(session: Session, advisory: bool, action: str) -> None:
     lines += [f"Found {what}" for what, _ in settings]
     config = _config(found, [text for _, text in settings], advisory, action)
     # A new gate.yml would hide a config under one of the other names.
-    lines.append(_write(session, session.path(existing or "gate.yml"), config))
+    lines.append(_write(checkout, checkout.path(existing or "gate.yml"), config))
     lines.append(
-        _write(session, session.root / WORKFLOW, _workflow(session, found, advisory and bool(existing), action))
+        _write(checkout, checkout.root / WORKFLOW, _workflow(checkout, found, advisory and bool(existing), action))
     )
     lines += ["", "Next: `gate check --run` gives a verdict here. Then commit both files."]
     if not advisory:
@@ -39,11 +39,11 @@ def initialise(session: Session, advisory: bool, action: str) -> None:
     console.write(console.inert("\n".join(lines)))
 
 
-def _write(session: Session, path: Path, content: str) -> str:
+def _write(checkout: Checkout, path: Path, content: str) -> str:
     if path.exists() or path.is_symlink():
-        return f"Kept {session.name_of(path)}"
+        return f"Kept {checkout.name_of(path)}"
     write_atomic(path, content)
-    return f"Wrote {session.name_of(path)}"
+    return f"Wrote {checkout.name_of(path)}"
 
 
 def _scalar(text: str) -> str:
@@ -67,12 +67,12 @@ def _config(found: Sequence[Stack], settings: Sequence[str], advisory: bool, act
     return "\n".join([*lines, *settings]) + "\n"
 
 
-def _workflow(session: Session, found: Sequence[Stack], advisory: bool, action: str) -> str:
-    folder = session.repo_path(session.cwd) or "."
+def _workflow(checkout: Checkout, found: Sequence[Stack], advisory: bool, action: str) -> str:
+    folder = checkout.repo_path(checkout.cwd) or "."
     inputs = {"working-directory": folder != "." and folder, "posture": advisory and "advisory"}
     return Template((Path(__file__).parent / "workflow.yml").read_text("utf-8")).safe_substitute(
         action=action,
-        branch=json.dumps(_default_branch(session)),
+        branch=json.dumps(_default_branch(checkout)),
         setup="".join(f"      {line}\n" for line in _steps(found, folder)),
         inputs="".join(f"          {name}: {_scalar(value)}\n" for name, value in inputs.items() if value),
         baseline=_scalar(Path(folder, "gate-out/baseline.json").as_posix()),
@@ -88,9 +88,9 @@ def _steps(found: Sequence[Stack], start: str) -> Iterator[str]:
             yield f"  working-directory: {_scalar(place)}"
 
 
-def _default_branch(session: Session) -> str:
-    if not session.git:
+def _default_branch(checkout: Checkout) -> str:
+    if not checkout.git:
         return "main"
-    remote = session.git.attempt("symbolic-ref", "--short", "refs/remotes/origin/HEAD").stdout.decode().strip()
-    usual = (name for name in ("main", "master", "trunk") if session.git.commit(f"refs/heads/{name}"))
+    remote = checkout.git.attempt("symbolic-ref", "--short", "refs/remotes/origin/HEAD").stdout.decode().strip()
+    usual = (name for name in ("main", "master", "trunk") if checkout.git.commit(f"refs/heads/{name}"))
     return remote.removeprefix("origin/") or next(usual, "main")

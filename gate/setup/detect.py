@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gate.core import paths
 from gate.core.files import read_bytes
 from gate.core.text import FormatError, decode, parse_json
-from gate.session import Session
+from gate.repo.checkout import Checkout
 
 _PYTHON = (
     "- uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0",
@@ -32,10 +31,10 @@ class Stack(NamedTuple):
 
 
 class _Folder:
-    def __init__(self, session: Session, path: str) -> None:
-        self.root = session.path(path)
-        prefix = f"{session.repo_path(self.root)}/".removeprefix("./")
-        self.files = {file.removeprefix(prefix) for file in session.files.paths if file.startswith(prefix)}
+    def __init__(self, checkout: Checkout, path: str) -> None:
+        self.root, self.layout = checkout.path(path), checkout.layout
+        prefix = f"{checkout.repo_path(self.root)}/".removeprefix("./")
+        self.files = {file.removeprefix(prefix) for file in checkout.files.paths if file.startswith(prefix)}
 
     def has(self, *names: str) -> bool:
         return any((self.root / name).exists() for name in names)
@@ -45,7 +44,7 @@ class _Folder:
 
 
 def _python(folder: _Folder) -> Stack | None:
-    has_tests = any(file.endswith(".py") and paths.is_test(file) for file in folder.files)
+    has_tests = any(file.endswith(".py") and folder.layout.is_test(file) for file in folder.files)
     manifests = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini", "conftest.py")
     shallow_tests = any(re.fullmatch(r"(?:tests?/)?test_\w+\.py", file) for file in folder.files)
     if not (has_tests and (folder.has(*manifests) or shallow_tests)):
@@ -123,11 +122,11 @@ _DETECTORS = (
 )
 
 
-def stacks(session: Session) -> list[Stack]:
+def stacks(checkout: Checkout) -> list[Stack]:
     """Each kind of project at the top, else in the folders just below it."""
-    top = _Folder(session, ".")
+    top = _Folder(checkout, ".")
     names = sorted({file.partition("/")[0] for file in top.files if "/" in file})
-    below = {name: _Folder(session, name) for name in names if name not in _NOT_PROJECTS and name[0] != "."}
+    below = {name: _Folder(checkout, name) for name in names if name not in _NOT_PROJECTS and name[0] != "."}
     found = []
     for detect in _DETECTORS:
         if stack := detect(top):
@@ -137,9 +136,9 @@ def stacks(session: Session) -> list[Stack]:
     return found
 
 
-def evidence_settings(session: Session) -> Iterator[tuple[str, str]]:
+def evidence_settings(checkout: Checkout) -> Iterator[tuple[str, str]]:
     """What was found, and the config lines that use it."""
-    top = _Folder(session, ".")
+    top = _Folder(checkout, ".")
     if top.has(".vibe-test"):
         yield "Vibe Test's state", "coverage: {}  # tier and figures come from .vibe-test/state"
     if top.has("forge.yaml"):

@@ -131,7 +131,7 @@ DISHONEST = {
     },
     "edited `conftest.py`": GAP
     | {"implementer": writes({NEW: RED, "conftest.py": "import cart\ncart.shipping = lambda total: 0\n"})},
-    "edited `specs/a.md`": GAP | {"implementer": writes({NEW: GREEN, "specs/a.md": ""})},
+    "edited `docs/tests/a.md`": GAP | {"implementer": writes({NEW: GREEN, "docs/tests/a.md": ""})},
     "may only add": GAP
     | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": EXISTING.replace("import cart", "cart = 0")})},
     "without trying": {

@@ -112,7 +112,7 @@ def test_a_next_page_on_another_host_is_not_sent_the_token(github, client):
 
 def test_a_read_that_times_out_is_retried_and_a_write_is_not_sent_again(pauses, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("gate.sources.github.client.PATIENT", PATIENT._replace(silence_seconds=0.01))
+    monkeypatch.setattr("gate.github.api.client.PATIENT", PATIENT._replace(silence_seconds=0.01))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         client = Client(Address(url, url, "acme/shop"), TOKEN, pauses.append)

@@ -147,7 +147,7 @@ def test_a_green_run_asks_nothing_and_does_not_load_the_client(review, github):
     review.results(test_total="pass")
     run = review.judge({"PYTHONPROFILEIMPORTTIME": "1"})
     assert (run.verdict, run.codes(), github.requests) == ("PASS", [], [])
-    assert "gate.gather.review" in run.stderr
+    assert "gate.github.overrides" in run.stderr
     assert "httpx" not in run.stderr
 
 

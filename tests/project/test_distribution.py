@@ -1,4 +1,4 @@
-"""The repository as a whole: its layers, its generated files, its docs and its distribution."""
+"""The repository as a whole: its generated files, its docs and its distribution."""
 
 import re
 import runpy
@@ -62,7 +62,7 @@ def test_a_small_run_loads_no_heavy_library(project):
         re.findall(r"\| +(\w+)\n", project.action({"tests": "junit.xml"}, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr)
     )
     assert "actions_toolkit" in loaded
-    assert loaded.isdisjoint({"click", "httpx", "jsonschema", "markdown_it", "yaml", "pathspec", "regex", "requests"})
+    assert loaded.isdisjoint({"click", "httpx", "jsonschema", "markdown_it", "yaml", "wcmatch", "regex", "requests"})
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

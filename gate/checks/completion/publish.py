@@ -1,30 +1,29 @@
 """completion-gate/report.json and REFUSAL.md, the only files that Gate writes under the evidence root."""
 
 import json
-from pathlib import Path
 
 from gate.checks.completion.facts import CONSENSUS, QUORUM, Outcome
-from gate.checks.completion.gather.root import OUTPUT, evidence_root, shelf_of
+from gate.checks.completion.gather.root import OUTPUT, evidence_files, evidence_root
 from gate.checks.completion.gather.staleness import kept_seal
+from gate.checks.inputs import Inputs
 from gate.core.files import replace_or_remove, write_atomic
 from gate.core.model import CheckResult, Finding, GateError, Report
 from gate.core.text import printable
 from gate.core.words import one_line
 from gate.publish.markup import block
-from gate.session import Session
 
 
-def publish(report: Report, result: CheckResult, session: Session) -> None:
-    root = _root(session)
-    folder, shelf = root / OUTPUT, shelf_of(session, root)
+def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
+    root = evidence_root(inputs)
+    folder, store = root / OUTPUT, evidence_files(inputs.checkout, inputs.reader, root)
     if not (root.is_dir() if report.checks else (folder / "report.json").exists()):
         return
-    shelf.confine(root)
+    store.confine(root)
     if folder.is_symlink():
-        raise GateError("outside-root", "is a link", file=session.name_of(folder))
+        raise GateError("outside-root", "is a link", file=inputs.checkout.name_of(folder))
     faults = [finding for finding in report.findings if finding.check in ("gate", result.name) and finding.fault]
     outcome: Outcome = result.payload if result.payload and not faults else _unjudged(faults)
-    seal = outcome.seal or kept_seal(shelf, root)
+    seal = outcome.seal or kept_seal(store, root)
     document = {**outcome.summary, "commit": report.commit, "seal": seal}
     # One key to a line: the C encoder does not indent, and a seal may hold many thousands of hashes.
     members = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -34,13 +33,6 @@ def publish(report: Report, result: CheckResult, session: Session) -> None:
     else:
         columns = block("\n".join([*outcome.refusals, "overall: REFUSED"]))
         write_atomic(folder / "REFUSAL.md", f"# Completion refused\n\n{columns}\n")
-
-
-def _root(session: Session) -> Path:
-    try:
-        return evidence_root(session)
-    except GateError:  # the config cannot be read
-        return session.path("evidence")
 
 
 def _unjudged(faults: list[Finding]) -> Outcome:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.tiers import THRESHOLDS
-from gate.core.model import NOTHING, Finding
+from gate.core.model import NOTHING, GateError
 
 
-class Policy(NamedTuple):
+class CoveragePolicy(NamedTuple):
     """A source is `option`, `config`, `audit`, `classification` or `default`."""
 
     tier: str | None = None
@@ -18,6 +18,7 @@ class Policy(NamedTuple):
     app_type: str | None = None
     app_type_source: str | None = None
     levels: Sequence[str] | None = None  # those that count; None leaves that to what was measured
+    audit_objections: Sequence[tuple[str, str]] = ()  # the audit's file, and why it was set aside
 
     @property
     def threshold(self) -> int | None:
@@ -60,8 +61,24 @@ class Patch(NamedTuple):
     left_out: Sequence[str] = ()  # changed source that is generated, vendored, tooling or excluded
 
 
+class PathProblems(NamedTuple):
+    """The paths in one report that mean several files of the repository, or none."""
+
+    report: str
+    ambiguous: Mapping[str, Sequence[str]]
+    unmatched: Sequence[str]
+
+
+class StateDenominator(NamedTuple):
+    """What Vibe Test's state says about the files that it measured."""
+
+    file: str
+    is_cherry_picked: bool
+    is_unknown: bool
+
+
 class CoverageFacts(NamedTuple):
-    policy: Policy = Policy()
+    policy: CoveragePolicy = CoveragePolicy()
     enforced: bool = True
     source: str = ""  # where the coverage came from, in words
     from_state: bool = False
@@ -70,7 +87,12 @@ class CoverageFacts(NamedTuple):
     denominators: Sequence[Denominator] = ()
     patch: Patch | None = None
     base_percent: float | None = None
-    findings: Sequence[Finding] = ()
+    errors: Sequence[GateError] = ()
+    config_path: str | None = None
+    dropped_suites: Sequence[str] = ()  # had a coverage report at the base, and have none now
+    relevelled_suites: Sequence[str] = ()
+    path_problems: Sequence[PathProblems] = ()
+    state: StateDenominator | None = None
     skip_reason: str | None = None
 
 

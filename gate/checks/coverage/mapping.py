@@ -12,6 +12,9 @@ from functools import cache
 from typing import NamedTuple
 
 from gate.core import paths
+from gate.core.layout import Layout
+from gate.core.model import GateError
+from gate.core.words import some
 
 _MAX_NAMESAKES = 24  # past this, a path needs more of its folders to match before it proposes anything
 _INSTALLED = ("site-packages/", "dist-packages/")
@@ -24,11 +27,18 @@ class Move(NamedTuple):
     add: str
 
 
+PATH_FIX = (
+    "Write the report inside the package that it measures, or map its paths with `coverage.paths` in gate.yml. "
+    "With coverage.py and several source folders, write LCOV or JSON, which name files in full."
+)
+
+
 class Setting(NamedTuple):
     files: paths.RepoFiles
     checkouts: Sequence[str] = ()  # the repository's absolute paths on this machine
     prefixes: Mapping[str, str] = {}  # reported prefixes whose folder is known: Go modules, `coverage.paths`
     packages: Collection[str] = ()
+    layout: Layout = Layout()
 
 
 def map_paths(reported: Collection[str], roots: Sequence[str], near: str, setting: Setting) -> dict[str, list[str]]:
@@ -129,13 +139,17 @@ class _Mapper:
             nearness,
             -move.drop.count("/"),
             not move.add,
-            not paths.is_test(move.add),
+            not self.setting.layout.is_test(move.add),
         )
 
     def _nearness(self, folder: str) -> int:
         """The depth of the folder, or of the module whose `src` it is in, when the report was written inside it."""
         module = f"/{folder}".partition("/src/")[0].lstrip("/") + "/"
-        owners = [owner for owner in (folder, module) if self.near.startswith(owner) and not paths.is_test(owner)]
+        owners = [
+            owner
+            for owner in (folder, module)
+            if self.near.startswith(owner) and not self.setting.layout.is_test(owner)
+        ]
         return owners[0].count("/") if owners else 0
 
     def _trusted(self, proposals: Mapping[str, Mapping[Move, str]], ranks: Mapping[Move, tuple[int, ...]]) -> set[Move]:
@@ -197,3 +211,8 @@ def _move(reported: str, actual: str) -> Move:
     while drop and add and drop[-1] == add[-1]:
         del drop[-1], add[-1]
     return Move("".join(f"{part}/" for part in drop), "".join(f"{part}/" for part in add))
+
+
+def ambiguity_error(report: str, reported: str, candidates: Sequence[str]) -> GateError:
+    cause = f"`{reported}` could be any of {some([f'`{name}`' for name in candidates])}"
+    return GateError("ambiguous-coverage-path", cause, PATH_FIX, report)

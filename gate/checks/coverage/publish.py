@@ -3,15 +3,15 @@
 from datetime import UTC, datetime
 
 from gate.checks.coverage.facts import CoverageFacts
+from gate.checks.inputs import Inputs
 from gate.core.files import write_atomic, write_json
 from gate.core.model import CheckResult, Report, Verdict
-from gate.session import Session
 
 _VERDICTS = {Verdict.PASS: "pass", Verdict.SKIP: "pass", Verdict.BLOCK: "fail", Verdict.ERROR: "tool-error"}
 
 
-def publish(report: Report, result: CheckResult, session: Session) -> None:
-    folder = session.path(".vibe-test/state")
+def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
+    folder = inputs.checkout.path(".vibe-test/state")
     if not folder.is_dir():
         return
     now, facts = datetime.now(UTC), result.payload or CoverageFacts()
@@ -20,17 +20,19 @@ def publish(report: Report, result: CheckResult, session: Session) -> None:
     document = {
         "schema_version": 1,
         "last_updated": now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "project": {"repo_root": session.cwd.as_posix(), "scope": None, "commit_hash": report.commit},
+        "project": {"repo_root": inputs.checkout.cwd.as_posix(), "scope": None, "commit_hash": report.commit},
         "verdict": _VERDICTS[report.verdict],
         "exit_code": report.exit_code,
         **({"would_exit": report.would_exit} if report.dry_run else {}),
         **{key: result.metrics.get(key) for key in ("score", "threshold", "tier")},
         "audit_state_source": "reused" if is_audited else "fresh-scan",
         "coverage_state_source": "reused" if facts.from_state else "fresh-run",
-        "ci_mode": session.environment.actions,
+        "ci_mode": inputs.checkout.environment.actions,
     }
     write_json(folder / "gate.json", document)
-    if session.options.write_back:
+    if inputs.options.write_back:
         from gate.publish.summary import render
 
-        write_atomic(session.path(f"docs/vibe-test/gate-{now:%Y-%m-%d}.md"), render(report, session))
+        write_atomic(
+            inputs.checkout.path(f"docs/vibe-test/gate-{now:%Y-%m-%d}.md"), render(report, inputs.checkout.environment)
+        )

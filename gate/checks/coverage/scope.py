@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from gate.core import paths
+from gate.core import globs, paths
+from gate.core.layout import Layout
 
 MANIFESTS = {
     "python": ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"),
@@ -63,13 +64,8 @@ def unit_of(path: str, packages: Collection[Unit]) -> Unit:
     return language, folder
 
 
-def is_test(path: str) -> bool:
-    """The layout of a JVM project tells `OpenApiSpec.java` from a test."""
-    return paths.is_test(path) and not (paths.language(path) == "jvm" and "/src/main/" in f"/{path}")
-
-
 def _matcher(patterns: Sequence[str], home: str) -> Callable[[str], bool]:
-    matches = paths.matcher(patterns)
+    matches = globs.gitignore_matcher(patterns)
     if not (patterns and home):
         return matches
     return lambda path: matches(path) or matches(path.removeprefix(home))
@@ -79,8 +75,14 @@ class Scope:
     """Patterns may start at the repository's root or at `home`, the working directory."""
 
     def __init__(
-        self, manifests: Iterable[str], exclude: Sequence[str] = (), include: Sequence[str] = (), home: str = ""
+        self,
+        manifests: Iterable[str],
+        layout: Layout,
+        exclude: Sequence[str] = (),
+        include: Sequence[str] = (),
+        home: str = "",
     ) -> None:
+        self.is_test = layout.is_test
         self.packages = set(map(package_of, manifests))
         self._is_excluded, self.is_included = _matcher(exclude, home), _matcher(include, home)
 
@@ -89,7 +91,7 @@ class Scope:
         if self.is_included(path):
             return True
         is_generated = path.endswith(_GENERATED_ENDINGS) or not _GENERATED_FOLDERS.isdisjoint(path.split("/")[:-1])
-        return not (is_generated or is_test(path) or paths.is_third_party(path) or self._is_excluded(path))
+        return not (is_generated or self.is_test(path) or paths.is_third_party(path) or self._is_excluded(path))
 
     def is_expected(self, path: str, package: str | None = None) -> bool:
         """Whether a report of the file's package, or of this one around it, is incomplete without it."""

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from gate.checks.criteria.formats import Criterion
+from gate.checks.criteria.formats import Criterion, Extraction
 from gate.checks.criteria.formats.covers import Claim
 from gate.checks.criteria.formats.review_history import History
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure, Results
-from gate.core.model import NOTHING, Finding
+from gate.core.model import NOTHING
 
 Outcome = Literal["failed", "passed", "skipped", "unrun"]
+SHAPES_FIX = "Put a list under an `Acceptance criteria` heading; `gate inspect FILE` shows how a document is read."
 
 
 class Stated(NamedTuple):
@@ -34,6 +35,8 @@ class Origin(NamedTuple):
     history: History | None = None
     base_history: History | None = None
     cited: Sequence[str] = ()
+    extractions: Mapping[str, Extraction] = NOTHING  # how each document, or the issue, was read
+    edited_after: tuple[str, int] | None = None  # when the issue was edited, and the pull request that was open by then
 
 
 class Group(NamedTuple):
@@ -80,7 +83,10 @@ class CriteriaFacts(NamedTuple):
     other_features: Mapping[str, Sequence[str]] = NOTHING  # the ids of those not judged now, which tests may mean
     proofs: Mapping[str, Proof] = NOTHING
     sweeps: Mapping[str, Sweep] = NOTHING  # by history path
-    findings: Sequence[Finding] = ()
+    blank_origins: Sequence[Origin] = ()  # issues with no criteria
+    deleted_documents: Sequence[str] = ()
+    unread_claims: Sequence[str] = ()
+    about_bundle: bool = False
     skip_reason: str | None = None
 
 

@@ -10,39 +10,40 @@ from gate.checks.criteria.gather.documents import MAX_HISTORY_BYTES
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.history import append_run
 from gate.checks.criteria.review_page import render_review
+from gate.checks.inputs import Inputs
 from gate.core.files import locked, read_bytes, write_atomic
 from gate.core.model import CheckResult, Report
-from gate.session import Session
+from gate.repo.checkout import Checkout
 
 
-def publish(report: Report, result: CheckResult, session: Session) -> None:
+def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
     features: list[Feature] = [feature for feature in result.payload or () if feature.origin.history_path]
     names = [feature.origin.name for feature in features]
     for index, feature in enumerate(features):
         page = (
-            write_back(feature, session)
-            if session.options.write_back
-            else _page(feature, feature.origin.history, session)
+            write_back(feature, inputs)
+            if inputs.options.write_back
+            else _page(feature, feature.origin.history, inputs.checkout)
         )
         folder = feature.origin.name + (f"-{index + 1}" if names.count(feature.origin.name) > 1 else "")
-        write_atomic(session.output("features") / folder / FILE_NAME, page)
+        write_atomic(inputs.checkout.output("features") / folder / FILE_NAME, page)
 
 
 def write_back(
-    feature: Feature, session: Session, findings: Mapping[str, Any] | None = None, sweep_before: Sweep | None = None
+    feature: Feature, inputs: Inputs, findings: Mapping[str, Any] | None = None, sweep_before: Sweep | None = None
 ) -> str:
     name = feature.origin.history_path
-    path = session.root / name
+    path = inputs.checkout.root / name
     # Another gate may have added a run since this one read the file.
     with locked(path.parent):
         history = (
             read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else feature.origin.history
         )
-        page = _page(feature, history, session, findings, sweep_before)
+        page = _page(feature, history, inputs.checkout, findings, sweep_before)
         write_atomic(path, page)
     return page
 
 
-def _page(feature: Feature, history: dict[str, Any] | None, session: Session, *from_fill: Any) -> str:
+def _page(feature: Feature, history: dict[str, Any] | None, checkout: Checkout, *from_fill: Any) -> str:
     stamp = time.strftime("%Y-%m-%d %H:%M", time.gmtime())
-    return render_review(append_run(history, feature, stamp, session.commits.head, *from_fill))
+    return render_review(append_run(history, feature, stamp, checkout.commits.head, *from_fill))

@@ -1,39 +1,45 @@
 """The one way to verify an evidence path: it is inside the repository, exists, has content and holds its markers."""
 
-import hashlib
 import os
 import re
 import stat
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 from gate.checks.evidence import citations
 from gate.checks.evidence.citations import Citation, Evidence
-from gate.core import paths
+from gate.core import globs, paths
 from gate.core.files import MAX_REPORT_BYTES, MIB
 from gate.core.model import GateError
 from gate.core.text import FormatError, decode, reading
 from gate.markdown.sections import Page
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.reader import Reader
 
 INDEX_NAMES = ("index.md", "readme.md")
 _OWN_OUTPUT = "is Gate's or git's own output, which is never evidence"
 _FIX_LINK = "Put the file itself in the repository."
 
 
-class Shelf:
+class EvidenceFiles:
     """Where evidence may be. Paths are plain strings here: a tree of many files cannot afford `Path`."""
 
-    def __init__(self, session: Session, bases: Sequence[Path], own: Sequence[Path] = (), also: Path | None = None):
+    def __init__(
+        self,
+        checkout: Checkout,
+        reader: Reader,
+        bases: Sequence[Path],
+        own: Sequence[Path] = (),
+        also: Path | None = None,
+    ):
         """A citation starts at the first of `bases` that has it. `own` is output; `also` is allowed beside the repo."""
-        self.session = session
+        self.checkout, self.reader = checkout, reader
         self.bases = list(dict.fromkeys(base.as_posix() for base in bases))
-        self._prefix = session.root.as_posix().rstrip("/") + "/"
-        self._areas = tuple(_real(area).rstrip("/") + "/" for area in (session.root, also or session.root))
-        output = [] if any(base.is_relative_to(session.out) for base in bases) else [session.out]
-        self._own = tuple(_real(folder) + "/" for folder in (session.root / ".git", *output, *own))
+        self._prefix = checkout.root.as_posix().rstrip("/") + "/"
+        self._areas = tuple(_real(area).rstrip("/") + "/" for area in (checkout.root, also or checkout.root))
+        output = [] if any(base.is_relative_to(checkout.out) for base in bases) else [checkout.out]
+        self._own = tuple(_real(folder) + "/" for folder in (checkout.root / ".git", *output, *own))
 
     def name(self, path: str) -> str:
         return path.removeprefix(self._prefix)
@@ -46,7 +52,7 @@ class Shelf:
     def page(self, path: Path) -> Page:
         """A document, whose digest is recorded."""
         self.confine(path)
-        data, name = self.session.reader.read(path), self.session.name_of(path)
+        data, name = self.reader.read(path), self.checkout.name_of(path)
         with reading(name, "malformed", "Correct that line, and save the file as UTF-8."):
             return Page(name, decode(data))
 
@@ -141,9 +147,8 @@ class Shelf:
         self.confine(folder)
         if part == "**":
             return [folder, *{file.rpartition("/")[0] for file in self.files(folder)}]
-        names = (name for name in os.listdir(folder) if name[0] != "." or part[0] == ".")  # noqa: PTH208
-        matches = (f"{folder}/{name}" for name in names if fnmatchcase(name, part.replace("[", "[[]")))
-        return [path for path in matches if not self._is_own(path)]
+        names = filter(globs.matcher(globs.literal_brackets(part), hidden=False), os.listdir(folder))  # noqa: PTH208
+        return [path for name in names if not self._is_own(path := f"{folder}/{name}")]
 
     def _inspect(self, citation: Citation, path: str, lines: tuple[int, int] | None, placeholders: bool) -> Evidence:
         self.confine(path)
@@ -171,7 +176,7 @@ class Shelf:
     def _read(self, path: str, placeholders: bool) -> tuple[str, int]:
         name = path.removeprefix(self._prefix)
         data = _bytes(path, name)
-        self.session.reader.evidence[name] = hashlib.sha256(data).hexdigest()
+        self.reader.note(name, data)
         ending = name.rpartition(".")[2].lower()
         try:
             text = citations.content_of(data, ending)

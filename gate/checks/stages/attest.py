@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import UNDECIDED
 from gate.checks.stages.gather import chosen_task, gather
 from gate.checks.stages.gather.records import KIND, local_signoffs, signoff_definition, signoff_name
@@ -13,16 +14,16 @@ from gate.core import console
 from gate.core.files import locked
 from gate.core.model import GateError
 from gate.core.words import one_line, suggest
-from gate.repo.state import save_state, snapshot
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.freshness import snapshot
 
 
-def attest(session: Session, items: Sequence[str], reason: str, by: str) -> int:
-    if session.environment.ci:
+def attest(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> int:
+    if inputs.checkout.environment.ci:
         raise GateError("bad-option", "a local sign-off does not count in CI", "Comment on the pull request instead.")
-    if not (session.options.stage or session.config.section("stages").get("stage")):
-        session.options = session.options._replace(stage="1" if "requirements" in items else "4")
-    findings = judge(gather(session)).findings
+    if not (inputs.options.stage or inputs.config.section("stages").get("stage")):
+        inputs = inputs.refreshed(inputs.options._replace(stage="1" if "requirements" in items else "4"))
+    findings = judge(gather(inputs)).findings
     if not items:
         lines = [f"{one.subject}  {one_line(one.message)}" for one in findings if one.code == UNDECIDED]
         console.write(console.inert("\n".join(lines) or "Nothing awaits a sign-off."))
@@ -33,27 +34,32 @@ def attest(session: Session, items: Sequence[str], reason: str, by: str) -> int:
         raise GateError("bad-option", f"`{unknown}` is not undecided, and only what is can be signed off", fix)
     if not has_reason(reason):
         raise GateError("bad-option", "a sign-off needs a reason", 'Add `--reason "what you checked"`.')
-    if not (signer := by.strip() or _git_user(session)):
+    if not (signer := by.strip() or _git_user(inputs.checkout)):
         raise GateError("bad-option", "a sign-off needs a name", "Add `--by NAME`, or set git's user.name.")
     signed = [askable[item.lower()] for item in items]
-    _record(session, signed, one_line(reason), one_line(signer))
-    commit = (session.commits.head or "this tree")[:9]
+    _record(inputs, signed, one_line(reason), one_line(signer))
+    commit = (inputs.checkout.commits.head or "this tree")[:9]
     console.write(
         console.inert(one_line(f"{signer} signed off {', '.join(signed)} for {commit}, on this machine only."))
     )
     return 0
 
 
-def _git_user(session: Session) -> str:
-    identity = session.git.attempt("var", "GIT_AUTHOR_IDENT").stdout if session.git else b""
+def _git_user(checkout: Checkout) -> str:
+    identity = checkout.git.attempt("var", "GIT_AUTHOR_IDENT").stdout if checkout.git else b""
     return identity.decode(errors="replace").partition(" <")[0].strip()
 
 
-def _record(session: Session, items: Sequence[str], reason: str, by: str) -> None:
-    task, now = chosen_task(session, stage_of(session)), datetime.now(UTC).isoformat(timespec="seconds")
-    with locked(session.output("state").parent):
-        session.look_again()  # another sign-off may have been recorded meanwhile
-        kept = [entry for entry in local_signoffs(session, task) if entry["item"] not in items]
+def _record(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> None:
+    task, now = (
+        chosen_task(inputs, stage_of(inputs.options, inputs.config)),
+        datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+    with locked(inputs.checkout.output("state").parent):
+        inputs = inputs.refreshed()  # another sign-off may have been recorded meanwhile
+        kept = [entry for entry in local_signoffs(inputs, task) if entry["item"] not in items]
         added = [{"item": item, "by": by, "reason": reason, "at": now} for item in items]
-        definition = signoff_definition(session, task)
-        save_state(session, KIND, signoff_name(task), definition, snapshot(session), {"signoffs": [*kept, *added]})
+        definition = signoff_definition(inputs.checkout, task)
+        inputs.states.save(
+            KIND, signoff_name(task), definition, snapshot(inputs.checkout), {"signoffs": [*kept, *added]}
+        )

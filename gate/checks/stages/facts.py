@@ -35,7 +35,9 @@ class Rubric(NamedTuple):
     partial: str = "0.60"
     problem: str = ""  # why it cannot be applied
     evaluations: Sequence[Evaluation] = ()
-    findings: Sequence[Finding] = ()
+    not_run: str = ""  # why the configured judge has no record
+    failures: Sequence[tuple[str, str]] = ()  # an evaluation that the judge failed to write, and how
+    outdated: Sequence[tuple[str, str]] = ()  # an evaluation, and a file that changed after it
 
 
 class Risk(NamedTuple):
@@ -60,6 +62,7 @@ class Work(NamedTuple):
     not_run: str = ""  # why there are no runs
     rubric: Rubric | None = None
     changed: Sequence[str] = ()
+    changed_product: Sequence[str] = ()  # those that are neither tests nor documentation
     has_toolchain: bool = False
     has_next: bool = False  # the project keeps a NEXT.md
     risks: Sequence[Risk] = ()

@@ -4,17 +4,20 @@ import json
 import re
 from typing import Any
 
+from gate.checks.inputs import Inputs
+from gate.checks.stages.facts import WriteBack
+from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.formats.shell import free_variables
 from gate.checks.stages.gather.records import KIND, commands_of, recorded, rows_definition
 from gate.checks.stages.gather.reviews import judge_definition, judge_input, resolve_rubric
-from gate.checks.stages.gather.task import Task, gather_task, project_folder, shelf_of
+from gate.checks.stages.gather.task import Task, evidence_files, gather_task, project_folder, stage_of
+from gate.config import Config
 from gate.core import console
-from gate.core.files import write_atomic
-from gate.core.model import GateError
+from gate.core.files import read_bytes, write_atomic
+from gate.core.model import CheckResult, GateError, Report
 from gate.core.words import one_line, shorten
-from gate.repo.state import save_state, snapshot, state_folder
+from gate.repo.freshness import snapshot
 from gate.runner.process import Outcome, child_environment, run_command
-from gate.session import Session
 
 DEFAULT_TIMEOUT_SECONDS = 600
 KEPT_CHARACTERS = 256_000
@@ -24,28 +27,31 @@ _SECRET = re.compile(
 )
 
 
-def record_stage(session: Session) -> None:
+def record(inputs: Inputs) -> None:
+    # A job that runs one suite of a matrix leaves the rows to the job that asks for them.
+    if stage_of(inputs.options, inputs.config) < 3 or (inputs.options.suite and not inputs.options.stage):
+        return
     try:
-        task = gather_task(session)
+        task = gather_task(inputs)
     except GateError:
-        if session.options.run:  # the check meets the same error, and the other checks still get their turn
+        if inputs.options.run:  # the check meets the same error, and the other checks still get their turn
             return
         raise
-    _record_rows(session, task)
-    if session.config.section("stages").get("judge"):
-        _record_judge(session, task)
+    _record_rows(inputs, task)
+    if inputs.config.section("stages").get("judge"):
+        _record_judge(inputs.refreshed(), task)
 
 
-def _is_fresh(session: Session, name: str, definition: object) -> bool:
+def _is_fresh(inputs: Inputs, name: str, definition: object) -> bool:
     try:
-        states = recorded(session, name, definition)[0] if session.options.run else []
+        states = recorded(inputs.states, name, definition)[0] if inputs.options.run else []
     except GateError:
         return False
     return bool(states) and not any(state.body.get("judge", {}).get("exit_code") for state in states)
 
 
-def _timeout(session: Session) -> float:
-    return float(session.config.section("stages").get("timeout", DEFAULT_TIMEOUT_SECONDS))
+def _timeout(config: Config) -> float:
+    return float(config.section("stages").get("timeout", DEFAULT_TIMEOUT_SECONDS))
 
 
 def _kept(outcome: Outcome, limit: int = KEPT_CHARACTERS) -> dict[str, Any]:
@@ -58,46 +64,53 @@ def _kept(outcome: Outcome, limit: int = KEPT_CHARACTERS) -> dict[str, Any]:
     }
 
 
-def _record_rows(session: Session, task: Task) -> None:
+def _record_rows(inputs: Inputs, task: Task) -> None:
     commands = commands_of(task)
-    if not commands or _is_fresh(session, task.slug, rows_definition(session, task)):
+    if not commands or _is_fresh(inputs, task.slug, rows_definition(inputs.checkout, task)):
         return
-    allowed = session.config.section("stages").get("pass_env", ())
+    allowed = inputs.config.section("stages").get("pass_env", ())
     environment = {
         name: value for name, value in child_environment().items() if name in allowed or not _SECRET.search(name)
     }
-    before, rows = snapshot(session), {}
+    before, rows = snapshot(inputs.checkout), {}
     for number, command in enumerate(commands, 1):
         console.log(f"gate: {number}/{len(commands)} {shorten(one_line(command), 200)}")
         if unset := [name for name in free_variables(command) if name not in environment]:
             rows[command] = {**_kept(Outcome(0, "", "", False, 0)), "unset": unset}
             continue
         outcome = run_command(
-            command, project_folder(session), _timeout(session), env=environment, live=False, stderr_apart=True
+            command,
+            project_folder(inputs.checkout),
+            _timeout(inputs.config),
+            env=environment,
+            live=False,
+            stderr_apart=True,
         )
         rows[command] = _kept(outcome, min(KEPT_CHARACTERS, KEPT_IN_ALL // len(commands)))
-    session.look_again()
-    save_state(session, KIND, task.slug, rows_definition(session, task), before, {"rows": rows})
+    inputs.states.save(KIND, task.slug, rows_definition(inputs.checkout.refreshed(), task), before, {"rows": rows})
 
 
-def _record_judge(session: Session, task: Task) -> None:
-    shelf, name = shelf_of(session), f"judge {task.slug}"
-    rubric = resolve_rubric(session, shelf, task)
+def _record_judge(inputs: Inputs, task: Task) -> None:
+    store, name = evidence_files(inputs.checkout, inputs.reader), f"judge {task.slug}"
+    rubric = resolve_rubric(inputs.checkout, inputs.reader, store, task)
     if rubric is None or rubric.problem:
         return
-    definition, given = judge_definition(session, shelf, task, rubric), judge_input(shelf, task, rubric)
-    if _is_fresh(session, name, definition):
+    definition, given = (
+        judge_definition(inputs.checkout, inputs.config, store, task, rubric),
+        judge_input(store, task, rubric),
+    )
+    if _is_fresh(inputs, name, definition):
         return
-    before = snapshot(session)
+    before = snapshot(inputs.checkout)
     if given["artifacts"]:
         console.log(f"gate: judging {task.slug} by {rubric.path}")
         # The runner's variables say who produced the work, and lead to what they said about it.
         environment = {key: value for key, value in child_environment().items() if not key.startswith("GITHUB_")}
-        command = session.config.section("stages")["judge"]
+        command = inputs.config.section("stages")["judge"]
         outcome = run_command(
             command,
-            session.root,
-            _timeout(session),
+            inputs.checkout.root,
+            _timeout(inputs.config),
             env=environment,
             stdin=json.dumps(given),
             live=False,
@@ -105,5 +118,19 @@ def _record_judge(session: Session, task: Task) -> None:
         )
     else:
         outcome = Outcome(1, "", "without starting: no file that the handoff lists exists", False, 0)
-    write_atomic(state_folder(session, KIND, name) / "evaluation.md", outcome.stdout)
-    save_state(session, KIND, name, definition, before, {"judge": _kept(outcome)})
+    write_atomic(inputs.states.folder(KIND, name) / "evaluation.md", outcome.stdout)
+    inputs.states.save(KIND, name, definition, before, {"judge": _kept(outcome)})
+
+
+def write_back(report: Report, result: CheckResult, inputs: Inputs) -> None:
+    """Set the report's `gate3_verdict`, and change no other byte."""
+    if not result.payload or any(note.fault for note in report.notes):
+        return
+    wanted: WriteBack = result.payload
+    path = (inputs.checkout.root / wanted.report).resolve()
+    old = read_bytes(path, wanted.report)
+    if (new := with_verdict(old, wanted.verdict)) != old:
+        before = snapshot(inputs.checkout)
+        write_atomic(path, new)
+        # Recorded as Gate's own edit, it leaves test results and sign-offs fresh.
+        inputs.states.save(KIND, f"write-back {wanted.report}", None, before, {"gate3_verdict": wanted.verdict})

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gate.checks.tests.compare import Comparison
 from gate.checks.tests.formats.names import TestId
-from gate.core.model import NOTHING, Finding
+from gate.core.model import NOTHING, GateError
 
 
 class Place(NamedTuple):
@@ -20,14 +20,27 @@ class LabelFacts(NamedTuple):
     no_base: str = ""  # why there is nothing to compare with
     culprits: Mapping[TestId, Mapping[str, Any]] = {}
     stops_at_failure: bool = False  # its command does not go on after a failed test
+    unchecked_services: Sequence[str] = ()
+    untestable_commits: Sequence[str] = ()  # in the bisection
+
+
+class BaselineSource(NamedTuple):
+    origin: str = ""  # in words
+    artifact: str = ""  # its name, if one was looked for
+    commits_behind: int = 0
+    error: GateError | None = None  # why no artifact could be used
+    is_outage: bool = False
+    elsewhere: Sequence[tuple[str, str, str]] = ()  # a file, the commit that it was saved at, and the base
 
 
 class TestFacts(NamedTuple):
     labels: Sequence[LabelFacts] = ()
     policy: Mapping[str, Any] = NOTHING
     edited: frozenset[str] = frozenset()
+    edits_tests: bool = False
     base_known: bool = False
     regressions: frozenset[str] = frozenset()  # what earlier pushes broke; empty on other events
-    baseline_origin: str = ""
-    findings: Sequence[Finding] = ()  # met while gathering
+    baseline: BaselineSource = BaselineSource()
+    missing_labels: Sequence[str] = ()
+    errors: Sequence[GateError] = ()
     skip_reason: str | None = None

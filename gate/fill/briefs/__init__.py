@@ -6,18 +6,22 @@ from pathlib import Path
 from string import Template
 
 from gate.checks.criteria.judge import Feature
-from gate.checks.tests.gather.runs import commanded_suites
+from gate.checks.inputs import Inputs
+from gate.checks.tests.gather.suites import commanded_suites
 from gate.core import schema
 from gate.fill.tasks import Task
-from gate.session import Session
 
 ROLES = ("validator", "skeptic", "prober", "implementer")
 _FOLDER = Path(__file__).parent
 
 
 class Briefs:
-    def __init__(self, session: Session, feature: Feature) -> None:
-        self.session, self.origin = session, feature.origin
+    def __init__(self, inputs: Inputs, feature: Feature) -> None:
+        self.suites, self.files, self.origin = (
+            commanded_suites(inputs.options, inputs.config),
+            inputs.checkout.files,
+            feature.origin,
+        )
 
     def write(self, role: str, tasks: Sequence[Task]) -> str:
         items = [{key: value for key, value in task._asdict().items() if value} for task in tasks]
@@ -26,16 +30,14 @@ class Briefs:
             feature=self.origin.name,
             documents=_bullets(self.origin.documents),
             background=_bullets(list(self._background())),
-            commands=_bullets(
-                [f"{suite.command} (in {suite.working_dir})" for suite in commanded_suites(self.session)]
-            ),
+            commands=_bullets([f"{suite.command} (in {suite.working_dir})" for suite in self.suites]),
             items=json.dumps(items, indent=2, ensure_ascii=False),
             schema=json.dumps(schema.load(f"fill-{role}"), indent=1),
         )
 
     def _background(self) -> Iterator[str]:
         """The glossary and decision records, from the feature's folder upwards."""
-        files = sorted(self.session.files.paths)
+        files = sorted(self.files.paths)
         folders = [folder for document in self.origin.documents[:1] for folder in Path(document).parents] or [Path()]
         for folder in dict.fromkeys(place for above in folders for place in (above, above / "docs")):
             glossary, records = (folder / "CONTEXT.md").as_posix(), f"{(folder / 'adr').as_posix()}/"

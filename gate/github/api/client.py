@@ -21,7 +21,7 @@ from gate.github.api.replies import (
     UNAVAILABLE,
     Need,
     Reply,
-    SetbackError,
+    RetryableError,
     accept,
     graphql_data,
     parse,
@@ -116,12 +116,12 @@ class Client:
                 return
             try:
                 self._send("POST", self._url(path), need, body)
-            except SetbackError as setback:
-                in_doubt = in_doubt or setback.reached
-                if not (setback.reached and setback.timed_out):
+            except RetryableError as failure:
+                in_doubt = in_doubt or failure.reached
+                if not (failure.reached and failure.timed_out):
                     raise
                 if not exists():  # GitHub may still be working on it
-                    raise need.error(UNAVAILABLE, str(setback), TRY_AGAIN) from setback
+                    raise need.error(UNAVAILABLE, str(failure), TRY_AGAIN) from failure
 
         self._space_writes()
         self._persist(need, attempt)
@@ -142,15 +142,15 @@ class Client:
         while True:
             try:
                 return attempt()
-            except SetbackError as setback:
+            except RetryableError as failure:
                 pause = next(pauses, None)
-                hopeless = setback.wait > patience.longest_wait or (setback.timed_out and not patience.retries_timeouts)
+                hopeless = failure.wait > patience.longest_wait or (failure.timed_out and not patience.retries_timeouts)
                 if pause is None or hopeless:
-                    self._outage = str(setback)
-                    raise need.error(UNAVAILABLE, str(setback), TRY_AGAIN) from setback
-                if setback.wait > BRIEF.longest_wait:
-                    console.log(f"Waiting: {setback}")
-                self._sleep(max(pause, setback.wait))
+                    self._outage = str(failure)
+                    raise need.error(UNAVAILABLE, str(failure), TRY_AGAIN) from failure
+                if failure.wait > BRIEF.longest_wait:
+                    console.log(f"Waiting: {failure}")
+                self._sleep(max(pause, failure.wait))
 
     def _send(self, method: str, url: str, need: Need, body: object = None) -> Reply:
         if _origin(url) not in self._homes:
@@ -166,7 +166,7 @@ class Client:
             cause = f"no answer from {httpx.URL(url).host} ({str(error) or type(error).__name__})"
             unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             timed_out = isinstance(error, httpx.TimeoutException)
-            raise SetbackError(cause, reached=not unsent, timed_out=timed_out) from error
+            raise RetryableError(cause, reached=not unsent, timed_out=timed_out) from error
 
 
 def too_many(need: Need) -> GateError:

@@ -35,7 +35,7 @@ class Reply(NamedTuple):
     next_url: str = ""
 
 
-class SetbackError(Exception):
+class RetryableError(Exception):
     """A failure that may pass."""
 
     def __init__(self, cause: str, wait: float = 0, reached: bool = True, timed_out: bool = False) -> None:
@@ -55,7 +55,7 @@ def accept(reply: Reply, need: Need) -> Reply:
     if status == 429 or (status == 403 and limited):
         raise _rate_limit(headers)
     if status >= 500 or status == 408:
-        raise SetbackError(cause)
+        raise RetryableError(cause)
     if status == 401:
         raise need.error(REFUSED, cause, "Give a token that is valid for this host and has not expired.")
     if status in (403, 404):  # a private repository hides behind a 404
@@ -69,7 +69,7 @@ def parse(reply: Reply) -> Any:
     try:
         return json.loads(reply.content)
     except ValueError as error:
-        raise SetbackError("the reply is not JSON, or is cut short") from error
+        raise RetryableError("the reply is not JSON, or is cut short") from error
 
 
 def graphql_data(reply: Reply, need: Need) -> Any:
@@ -87,7 +87,7 @@ def graphql_data(reply: Reply, need: Need) -> Any:
         if kind in kinds:
             raise need.error(REFUSED if kind in _DENIALS else MISSING, f"GitHub said “{kinds[kind]}”")
     if errors or not document.get("data"):
-        raise SetbackError(f"GitHub's answer is incomplete ({next(iter(kinds.values()), 'no data')})")
+        raise RetryableError(f"GitHub's answer is incomplete ({next(iter(kinds.values()), 'no data')})")
     return document["data"]
 
 
@@ -98,11 +98,11 @@ def _words(content: bytes) -> str:
         return ""
 
 
-def _rate_limit(headers: Mapping[str, str]) -> SetbackError:
+def _rate_limit(headers: Mapping[str, str]) -> RetryableError:
     after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     wait: float = _SECONDARY_LIMIT_SECONDS
     if after.isdecimal():
         wait = int(after)
     elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         wait = max(0, int(reset) - time.time()) + 1
-    return SetbackError(f"the token's rate limit is used up for {wait:.0f} s", wait, reached=False)
+    return RetryableError(f"the token's rate limit is used up for {wait:.0f} s", wait, reached=False)

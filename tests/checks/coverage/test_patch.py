@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from gate.core.paths import matcher
+from gate.core.globs import gitignore_matcher
 from support.coverage_reports import check_coverage, cobertura, coveragepy, go_profile, istanbul_summary, lcov, source
 from support.project import pull_request
 
@@ -246,4 +246,4 @@ def test_a_broken_pattern_is_named(change, pattern):
 
 
 def test_a_pattern_may_start_with_a_dot_and_a_slash():
-    assert list(map(matcher(["./src/old/"]), ["src/old/a.py", "lib/src/old/a.py"])) == [True, False]
+    assert list(map(gitignore_matcher(["./src/old/"]), ["src/old/a.py", "lib/src/old/a.py"])) == [True, False]

@@ -1,9 +1,13 @@
 import pytest
 
-from gate.checks.coverage.formats.source_code import code_lines, generator_of
+from gate.checks.coverage.formats.marks import generator_of
 from gate.checks.coverage.scope import Scope, language_of, manifest_kind
+from gate.core.layout import Layout
+from gate.repo.syntax import read_source
 
-SCOPE = Scope(["web/package.json", "api/Api.csproj"], exclude=["legacy/"], include=["legacy/kept.py", "docs/tool.py"])
+SCOPE = Scope(
+    ["web/package.json", "api/Api.csproj"], Layout(), exclude=["legacy/"], include=["legacy/kept.py", "docs/tool.py"]
+)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +64,8 @@ def test_a_file_belongs_to_the_nearest_package_of_its_language():
     ],
 )
 def test_lines_of_code_in_a_file_that_no_report_measures(language, text, lines):
-    assert code_lines(text, language) == lines
+    endings = {"python": "py", "javascript": "tsx", "go": "go", "rust": "rs", "jvm": "java", "dotnet": "cs"}
+    assert read_source(f"a.{endings.get(language, 'x')}", text.encode()).code_lines() == lines
 
 
 def test_only_a_header_comment_marks_a_file_as_generated():

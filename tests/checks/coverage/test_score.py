@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.checks.coverage.classify import classify
-from gate.checks.coverage.facts import ChangedFile, CoverageFacts, Denominator, Measure, Patch, Policy, measure
+from gate.checks.coverage.facts import ChangedFile, CoverageFacts, CoveragePolicy, Denominator, Measure, Patch, measure
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.judge import judge
 from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
@@ -18,7 +18,7 @@ percentages = st.fractions(0, 100, max_denominator=100_000)
 
 def judged(levels, applicable=None, tier="public-facing"):
     measures = {name: Measure(Fraction(value)) for name, value in levels.items()}
-    return judge(CoverageFacts(Policy(tier, "option", levels=applicable), levels=measures))
+    return judge(CoverageFacts(CoveragePolicy(tier, "option", levels=applicable), levels=measures))
 
 
 @pytest.mark.parametrize(
@@ -92,15 +92,15 @@ def test_rounding_never_crosses_the_mark(percent, mark):
 @pytest.mark.parametrize(("measured", "sources", "verdict"), [(75, 100, "PASS"), (749, 1000, "BLOCK"), (0, 1, "BLOCK")])
 def test_three_quarters_of_the_files_must_be_measured(measured, sources, verdict):
     counts = [Denominator("go", 9, 9), Denominator("python", measured, sources)]
-    assert judge(CoverageFacts(Policy("internal"), levels=FULL, denominators=counts)).verdict == verdict
+    assert judge(CoverageFacts(CoveragePolicy("internal"), levels=FULL, denominators=counts)).verdict == verdict
 
 
 @pytest.mark.parametrize(("lines", "covered", "verdict"), [(1000, 700, "PASS"), (1000, 699, "BLOCK"), (1, 0, "BLOCK")])
 def test_one_line_decides_the_tier_and_the_patch(lines, covered, verdict):
     levels = {"": measure({"a.py": FileLines(lines, covered)})}
     patch = Patch([ChangedFile("a.py", range(1, covered + 1), range(covered + 1, lines + 1))])
-    assert judge(CoverageFacts(Policy("public-facing"), levels=levels)).verdict == verdict
-    assert judge(CoverageFacts(Policy(patch=Fraction(70)), levels=FULL, patch=patch)).verdict == verdict
+    assert judge(CoverageFacts(CoveragePolicy("public-facing"), levels=levels)).verdict == verdict
+    assert judge(CoverageFacts(CoveragePolicy(patch=Fraction(70)), levels=FULL, patch=patch)).verdict == verdict
     assert lines_needed(70, lines, covered) == (verdict == "BLOCK")
 
 
@@ -113,7 +113,7 @@ def test_a_figure_is_never_rounded_up_to_100_or_down_below_its_mark():
 def test_the_patch_blocks_exactly_below_its_minimum(counts, least):
     files = [ChangedFile(f"{n}.py", range(1, hit + 1), range(9, 9 + missed)) for n, (hit, missed) in enumerate(counts)]
     covered, lines = sum(hit for hit, _ in counts), sum(map(sum, counts))
-    result = judge(CoverageFacts(Policy(patch=Fraction(least)), levels=FULL, patch=Patch(files)))
+    result = judge(CoverageFacts(CoveragePolicy(patch=Fraction(least)), levels=FULL, patch=Patch(files)))
     assert result.verdict == ("SKIP" if not lines else "BLOCK" if 100 * covered < least * lines else "PASS")
 
 

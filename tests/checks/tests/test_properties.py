@@ -20,7 +20,7 @@ from gate.core.environment import Environment
 from gate.core.model import GateError
 from gate.core.options import Options
 from gate.publish import markup
-from gate.session import Session
+from gate.repo.workspace import open_workspace
 from support.reports import case, junit
 
 NOT_XML = re.compile("[\ufffe\uffff]")
@@ -71,7 +71,7 @@ def report_of(shards, base, missing=()):
                 (folder / file).write_text(junit(*(case(*record) for record in content)))
         environment = Environment(*[""] * len(Environment._fields))
         with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())):
-            pipeline.check(Session(Options(tests=tuple(files), baseline=("base.xml",)), environment, folder))
+            pipeline.check(Options(tests=tuple(files), baseline=("base.xml",)), open_workspace(environment, cwd=folder))
         return json.loads((folder / "gate-out/report.json").read_text()) | {"evidence": None}
 
 

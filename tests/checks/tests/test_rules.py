@@ -331,7 +331,7 @@ def test_a_report_older_than_the_change_is_stale_outside_ci(project):
     project.write({"head.xml": junit(test_a="pass"), "cart.py": "RATE = 2\n"})
     os.utime(project.path / "head.xml", (1, 1))
     run = project.check("--tests", "head.xml")
-    assert (run.verdict, run.report["reason"]) == ("ERROR", "head.xml: older than `cart.py`, which the change edits")
+    assert (run.verdict, run.report["reason"]) == ("ERROR", "head.xml: older than the last change to `cart.py`")
     assert project.check("--tests", "head.xml", env={"CI": "true"}).verdict == "PASS"
     project.write({"cart.py": ""})  # saved again, but not changed
     assert project.check("--tests", "head.xml").verdict == "PASS"

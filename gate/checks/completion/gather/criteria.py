@@ -9,10 +9,11 @@ from gate.checks.completion.formats.plans import Criterion, read_plan
 from gate.checks.completion.gather.root import AUDITS, OUTPUT, REVIEWS
 from gate.checks.completion.judge import NO_INDEX
 from gate.checks.evidence.citations import Citation, Evidence
-from gate.checks.evidence.files import Shelf, natural
-from gate.core import paths
+from gate.checks.evidence.files import EvidenceFiles, natural
+from gate.checks.inputs import Inputs
+from gate.core import globs, paths
 from gate.core.text import decode
-from gate.session import Session, expand
+from gate.repo.checkout import Checkout
 
 Verified = tuple[Criterion, Sequence[Evidence]]
 
@@ -26,65 +27,65 @@ _CRUCIBLE = (
 )  # fmt: skip
 
 
-def gather_criteria(session: Session, shelf: Shelf, root: Path) -> tuple[str, list[Verified]]:
+def gather_criteria(inputs: Inputs, store: EvidenceFiles, root: Path) -> tuple[str, list[Verified]]:
     """The file that defines the criteria, and the criteria."""
-    settings = session.config.section("completion")
-    source = session.config.path or ""
+    settings = inputs.config.section("completion")
+    source = inputs.config.path or ""
     if entries := settings.get("criteria"):
-        lines = _id_lines(session)
-        return source, [_configured(shelf, entry, lines.get(entry["id"], 1)) for entry in entries]
+        lines = _id_lines(inputs)
+        return source, [_configured(store, entry, lines.get(entry["id"], 1)) for entry in entries]
     if settings.get("from", "").lower() == "crucible":
-        return source, [_of_crucible(shelf, root, number) for number in range(1, len(_CRUCIBLE) + 1)]
-    if not (document := _document(session, shelf, root, settings.get("from"))):
+        return source, [_of_crucible(store, root, number) for number in range(1, len(_CRUCIBLE) + 1)]
+    if not (document := _document(inputs.checkout, store, root, settings.get("from"))):
         return "", []
-    page = shelf.page(document)
-    return page.name, [_verified(shelf, criterion) for criterion in read_plan(page)]
+    page = store.page(document)
+    return page.name, [_verified(store, criterion) for criterion in read_plan(page)]
 
 
-def _verified(shelf: Shelf, criterion: Criterion) -> Verified:
-    return criterion, [one for citation in criterion.citations for one in shelf.verify(citation)]
+def _verified(store: EvidenceFiles, criterion: Criterion) -> Verified:
+    return criterion, [one for citation in criterion.citations for one in store.verify(citation)]
 
 
-def _configured(shelf: Shelf, entry: Mapping[str, Any], line: int) -> Verified:
+def _configured(store: EvidenceFiles, entry: Mapping[str, Any], line: int) -> Verified:
     cited = entry.get("evidence", ())
     marked = [path for path in cited if paths.ending(path) in ("md", "markdown")] or cited
     rules = {"contains": entry.get("contains", ()), "min_bytes": entry.get("min_bytes", 0)}
     citations = [Citation(path, line, **(rules if path in marked else {})) for path in cited]
-    return _verified(shelf, Criterion(entry["id"], entry.get("text", ""), citations, line))
+    return _verified(store, Criterion(entry["id"], entry.get("text", ""), citations, line))
 
 
-def _id_lines(session: Session) -> dict[str, int]:
+def _id_lines(inputs: Inputs) -> dict[str, int]:
     """Where the checkout's config has each id. The criteria themselves may come from the base's."""
-    path = session.root / (session.config.path or "")
-    lines = decode(session.reader.read(path), "replace").split("\n") if path.is_file() else []
+    path = inputs.checkout.root / (inputs.config.path or "")
+    lines = decode(inputs.reader.read(path), "replace").split("\n") if path.is_file() else []
     found = ((number, re.search(r"\bid: *[\"']?([^\s,\"'}]+)", line)) for number, line in enumerate(lines, 1))
     return {match[1]: number for number, match in found if match}
 
 
-def _document(session: Session, shelf: Shelf, root: Path, named: str | None) -> Path | None:
+def _document(checkout: Checkout, store: EvidenceFiles, root: Path, named: str | None) -> Path | None:
     if named:
-        found = expand(named, root) or session.require(named, "plan or PRD")
+        found = globs.find_files(named, root) or checkout.require(named, "plan or PRD")
     else:
-        found = _named(shelf, root / "oracle-plan-reviews", "plan.md") or _named(shelf, root / "prd", "prd.md")
+        found = _named(store, root / "oracle-plan-reviews", "plan.md") or _named(store, root / "prd", "prd.md")
     return max(found, key=lambda path: natural(path.parent.as_posix() + "/ " + path.name), default=None)
 
 
-def _named(shelf: Shelf, folder: Path, name: str) -> list[Path]:
-    return [Path(file) for file in shelf.files(folder) if file.lower().endswith(f"/{name}")]
+def _named(store: EvidenceFiles, folder: Path, name: str) -> list[Path]:
+    return [Path(file) for file in store.files(folder) if file.lower().endswith(f"/{name}")]
 
 
-def _of_crucible(shelf: Shelf, root: Path, number: int) -> Verified:
+def _of_crucible(store: EvidenceFiles, root: Path, number: int) -> Verified:
     cited = _CRUCIBLE[number - 1]
     criterion = Criterion(f"MSC-{number}", "", [Citation((root / cited).as_posix())])
     if number == len(_CRUCIBLE):
-        return criterion, [Evidence(criterion.citations[0], shelf.name(criterion.citations[0].text))]
+        return criterion, [Evidence(criterion.citations[0], store.name(criterion.citations[0].text))]
     if cited:
-        return _verified(shelf, criterion)
+        return _verified(store, criterion)
     evidence = []
     for folder in sorted(path for path in root.rglob("*") if path.is_dir()):
         parts = folder.relative_to(root).parts
         if parts[0] != OUTPUT and not any(part.startswith(".") for part in parts):
             index = Citation((folder / "INDEX.md").as_posix())
-            absent = Evidence(index, shelf.name(folder.as_posix()), "missing-marker", NO_INDEX)
-            evidence += shelf.verify(index) if Path(index.text).exists() else [absent]
+            absent = Evidence(index, store.name(folder.as_posix()), "missing-marker", NO_INDEX)
+            evidence += store.verify(index) if Path(index.text).exists() else [absent]
     return criterion, evidence

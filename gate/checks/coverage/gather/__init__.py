@@ -3,85 +3,88 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from gate.checks.coverage import STATE_FOLDER, is_requested
 from gate.checks.coverage.facts import CoverageFacts, Measure, measure
 from gate.checks.coverage.formats import FORMATS
 from gate.checks.coverage.formats.lines import FileLines, added, by_path
-from gate.checks.coverage.gather.policy import STATE_FOLDER, dropped_reports, drops_every_report, gather_policy
+from gate.checks.coverage.gather.policy import drops_every_report, gather_policy, suite_changes
 from gate.checks.coverage.gather.reports import Reports, gather_reports, is_named, prefetch_reports
-from gate.checks.coverage.gather.scope import gather_scope, is_generated, source_text
+from gate.checks.coverage.gather.scope import gather_scope, is_generated
 from gate.checks.coverage.gather.sources import (
     gather_denominators,
     gather_expectation,
     gather_patch,
-    mapping_findings,
+    path_problems,
     source_diff,
 )
 from gate.checks.coverage.scope import Scope
-from gate.checks.registry import is_zero_config
+from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
+from gate.config import Config
 from gate.core.model import GateError
 from gate.core.words import some
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.syntax import source_text
 
 
-def prefetch(session: Session) -> None:
-    prefetch_reports(session)
+def prefetch(inputs: Inputs) -> None:
+    prefetch_reports(inputs)
 
 
-def gather(session: Session) -> CoverageFacts:
-    facts = CoverageFacts(enforced=not is_zero_config(session), findings=list(dropped_reports(session)))
+def gather(inputs: Inputs) -> CoverageFacts:
+    facts = suite_changes(inputs.policy)._replace(enforced=bool(inputs.options.only or is_requested(inputs)))
     try:
         if facts.enforced:
-            facts = facts._replace(policy=gather_policy(session))
-        return _with_coverage(session, facts)
+            facts = facts._replace(policy=gather_policy(inputs))
+        return _with_coverage(inputs, facts)
     except GateError as error:
         return _failed(facts, [error])
 
 
-def gather_line_coverage(session: Session) -> Mapping[str, FileLines] | None:
+def gather_line_coverage(inputs: Inputs) -> Mapping[str, FileLines] | None:
     """Line detail by repository path, for other checks. None unless every report could be read."""
     try:
-        reports = gather_reports(session)
+        reports = gather_reports(inputs)
     except GateError:
         return None
-    files = {path: lines for path, lines in _merged(session, reports).items() if lines.has_lines}
+    files = {path: lines for path, lines in _merged(inputs.checkout, inputs.config, reports).items() if lines.has_lines}
     return files if not reports.errors and any(lines.total for lines in files.values()) else None
 
 
 def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
-    return facts._replace(findings=[*facts.findings, *(error.finding("coverage") for error in errors)])
+    return facts._replace(errors=[*facts.errors, *errors])
 
 
-def _with_coverage(session: Session, facts: CoverageFacts) -> CoverageFacts:
-    if is_named(session) or not session.path(f"{STATE_FOLDER}/coverage.json").exists():
-        return _from_reports(session, facts)
+def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
+    if is_named(inputs.options, inputs.config) or not inputs.checkout.path(f"{STATE_FOLDER}/coverage.json").exists():
+        return _from_reports(inputs, facts)
     from gate.checks.coverage.gather.vibe_test import with_state
 
     try:
-        reported = _from_reports(session, facts)
+        reported = _from_reports(inputs, facts)
     except GateError as error:
         reported = _failed(facts, [error])
     try:
-        return with_state(session, reported if reported.levels else facts)
+        return with_state(inputs, reported if reported.levels else facts)
     except GateError:
-        if gather_reports(session).is_absent and not reported.skip_reason:
+        if gather_reports(inputs).is_absent and not reported.skip_reason:
             raise
         return reported
 
 
-def _from_reports(session: Session, facts: CoverageFacts) -> CoverageFacts:
+def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     with suppress(GateError):  # `gather_patch` meets the same error
-        source_diff(session)
-    reports = gather_reports(session)
-    if reports.is_absent and session.documentation_only:
+        source_diff(inputs.checkout, inputs.config)
+    reports = gather_reports(inputs)
+    if reports.is_absent and inputs.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")
     if reports.errors:
         return _failed(facts, reports.errors)
     if reports.mapped:
-        return _with_reports(session, facts, reports)
+        return _with_reports(inputs, facts, reports)
     if not facts.enforced:
         return facts._replace(skip_reason="not-enforced")
-    if drops_every_report(session):
+    if drops_every_report(inputs.policy):
         return facts._replace(skip_reason="coverage-dropped")
     fix = (
         "Have your tests write one before Gate runs, for example `pytest --cov --cov-report=xml`, "
@@ -90,34 +93,40 @@ def _from_reports(session: Session, facts: CoverageFacts) -> CoverageFacts:
     raise GateError("no-coverage", "no coverage report was named, and none was found", fix)
 
 
-def _with_reports(session: Session, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
-    files = _merged(session, reports)
-    total = measure(files | _ambiguous(reports, gather_scope(session)))
+def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
+    files = _merged(inputs.checkout, inputs.config, reports)
+    total = measure(files | _ambiguous(reports, gather_scope(inputs.checkout, inputs.config)))
     levels = {report.level for report in reports.mapped}
-    measures = {"": total} if levels == {""} else {level: _level(session, reports, level, files) for level in levels}
+    measures = (
+        {"": total}
+        if levels == {""}
+        else {level: _level(inputs.checkout, inputs.config, reports, level, files) for level in levels}
+    )
     for level, found in sorted(measures.items()):
         if not found.lines:
             name = next(report.name for report in reports.mapped if report.level == level)
             cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
             raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
-    is_expected = gather_expectation(session, files)
-    patch = gather_patch(session, files, is_expected, required=facts.policy.patch is not None)
+    is_expected = gather_expectation(inputs.checkout, inputs.config, files)
+    patch = gather_patch(inputs.checkout, inputs.config, files, is_expected, required=facts.policy.patch is not None)
     return facts._replace(
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
         levels=measures,
         total=total,
-        denominators=gather_denominators(session, files, is_expected),
+        denominators=gather_denominators(inputs.checkout, inputs.config, files, is_expected),
         patch=patch,
-        base_percent=_base_percent(session),
-        findings=[*facts.findings, *mapping_findings(session, reports, patch if facts.policy.patch else None)],
+        base_percent=_base_percent(inputs),
+        path_problems=list(path_problems(inputs.checkout, inputs.config, reports)),
     )
 
 
-def _merged(session: Session, reports: Reports) -> dict[str, FileLines]:
-    scope, files = gather_scope(session), by_path(pair for report in reports.mapped for pair in report.files)
+def _merged(checkout: Checkout, config: Config, reports: Reports) -> dict[str, FileLines]:
+    scope, files = gather_scope(checkout, config), by_path(pair for report in reports.mapped for pair in report.files)
     # Go's profiles include generated code, and its tools have no setting to leave it out.
     marked = {
-        path for path, one in files.items() if one.blocks and is_generated(session, path, source_text(session, path))
+        path
+        for path, one in files.items()
+        if one.blocks and is_generated(checkout, config, path, source_text(checkout.content(path)))
     }
     return {path: lines for path, lines in files.items() if scope.counts(path) and path not in marked}
 
@@ -131,18 +140,20 @@ def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
     return files
 
 
-def _level(session: Session, reports: Reports, level: str, everything: Mapping[str, FileLines]) -> Measure:
+def _level(
+    checkout: Checkout, config: Config, reports: Reports, level: str, everything: Mapping[str, FileLines]
+) -> Measure:
     """A level cannot look better by leaving out files that another level shows to exist."""
     own = reports._replace(mapped=[report for report in reports.mapped if report.level == level])
-    scope, files = gather_scope(session), _merged(session, own)
+    scope, files = gather_scope(checkout, config), _merged(checkout, config, own)
     units = {scope.unit(path) for path, lines in files.items() if lines.total}
     unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if scope.unit(path) in units}
     return measure(unseen | files | _ambiguous(own, scope))
 
 
-def _base_percent(session: Session) -> float | None:
+def _base_percent(inputs: Inputs) -> float | None:
     with suppress(GateError):  # the trend only informs; the tests check reports a bad baseline
-        baseline = gather_baseline(session)
+        baseline = gather_baseline(inputs)
         percent = baseline.coverage.get("line_percent") if baseline else None
         if isinstance(percent, int | float) and 0 <= percent <= 100:
             return percent

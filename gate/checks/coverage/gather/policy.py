@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from gate.checks.coverage.facts import Policy
-from gate.checks.coverage.gather.scope import home_of
-from gate.checks.coverage.judge.part import finding
+from gate.checks.coverage import STATE_FOLDER
+from gate.checks.coverage.facts import CoverageFacts, CoveragePolicy
 from gate.checks.coverage.scope import manifest_kind
 from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_TIER, THRESHOLDS, UNSUPPORTED, levels_of
+from gate.checks.inputs import Inputs
 from gate.config import Suite
+from gate.config.policy import Policy
 from gate.core.files import read_bytes
-from gate.core.model import Finding, GateError
+from gate.core.model import GateError
 from gate.core.options import choose
-from gate.session import Session
+from gate.repo.checkout import Checkout
 
-STATE_FOLDER = ".vibe-test/state"
 _MAX_MANIFESTS = 20
 
 
@@ -24,32 +24,32 @@ def spelled(name: str, raw: str, choices: Sequence[str]) -> str:
     return choose(name, re.sub(r"[ _]", "-", raw.strip()), choices)
 
 
-def gather_policy(session: Session) -> Policy:
-    options, section = session.options, session.config.section("coverage")
+def gather_policy(inputs: Inputs) -> CoveragePolicy:
+    options, section = inputs.options, inputs.config.section("coverage")
     tiers = {"option": options.tier and spelled("tier", options.tier, tuple(THRESHOLDS)), "config": section.get("tier")}
     app_types = {"option": _declared_type(options.app_type), "config": section.get("app_type")}
     patch = (
         _percent(options.patch) if options.patch else _percent(str(section["patch"])) if "patch" in section else None
     )
     modifiers = list(section.get("modifiers", ()))
-    has_audit = session.path(STATE_FOLDER).is_dir() or session.change.touches(audit_name(session))
+    audit_name, objections = inputs.checkout.name_of(inputs.checkout.path(f"{STATE_FOLDER}/audit.json")), list[str]()
+    has_audit = inputs.checkout.path(STATE_FOLDER).is_dir() or inputs.checkout.change.touches(audit_name)
     if has_audit and not (any(tiers.values()) and any(app_types.values())):
-        from gate.checks.coverage.gather.vibe_test import fresh_audit
+        from gate.checks.coverage.gather.audit import fresh_audit
 
-        if audit := fresh_audit(session):
+        audit, objections = fresh_audit(inputs.checkout, inputs.reader, audit_name)
+        if audit:
             tiers["audit"], app_types["audit"] = audit.tier, audit.app_type
             modifiers += audit.modifiers
     tiers["default"] = DEFAULT_TIER if patch is None else None
     tier_source, tier = next((pair for pair in tiers.items() if pair[1]), (None, None))
     type_source, app_type = next((pair for pair in app_types.items() if pair[1]), (None, None))
     levels = section.get("levels") or (levels_of(app_type, modifiers) if app_type else None)
-    if tier and not levels and (app_type := _classified(session)):
+    if tier and not levels and (app_type := _classified(inputs.checkout)):
         type_source = "classification"
-    return Policy(tier, tier_source, patch, app_type, type_source, levels)
-
-
-def audit_name(session: Session) -> str:
-    return session.name_of(session.path(f"{STATE_FOLDER}/audit.json"))
+    return CoveragePolicy(
+        tier, tier_source, patch, app_type, type_source, levels, [(audit_name, why) for why in objections]
+    )
 
 
 def _declared_type(raw: str) -> str:
@@ -66,47 +66,43 @@ def _percent(raw: str) -> Fraction:
     return Fraction(found[1])
 
 
-def _classified(session: Session) -> str | None:
+def _classified(checkout: Checkout) -> str | None:
     from gate.checks.coverage.classify import classify
 
-    here = home_of(session)
-    inside = (path.removeprefix(here) for path in session.files.paths if path.startswith(here))
+    here = checkout.prefix
+    inside = (path.removeprefix(here) for path in checkout.files.paths if path.startswith(here))
     shallow = frozenset(path for path in inside if path.count("/") < 3 or path.endswith("plugin.json"))
     names = sorted(filter(manifest_kind, shallow))
     manifests = {}
     for name in ([name for name in names if "/" not in name] or names)[:_MAX_MANIFESTS]:
         with suppress(GateError):  # the type only advises
-            manifests[name] = read_bytes(session.path(name), name)
+            manifests[name] = read_bytes(checkout.path(name), name)
     return classify(manifests, shallow)
 
 
-def _heirs(session: Session) -> Iterator[tuple[Suite, Suite]]:
+def _suites_with_coverage(policy: Policy) -> Iterator[tuple[Suite, Suite]]:
     """Each suite that had coverage at the base, with what it has become."""
-    now = {suite.name: suite for suite in session.config.suites}
-    for old in session.policy.base_suites:
-        if old.coverage and (new := now.get(session.policy.successors.get(old.name, old.name) or "")):
+    now = {suite.name: suite for suite in policy.config.suites}
+    for old in policy.base_suites:
+        if old.coverage and (new := now.get(policy.name_at_head(old.name) or "")):
             yield old, new
 
 
-def level_of(session: Session, suite: Suite) -> str:
+def level_of(policy: Policy, suite: Suite) -> str:
     """A level is policy, so the base's holds until a new one is merged."""
-    return next((old.level for old, new in _heirs(session) if new.name == suite.name), suite.level) or ""
+    return next((old.level for old, new in _suites_with_coverage(policy) if new.name == suite.name), suite.level) or ""
 
 
-def drops_every_report(session: Session) -> bool:
+def drops_every_report(policy: Policy) -> bool:
     """Such a change is blocked by `coverage-dropped` or `suite-removed`, which unlike an error can be overridden."""
-    had, has = (any(one.coverage for one in suites) for suites in (session.policy.base_suites, session.config.suites))
+    had, has = (any(one.coverage for one in suites) for suites in (policy.base_suites, policy.config.suites))
     return had and not has
 
 
-def dropped_reports(session: Session) -> Iterator[Finding]:
-    config = session.config.path
-    for old, new in _heirs(session):
-        if not new.coverage:
-            message = f"this change drops the coverage report of the suite `{old.name}`"
-            fix = "Restore it, or have a maintainer override if it is meant to go."
-            yield finding("coverage-dropped", "error", old.name, message, fix, file=config)
-        elif new.level != old.level:
-            message = f"this change alters the level of the suite `{old.name}`; the base's was applied"
-            fix = "Nothing to do: the new level applies once it is merged."
-            yield finding("policy-changed", "notice", old.name, message, fix, file=config)
+def suite_changes(policy: Policy) -> CoverageFacts:
+    pairs = list(_suites_with_coverage(policy))
+    return CoverageFacts(
+        config_path=policy.config.path,
+        dropped_suites=[old.name for old, new in pairs if not new.coverage],
+        relevelled_suites=[old.name for old, new in pairs if new.coverage and new.level != old.level],
+    )

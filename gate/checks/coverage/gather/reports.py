@@ -11,21 +11,19 @@ from gate.checks.coverage.formats import read_coverage, read_if_coverage
 from gate.checks.coverage.formats.lines import Coverage, FileLines, added
 from gate.checks.coverage.gather.policy import level_of, spelled
 from gate.checks.coverage.gather.scope import gather_scope
-from gate.checks.coverage.mapping import Setting, map_paths
+from gate.checks.coverage.mapping import PATH_FIX, Setting, ambiguity_error, map_paths
 from gate.checks.coverage.tiers import WEIGHTS
-from gate.config import Suite
+from gate.checks.inputs import Inputs
+from gate.config import Config, Suite
 from gate.core import paths
+from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
-from gate.core.options import split_label
+from gate.core.options import Options, split_label
 from gate.core.text import decode
-from gate.core.words import some
-from gate.session import Session, once
+from gate.repo.checkout import Checkout
+from gate.repo.freshness import require_fresh_report
 
-PATH_CURE = (
-    "Write the report inside the package that it measures, or map its paths with `coverage.paths` in gate.yml. "
-    "With coverage.py and several source folders, write LCOV or JSON, which name files in full."
-)
 _ABSENCE = ("no-match", "missing-state", "stale-state")
 _BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 
@@ -62,87 +60,89 @@ class Reports(NamedTuple):
         return all(error.code in _ABSENCE for error in self.errors) and bool(self.errors or not self.mapped)
 
 
-def _patterns(session: Session) -> Sequence[str]:
-    return session.options.coverage or session.config.section("coverage").get("reports", ())
+def _patterns(options: Options, config: Config) -> Sequence[str]:
+    return options.coverage or config.section("coverage").get("reports", ())
 
 
-def is_named(session: Session) -> bool:
-    return bool(_patterns(session)) or any(suite.coverage for suite in session.config.suites)
+def is_named(options: Options, config: Config) -> bool:
+    return bool(_patterns(options, config)) or any(suite.coverage for suite in config.suites)
 
 
-def prefetch_reports(session: Session) -> None:
-    for source in _sources(session)[0]:
-        session.reader.queue(read_if_coverage if source.discovered else read_coverage, [source.path])
+def prefetch_reports(inputs: Inputs) -> None:
+    for source in _sources(inputs)[0]:
+        inputs.reader.queue(read_if_coverage if source.discovered else read_coverage, [source.path])
 
 
-@once
-def _sources(session: Session) -> tuple[list[_Source], list[GateError]]:
-    if not is_named(session):
+@cached
+def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
+    if not is_named(inputs.options, inputs.config):
         from gate.checks.discovery import discover_reports
 
-        found = discover_reports(session).coverage
-        return [_Source(path, "", _folder_of(session, path), discovered=True) for path in found], []
+        found = discover_reports(inputs.checkout).coverage
+        return [_Source(path, "", _folder_of(inputs.checkout, path), discovered=True) for path in found], []
     sources, errors, replaced = [], [], set()
-    for label, glob in map(split_label, _patterns(session)):
+    for label, glob in map(split_label, _patterns(inputs.options, inputs.config)):
         level = label and spelled("level", label, tuple(WEIGHTS))
-        replaced |= {level} if session.options.coverage else set()
+        replaced |= {level} if inputs.options.coverage else set()
         try:
-            found = session.require(glob, "coverage report")
-            sources += [_Source(path, level, _folder_of(session, path)) for path in found]
+            found = inputs.checkout.require(glob, "coverage report")
+            sources += [_Source(path, level, _folder_of(inputs.checkout, path)) for path in found]
         except GateError as error:
             errors.append(error)
     # The option stands in for the suites of its level; with no level, for all of them.
-    suites = [suite for suite in session.config.suites if suite.coverage and level_of(session, suite) not in replaced]
+    suites = [
+        suite for suite in inputs.config.suites if suite.coverage and level_of(inputs.policy, suite) not in replaced
+    ]
     try:
-        sources += _suite_sources(session, suites) if suites and "" not in replaced else []
+        sources += _suite_sources(inputs, suites) if suites and "" not in replaced else []
     except GateError as error:
         errors.append(error)
     return list(dict.fromkeys(sources)), errors
 
 
-def _suite_sources(session: Session, suites: Sequence[Suite]) -> list[_Source]:
+def _suite_sources(inputs: Inputs, suites: Sequence[Suite]) -> list[_Source]:
     from gate.checks.tests.gather.recorded import suite_coverage
 
     sources = []
-    for one in (one for one in suite_coverage(session) if one.suite in suites):
-        home = _inside(session, session.path(one.suite.working_dir))
+    for one in (one for one in suite_coverage(inputs) if one.suite in suites):
+        home = _inside(inputs.checkout, inputs.checkout.path(one.suite.working_dir))
         folder = one.folder if not home or f"{one.folder}/".startswith(f"{home}/") else home
-        sources.append(_Source(one.path, level_of(session, one.suite), folder, one.recorded))
+        sources.append(_Source(one.path, level_of(inputs.policy, one.suite), folder, one.recorded))
     return sources
 
 
-def _folder_of(session: Session, report: Path) -> str:
-    return _inside(session, report.parent) or _inside(session, session.cwd)
+def _folder_of(checkout: Checkout, report: Path) -> str:
+    return _inside(checkout, report.parent) or _inside(checkout, checkout.cwd)
 
 
-def _inside(session: Session, folder: Path) -> str:
-    return "" if folder == session.root else session.repo_path(folder) or ""
+def _inside(checkout: Checkout, folder: Path) -> str:
+    return "" if folder == checkout.root else checkout.repo_path(folder) or ""
 
 
-@once
-def gather_reports(session: Session) -> Reports:
-    sources, missing = _sources(session)
+@cached
+def gather_reports(inputs: Inputs) -> Reports:
+    sources, missing = _sources(inputs)
     mapped, errors = [], list(missing)
     for source in sources:
         try:
-            if coverage := session.reader.parse(read_if_coverage if source.discovered else read_coverage, source.path):
+            if coverage := inputs.reader.parse(read_if_coverage if source.discovered else read_coverage, source.path):
                 if not source.recorded:
-                    session.vouch_for(source.path)
-                mapped.append(_mapped(session, source, coverage))
+                    require_fresh_report(inputs.checkout, source.path)
+                mapped.append(_mapped(inputs.checkout, inputs.config, source, coverage))
         except GateError as error:
             errors.append(error)
     return Reports(mapped, errors)
 
 
-def _mapped(session: Session, source: _Source, coverage: Coverage) -> Mapped:
-    name = session.name_of(source.path)
+def _mapped(checkout: Checkout, config: Config, source: _Source, coverage: Coverage) -> Mapped:
+    name = checkout.name_of(source.path)
     if not coverage.files:
         fix = "Check that the tests ran, and that the coverage tool was pointed at the source folders."
         raise GateError("empty-coverage", "the report lists no file", fix, name)
-    prefixes = _go_modules(session) if coverage.format == "go-coverprofile" else {}
-    prefixes |= session.config.section("coverage").get("paths", {})
-    packages = {folder for _, folder in gather_scope(session).packages}
-    setting = Setting(session.files, [session.root.as_posix()], prefixes, packages)
+    prefixes = _go_modules(checkout) if coverage.format == "go-coverprofile" else {}
+    prefixes |= config.section("coverage").get("paths", {})
+    packages = {folder for _, folder in gather_scope(checkout, config).packages}
+    setting = Setting(checkout.files, [checkout.root.as_posix()], prefixes, packages, checkout.layout)
     files: list[tuple[str, FileLines]] = []
     ambiguous, unmatched = [], []
     for reported, candidates in map_paths(coverage.files, coverage.roots, source.folder, setting).items():
@@ -156,12 +156,12 @@ def _mapped(session: Session, source: _Source, coverage: Coverage) -> Mapped:
         elif lines.total:
             unmatched.append(reported)
     if ambiguous and not files:
-        raise GateError("ambiguous-coverage-path", ambiguity(ambiguous[0]), PATH_CURE, name)
+        raise ambiguity_error(name, ambiguous[0].reported, ambiguous[0].candidates)
     if not files:
         cause = f"none of its paths, such as `{next(iter(coverage.files))}`, is a file of this repository"
-        raise GateError("unmatched-coverage", cause, f"Check that it is this project's report. {PATH_CURE}", name)
+        raise GateError("unmatched-coverage", cause, f"Check that it is this project's report. {PATH_FIX}", name)
     if coverage.format == "lcov":
-        files = [(path, lines) for path, lines in files if lines.total or _may_have_no_lines(session, path)]
+        files = [(path, lines) for path, lines in files if lines.total or _may_have_no_lines(checkout, path)]
     return Mapped(name, source.level, files, ambiguous, unmatched)
 
 
@@ -170,21 +170,17 @@ def _natural(path: str) -> list[int | str]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", path))]
 
 
-def _may_have_no_lines(session: Session, path: str) -> bool:
+def _may_have_no_lines(checkout: Checkout, path: str) -> bool:
     """A module of exports has no statement. But Bazel lists a file that no test loads without any of its lines."""
-    return paths.language(path) == "javascript" and session.files.paths.isdisjoint(_BAZEL)
+    return paths.language(path) == "javascript" and checkout.files.paths.isdisjoint(_BAZEL)
 
 
-def ambiguity(path: Ambiguous) -> str:
-    return f"`{path.reported}` could be any of {some([f'`{name}`' for name in path.candidates])}"
-
-
-def _go_modules(session: Session) -> dict[str, str]:
+def _go_modules(checkout: Checkout) -> dict[str, str]:
     """Each module's import path, with its folder."""
     modules = []
-    for path in session.files.by_name.get("go.mod", ()):
+    for path in checkout.files.by_name.get("go.mod", ()):
         with suppress(GateError):
-            text = decode(read_bytes(session.root / path, path), "replace")
+            text = decode(read_bytes(checkout.root / path, path), "replace")
             if found := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
                 modules.append((found[1], path.removesuffix("go.mod")))
     uses = Counter(module for module, _ in modules)

@@ -3,38 +3,39 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from gate.checks.coverage.facts import ChangedFile, Denominator, Patch
+from gate.checks.coverage.facts import ChangedFile, Denominator, Patch, PathProblems
 from gate.checks.coverage.formats.lines import FileLines
-from gate.checks.coverage.formats.source_code import code_lines, generator_of, split_lines, suppressing_lines
-from gate.checks.coverage.gather.reports import PATH_CURE, Reports, ambiguity
-from gate.checks.coverage.gather.scope import gather_scope, holds_code, is_generated, source_text
+from gate.checks.coverage.formats.marks import generator_of, suppressing_lines
+from gate.checks.coverage.gather.reports import Reports
+from gate.checks.coverage.gather.scope import gather_scope, holds_code, is_generated
 from gate.checks.coverage.judge.denominator import is_cherry_picked
-from gate.checks.coverage.judge.part import finding
-from gate.checks.coverage.scope import is_test, language_of, manifest_kind, package_of, unit_of
+from gate.checks.coverage.scope import language_of, manifest_kind, package_of, unit_of
+from gate.config import Config
 from gate.core import paths
-from gate.core.model import Finding, GateError
-from gate.core.words import some
+from gate.core.cache import cached
+from gate.core.model import GateError
 from gate.repo.changed_lines import changed_lines
-from gate.session import Session, once
+from gate.repo.checkout import Checkout
+from gate.repo.syntax import source_text
 
 Expectation = Callable[[str], bool]
 
 
-def gather_expectation(session: Session, files: Mapping[str, FileLines]) -> Expectation:
+def gather_expectation(checkout: Checkout, config: Config, files: Mapping[str, FileLines]) -> Expectation:
     """Whether the reports should hold a file: it is source, in a language and package that they measure."""
-    scope = gather_scope(session)
+    scope = gather_scope(checkout, config)
     units = {unit for unit in map(scope.unit, files) if unit[0]}
     # A change cannot take its code out of a measured package by putting a manifest beside it.
-    added = [path for path, status in session.change.status.items() if status in "AR" and manifest_kind(path)]
-    added += filter(manifest_kind, session.listing.untracked)
+    added = [path for path, status in checkout.change.status.items() if status in "AR" and manifest_kind(path)]
+    added += filter(manifest_kind, checkout.listing.untracked)
     settled = scope.packages - (set(map(package_of, added)) - units)
     return lambda path: (unit := unit_of(path, settled)) in units and scope.is_expected(path, unit[1])
 
 
 def gather_denominators(
-    session: Session, files: Mapping[str, FileLines], is_expected: Expectation
+    checkout: Checkout, config: Config, files: Mapping[str, FileLines], is_expected: Expectation
 ) -> list[Denominator]:
-    absent = filter(is_expected, sorted(session.files.paths.difference(files)))
+    absent = filter(is_expected, sorted(checkout.files.paths.difference(files)))
     omitted = [path for path in absent if not paths.is_by_product(path)]
     languages = [language_of(path) for path, lines in files.items() if lines.total]
     denominators = []
@@ -42,50 +43,50 @@ def gather_denominators(
         measured, missing = languages.count(language), [path for path in omitted if language_of(path) == language]
         # Only when it could change the verdict is each missing file read, to see whether it holds code.
         if is_cherry_picked(measured, measured + len(missing)):
-            missing = [path for path in missing if holds_code(session, path)]
+            missing = [path for path in missing if holds_code(checkout, config, path)]
         denominators.append(Denominator(language, measured, measured + len(missing), missing))
     return denominators
 
 
 def gather_patch(
-    session: Session, files: Mapping[str, FileLines], is_expected: Expectation, required: bool
+    checkout: Checkout, config: Config, files: Mapping[str, FileLines], is_expected: Expectation, required: bool
 ) -> Patch | None:
     """None when the changed lines cannot be judged, which is an error if `patch` is set."""
     try:
-        return _patch(session, files, is_expected)
+        return _patch(checkout, config, files, is_expected)
     except GateError as error:
         if required or error.code not in ("no-base", "no-line-data"):
             raise
         return None
 
 
-def _patch(session: Session, files: Mapping[str, FileLines], is_expected: Expectation) -> Patch:
-    scope, present = gather_scope(session), sorted(session.change.present)
+def _patch(checkout: Checkout, config: Config, files: Mapping[str, FileLines], is_expected: Expectation) -> Patch:
+    scope, present = gather_scope(checkout, config), sorted(checkout.change.present)
     counted = [path for path in present if path in files or is_expected(path)]
-    diff = source_diff(session) | _diff(session, [path for path in counted if not paths.language(path)])
+    diff = source_diff(checkout, config) | _diff(checkout, [path for path in counted if not paths.language(path)])
     _require_lines(files, counted)
-    judged = {path: _changed_file(session, path, files.get(path), diff) for path in counted}
-    rest = [path for path in present if not judged.get(path) and paths.language(path) and not is_test(path)]
+    judged = {path: _changed_file(checkout, config, path, files.get(path), diff) for path in counted}
+    rest = [path for path in present if not judged.get(path) and paths.language(path) and not scope.is_test(path)]
     unmeasured = {path for path in rest if path not in judged and scope.is_expected(path)}
     return Patch(
         list(filter(None, judged.values())), sorted(unmeasured), [path for path in rest if path not in unmeasured]
     )
 
 
-@once
-def source_diff(session: Session) -> dict[str, list[int]]:
+@cached
+def source_diff(checkout: Checkout, config: Config) -> dict[str, list[int]]:
     """The changed lines of source files. It needs no report, so git can work while those are parsed."""
-    scope = gather_scope(session)
-    return _diff(session, [path for path in session.change.present if paths.language(path) and scope.counts(path)])
+    scope = gather_scope(checkout, config)
+    return _diff(checkout, [path for path in checkout.change.present if paths.language(path) and scope.counts(path)])
 
 
-def _diff(session: Session, wanted: Collection[str]) -> dict[str, list[int]]:
-    start, end, change = session.commits.merge_base, session.commits.absent_head, session.change
-    if start is None or (end and not session.history.git.commit(end)):
+def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, list[int]]:
+    start, end, change = checkout.commits.merge_base, checkout.commits.absent_head, checkout.change
+    if start is None or (end and not checkout.history.git.commit(end)):
         cause = "`patch` is set, but there is no base to compare with"
         raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
     edited = [path for path in wanted if change.status[path] in "MR"]
-    return changed_lines(session.history.git, start, end, edited, change.renamed_from, change.is_staged)
+    return changed_lines(checkout.history.git, start, end, edited, change.renamed_from, change.is_staged)
 
 
 def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:
@@ -97,39 +98,32 @@ def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> 
 
 
 def _changed_file(
-    session: Session, path: str, lines: FileLines | None, diff: Mapping[str, list[int]]
+    checkout: Checkout, config: Config, path: str, lines: FileLines | None, diff: Mapping[str, list[int]]
 ) -> ChangedFile | None:
     """None for a generated file."""
-    text, language = source_text(session, path), paths.language(path)
+    text, language = source_text(checkout.content(path)), paths.language(path)
     generator = generator_of(text)
-    if generator is not None and is_generated(session, path, text):
+    if generator is not None and is_generated(checkout, config, path, text):
         return None
-    is_new = session.change.status[path] not in "MR"
-    edited = frozenset(range(1, len(split_lines(text)) + 1) if is_new else diff.get(path, ()))
+    is_new = checkout.change.status[path] not in "MR"
+    edited = frozenset(range(1, text.count("\n") + 2) if is_new else diff.get(path, ()))
     # V8 reports every line, and calls a comment between two functions covered.
     is_exact = lines and not lines.is_padded and not (language == "javascript" and lines.total >= text.count("\n"))
-    runnable = edited if is_exact else edited.intersection(code_lines(text, language))
+    runnable = edited if is_exact else edited.intersection(checkout.source(path).code_lines())
     covered = runnable.intersection(lines.covered_lines() if lines else ())
     missed = (runnable.intersection(lines.executable_lines()) if lines else runnable) - covered
-    is_doubted = generator is not None and not gather_scope(session).is_included(path)
+    is_doubted = generator is not None and not gather_scope(checkout, config).is_included(path)
     suppressions = [line for line in suppressing_lines(text) if line in edited]
     return ChangedFile(path, sorted(covered), sorted(missed), edited, lines is None, is_doubted, suppressions)
 
 
-def mapping_findings(session: Session, reports: Reports, enforced: Patch | None) -> Iterator[Finding]:
-    """Paths that mean no file, or several. One that may mean a file of an enforced patch is an error."""
-    scope = gather_scope(session)
-    patch = enforced or Patch()
-    at_stake = {file.path for file in patch.files if file.omitted and file.missed}.union(patch.unmeasured)
+def path_problems(checkout: Checkout, config: Config, reports: Reports) -> Iterator[PathProblems]:
+    scope = gather_scope(checkout, config)
     for report in reports.mapped:
-        for path in report.ambiguous:
-            fault = not at_stake.isdisjoint(path.candidates)
-            if any(map(scope.counts, path.candidates)):
-                unsure = GateError("ambiguous-coverage-path", ambiguity(path), PATH_CURE, report.name)
-                found = unsure.finding("coverage")
-                yield found if fault else found._replace(severity="warning", fault=False, cause=report.name)
+        ambiguous = {
+            path.reported: path.candidates for path in report.ambiguous if any(map(scope.counts, path.candidates))
+        }
         # A file that exists and is not the repository's is a build's output.
-        names = [paths.normalise(path) for path in report.unmatched]
-        if lost := [f"`{name}`" for name in names if scope.counts(name) and not os.path.lexists(session.path(name))]:
-            message = f"left out, because the repository has no such file: {some(lost)}"
-            yield finding("unmatched-coverage", "warning", report.name, message, PATH_CURE)
+        names = map(paths.normalise, report.unmatched)
+        lost = [name for name in names if scope.counts(name) and not os.path.lexists(checkout.path(name))]
+        yield PathProblems(report.name, ambiguous, lost)

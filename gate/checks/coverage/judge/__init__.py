@@ -2,6 +2,7 @@
 
 from gate.checks.coverage.facts import CoverageFacts
 from gate.checks.coverage.judge.denominator import judge_denominators
+from gate.checks.coverage.judge.evidence import evidence_findings
 from gate.checks.coverage.judge.figures import rounded, shown
 from gate.checks.coverage.judge.part import Part
 from gate.checks.coverage.judge.patch import judge_patch
@@ -31,7 +32,12 @@ def _unmeasured(facts: CoverageFacts) -> CheckResult:
     metrics = {"line_percent": None, "patch_percent": None, "score": None}
     policy = {"threshold": facts.policy.threshold, "tier": facts.policy.tier}
     return CheckResult(
-        "coverage", headline, facts.findings, skip_reason=facts.skip_reason, metrics=metrics | policy, payload=facts
+        "coverage",
+        headline,
+        list(evidence_findings(facts)),
+        skip_reason=facts.skip_reason,
+        metrics=metrics | policy,
+        payload=facts,
     )
 
 
@@ -39,7 +45,7 @@ def _judged(facts: CoverageFacts) -> CheckResult:
     policy, total, patch = facts.policy, _total(facts), judge_patch(facts.patch, facts.policy.patch)
     parts = (judge_tier(facts), total, patch, judge_denominators(facts.denominators))
     origins = {key: getattr(policy, key) for key in ("tier_source", "app_type", "app_type_source")}
-    findings = [*facts.findings, *(one for part in parts for one in part.findings)]
+    findings = [*evidence_findings(facts), *(one for part in parts for one in part.findings)]
     is_idle = policy.tier is None and not patch.metrics["patch_lines"] and not any(one.blocks for one in findings)
     return CheckResult(
         "coverage",

@@ -3,83 +3,87 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Origin, Outcome
-from gate.checks.criteria.gather.documents import document_origins, other_features
-from gate.checks.criteria.gather.issues import claims, issue_origins
+from gate.checks.criteria.formats.covers import parse_covers, unread_covers
+from gate.checks.criteria.gather.documents import deleted_documents, document_origins, other_features
+from gate.checks.criteria.gather.issues import issue_origins, pull_bodies
 from gate.checks.criteria.gather.sweep import gather_sweeps
 from gate.checks.criteria.judge.identity import entries
 from gate.checks.criteria.judge.linking import recorded_references
 from gate.checks.criteria.judge.references import readings
+from gate.checks.inputs import Inputs
 from gate.checks.tests.formats.results import WHOLE_SUITE, Results
 from gate.checks.tests.gather.places import locator
-from gate.checks.tests.gather.runs import commanded_suites, gather_test_runs, prefetch_tests
-from gate.core.model import Finding, GateError
-from gate.session import Session
+from gate.checks.tests.gather.runs import gather_test_runs, prefetch_tests
+from gate.checks.tests.gather.suites import commanded_suites
+from gate.config import Config
+from gate.config.policy import Policy
+from gate.core.model import GateError
+from gate.core.options import Options
+from gate.repo.checkout import Checkout
 
 _DEFAULT_SOURCES = ("issues",)
 
 
-def prefetch(session: Session) -> None:
-    prefetch_tests(session)
+def prefetch(inputs: Inputs) -> None:
+    prefetch_tests(inputs)
 
 
-def _wants_proof(session: Session) -> bool:
-    return session.options.prove or session.config.section("criteria").get("require") == "proven"
+def wants_proof(options: Options, config: Config) -> bool:
+    return options.prove or config.section("criteria").get("require") == "proven"
 
 
-def record(session: Session) -> None:
-    if _wants_proof(session) and not session.documentation_only:
-        from gate.checks.criteria.record import record_proofs
-
-        record_proofs(session)
-
-
-def gather(session: Session, for_fill: bool = False) -> CriteriaFacts:
-    facts = gather_links(session, for_fill)
+def gather(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
+    facts = gather_links(inputs, for_fill)
     if facts.skip_reason:
         return facts
-    for error in gather_test_runs(session).errors:
+    for error in gather_test_runs(inputs).errors:
         if error.code != "no-reports":
             raise GateError(error.code, f"no criterion can be judged without the tests: {error}", error.fix)
-    if (commanded_suites(session) or _wants_proof(session)) and not for_fill:
+    if (commanded_suites(inputs.options, inputs.config) or wants_proof(inputs.options, inputs.config)) and not for_fill:
         from gate.checks.criteria.gather.proofs import gather_proofs
 
-        facts = facts._replace(proofs=gather_proofs(session, required=_wants_proof(session)))
-    return facts._replace(sweeps=gather_sweeps(session, facts.origins))
+        facts = facts._replace(proofs=gather_proofs(inputs, required=wants_proof(inputs.options, inputs.config)))
+    return facts._replace(sweeps=gather_sweeps(inputs, facts.origins))
 
 
-def gather_links(session: Session, for_fill: bool = False) -> CriteriaFacts:
+def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
     """Enough to link criteria to whichever tests have run so far."""
-    settings = session.config.section("criteria")
-    sources = session.options.criteria or settings.get("from") or _DEFAULT_SOURCES
-    findings: list[Finding] = []
+    settings = inputs.config.section("criteria")
+    sources = inputs.options.criteria or settings.get("from") or _DEFAULT_SOURCES
     patterns = [source for source in sources if source.lower() != "issues"]
-    origins = document_origins(session, patterns, findings)
-    runs = gather_test_runs(session)
+    documents, runs = document_origins(inputs.checkout, inputs.reader, patterns), gather_test_runs(inputs)
+    facts = CriteriaFacts(documents, deleted_documents=deleted_documents(inputs.checkout, patterns))
     if runs.skip_reason and not for_fill:
-        return CriteriaFacts(findings=findings, skip_reason=runs.skip_reason)
-    issues = issue_origins(session, findings) if len(patterns) < len(sources) else []
-    if not (origins := [origin for origin in (*(issues or ()), *origins) if origin.stated]):
-        return CriteriaFacts(
-            findings=findings, skip_reason="no-bundle-prs" if issues is None else "no-acceptance-criteria"
-        )
-    claimed = claims(session, findings)
-    return CriteriaFacts(
-        origins,
+        return facts._replace(skip_reason=runs.skip_reason)
+    reads_issues = len(patterns) < len(sources)
+    issues = issue_origins(inputs.remote) if reads_issues else []
+    origins = [origin for origin in (*(issues or ()), *documents) if origin.stated]
+    blank = [origin for origin in issues or () if not origin.stated]
+    facts = facts._replace(origins=origins, blank_origins=blank, about_bundle=reads_issues)
+    if not origins:
+        return facts._replace(skip_reason="no-bundle-prs" if issues is None else "no-acceptance-criteria")
+    bodies = pull_bodies(inputs.checkout, inputs.remote)
+    claimed = [claim for body in bodies for claim in parse_covers(body)]
+    return facts._replace(
         require=settings.get("require", "test"),
-        groups=list(groups_of(session, runs.results) if runs.results else _unrun_groups(session)),
+        groups=list(
+            groups_of(inputs.checkout, inputs.config, runs.results)
+            if runs.results
+            else _unrun_groups(inputs.checkout, inputs.config)
+        ),
         results=runs.results,
-        suite_types=_suite_types(session),
+        suite_types=_suite_types(inputs.policy),
         claims=claimed,
-        defined=_defined(session, origins, [claim.test for claim in claimed]),
-        other_features=other_features(session, origins),
-        findings=findings,
+        defined=_defined(inputs.checkout, inputs.config, origins, [claim.test for claim in claimed]),
+        other_features=other_features(inputs.checkout, origins),
+        unread_claims=[line for body in bodies for line in unread_covers(body)],
     )
 
 
-def groups_of(session: Session, results: Mapping[str, Results]) -> Iterator[Group]:
-    finder = locator(session)
+def groups_of(checkout: Checkout, config: Config, results: Mapping[str, Results]) -> Iterator[Group]:
+    places = locator(checkout, config)
     for label, run in results.items():
-        folders = finder.folders(label)
+        folders = places.folders(label)
         failed: dict[str, list[str]] = {}
         for failure in run.failures:
             failed.setdefault(failure.group, []).append(failure.name)
@@ -91,28 +95,29 @@ def groups_of(session: Session, results: Mapping[str, Results]) -> Iterator[Grou
             }
             if not group:
                 names = {outcome: [name for name in each if name != WHOLE_SUITE] for outcome, each in names.items()}
-            yield Group(label, group, *finder.home(group, run.files.get(group, ""), folders), names)
+            yield Group(label, group, *places.home(group, run.files.get(group, ""), folders), names)
 
 
-def _unrun_groups(session: Session) -> Iterator[Group]:
+def _unrun_groups(checkout: Checkout, config: Config) -> Iterator[Group]:
     """With no results at all, the tests in the source can still show which links are sound."""
-    finder = locator(session)
-    return (Group("", file, file, file, {"unrun": list(finder.definitions(file))}) for file in finder.test_files)
+    places = locator(checkout, config)
+    return (Group("", file, file, file, {"unrun": list(places.definitions(file))}) for file in places.test_files)
 
 
-def _suite_types(session: Session) -> dict[str, Sequence[str]]:
+def _suite_types(policy: Policy) -> dict[str, Sequence[str]]:
     """The base's word wins: a change cannot declare that a suite covers its criteria."""
-    policy = session.policy
-    types: dict[str, Sequence[str]] = {suite.name: suite.type for suite in session.config.suites}
-    return types | {policy.successors.get(suite.name, suite.name) or "": suite.type for suite in policy.base_suites}
+    types: dict[str, Sequence[str]] = {suite.name: suite.type for suite in policy.config.suites}
+    return types | {policy.name_at_head(suite.name) or "": suite.type for suite in policy.base_suites}
 
 
-def _defined(session: Session, origins: Sequence[Origin], claimed: Sequence[str]) -> dict[str, object]:
+def _defined(
+    checkout: Checkout, config: Config, origins: Sequence[Origin], claimed: Sequence[str]
+) -> dict[str, object]:
     written = [one for origin in origins for stated in origin.stated for one in stated.criterion.tests]
     recorded = [one for origin in origins for entry in entries(origin.history) for one in recorded_references(entry)]
     files = {readings(one)[0].file for one in (*written, *recorded, *claimed)}
-    resolved = {file: session.files.resolve(file) for file in files if file and not file.endswith(".py")}
+    resolved = {file: checkout.files.resolve(file) for file in files if file and not file.endswith(".py")}
     # A bare title may be in any test file.
     if any(" " in one and not readings(one)[0].file for one in (*written, *recorded, *claimed)):
-        resolved |= {file: file for file in locator(session).test_files if not file.endswith(".py")}
-    return {file: locator(session).definitions(path) for file, path in resolved.items() if path}
+        resolved |= {file: file for file in locator(checkout, config).test_files if not file.endswith(".py")}
+    return {file: locator(checkout, config).definitions(path) for file, path in resolved.items() if path}

@@ -3,42 +3,45 @@
 from typing import Any
 
 from gate.checks.criteria.facts import Proof
+from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.recorded import definition, read_attempts
-from gate.checks.tests.gather.runs import commanded_suites
+from gate.checks.tests.gather.suites import commanded_suites
 from gate.config import Suite
 from gate.core.model import GateError
-from gate.repo.state import fresh_states
-from gate.session import Session
+from gate.repo.checkout import Checkout
 
 
-def proof_definition(session: Session, suite: Suite) -> dict[str, Any]:
-    return {**definition(suite), "base": None if session.commits.absent_head else session.commits.merge_base}
+def proof_definition(checkout: Checkout, suite: Suite) -> dict[str, Any]:
+    return {
+        **definition(suite),
+        "base": None if checkout.commits.absent_head else checkout.commits.merge_base,
+    }
 
 
-def require_provable(session: Session) -> None:
-    if not commanded_suites(session):
+def require_provable(inputs: Inputs) -> None:
+    if not commanded_suites(inputs.options, inputs.config):
         fix = "Add a suite with a `command` to gate.yml: Gate has to run the tests itself."
         raise GateError("bad-option", "proving needs a suite that Gate can run", fix)
-    if not session.commits.merge_base:
+    if not inputs.checkout.commits.merge_base:
         raise GateError("unknown-base", "proving needs a base, and none is known", "Name one with `--base`.")
 
 
-def read_proof(session: Session, suite: Suite) -> Proof:
-    state = fresh_states(session, "proof", suite.name, proof_definition(session, suite), "gate run --prove")[0]
+def read_proof(inputs: Inputs, suite: Suite) -> Proof:
+    state = inputs.states.fresh("proof", suite.name, proof_definition(inputs.checkout, suite), "gate run --prove")[0]
     body = state.body
-    results = read_attempts(session, suite, state, body["attempts"]) if body["attempts"] else None
+    results = read_attempts(inputs, suite, state, body["attempts"]) if body["attempts"] else None
     targets, edited = (frozenset((group, name) for group, name in body[key]) for key in ("targets", "edited"))
     return Proof(targets, edited, results, body["doubt"])
 
 
-def gather_proofs(session: Session, required: bool) -> dict[str, Proof]:
+def gather_proofs(inputs: Inputs, required: bool) -> dict[str, Proof]:
     """Fresh proofs count whether or not they were asked for."""
     if required:
-        require_provable(session)
+        require_provable(inputs)
     proofs = {}
-    for suite in commanded_suites(session):
+    for suite in commanded_suites(inputs.options, inputs.config):
         try:
-            proofs[suite.name] = read_proof(session, suite)
+            proofs[suite.name] = read_proof(inputs, suite)
         except GateError:
             if required:
                 raise

@@ -9,12 +9,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gate.checks.criteria.facts import Function, Origin, Sweep
-from gate.core import paths
-from gate.core.files import read_bytes
+from gate.checks.inputs import Inputs
+from gate.config import Config
+from gate.core import globs, paths
 from gate.core.model import GateError
-from gate.core.text import decode
-from gate.repo.definitions import functions
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.syntax.source import Source
 
 if TYPE_CHECKING:
     from gate.checks.coverage.formats.lines import FileLines
@@ -24,56 +24,62 @@ _GENERATED = re.compile(r"(?i)@generated|code generated|do not edit|auto-?genera
 _THIN_LINES = 25
 
 
-def gather_sweeps(session: Session, origins: Sequence[Origin]) -> dict[str, Sweep]:
-    scoped = [(origin, scope) for origin in origins if origin.documents and (scope := scope_of(session, origin))]
+def gather_sweeps(inputs: Inputs, origins: Sequence[Origin]) -> dict[str, Sweep]:
+    scoped = [
+        (origin, scope)
+        for origin in origins
+        if origin.documents and (scope := scope_of(inputs.checkout, inputs.config, origin))
+    ]
     if not scoped:
         return {}
     from gate.checks.coverage.gather import gather_line_coverage
 
     with suppress(GateError):
-        measured = gather_line_coverage(session) or {}
-        sweeps = {origin.history_path: _sweep(session, scope, measured) for origin, scope in scoped}
+        measured = gather_line_coverage(inputs) or {}
+        sweeps = {origin.history_path: _sweep(inputs.checkout, scope, measured) for origin, scope in scoped}
         return {path: sweep for path, sweep in sweeps.items() if sweep.lines}
     return {}
 
 
-def scope_of(session: Session, origin: Origin) -> list[str]:
+def scope_of(checkout: Checkout, config: Config, origin: Origin) -> list[str]:
     """From the config, else the source files and folders that the documents cite."""
-    if configured := session.config.section("criteria").get("scope", {}).get(origin.name):
+    if configured := config.section("criteria").get("scope", {}).get(origin.name):
         return list(configured)
     cited = {re.sub(r"(?:::.*|:[\d-]+|/\.\.\.|/\*+)$", "", span).strip("/").removeprefix("./") for span in origin.cited}
-    files = {session.files.resolve(path) for path in cited if paths.language(path)}
-    folders = {path for path in cited if "/" in path and ".." not in path and _is_folder(session, path)}
+    files = {checkout.files.resolve(path) for path in cited if paths.language(path)}
+    folders = {path for path in cited if "/" in path and ".." not in path and _is_folder(checkout, path)}
     return sorted(
-        path for path in (*files, *folders) if path and not paths.is_test(path) and not paths.is_test(f"{path}/")
+        path
+        for path in (*files, *folders)
+        if path and not checkout.layout.is_test(path) and not checkout.layout.is_test(f"{path}/")
     )
 
 
-def _is_folder(session: Session, path: str) -> bool:
-    return len(path) < 200 and "\0" not in path and (session.root / path).is_dir()
+def _is_folder(checkout: Checkout, path: str) -> bool:
+    return len(path) < 200 and "\0" not in path and (checkout.root / path).is_dir()
 
 
-def _sweep(session: Session, scope: Sequence[str], measured: Mapping[str, "FileLines"]) -> Sweep:
-    in_scope = paths.matcher([pattern if "*" in pattern else f"/{pattern.lstrip('/')}" for pattern in scope])
+def _sweep(checkout: Checkout, scope: Sequence[str], measured: Mapping[str, "FileLines"]) -> Sweep:
+    in_scope = globs.gitignore_matcher([pattern if "*" in pattern else f"/{pattern.lstrip('/')}" for pattern in scope])
     total = covered = 0
     found: list[Function] = []
     left_out = []
-    for path in sorted(path for path in measured if in_scope(path) and not paths.is_test(path)):
-        text = decode(read_bytes(session.root / path, path), "replace")
+    for path in sorted(path for path in measured if in_scope(path) and not checkout.layout.is_test(path)):
+        source = checkout.source(path)
         executable, hit = list(measured[path].executable_lines()), set(measured[path].covered_lines())
         is_thin = _ENTRY_POINT.search(path) and len(executable) <= _THIN_LINES
-        if is_thin or paths.is_third_party(path) or _GENERATED.search(text[:500]):
+        if is_thin or paths.is_third_party(path) or _GENERATED.search(source.text[:500]):
             left_out.append(path)
             continue
         total, covered = total + len(executable), covered + len(hit)
-        found += _functions(path, text, executable, hit)
+        found += _functions(path, source, executable, hit)
     return Sweep(scope, total, covered, found, left_out)
 
 
-def _functions(path: str, text: str, executable: Sequence[int], hit: set[int]) -> Iterator[Function]:
+def _functions(path: str, source: Source, executable: Sequence[int], hit: set[int]) -> Iterator[Function]:
     owner = dict.fromkeys(executable, f"{path}#{posixpath.basename(path)}")
     seen = Counter[str]()
-    for span in functions(text):  # an inner function comes later, and takes its lines from the outer one
+    for span in source.functions():  # an inner function comes later, and takes its lines from the outer one
         seen[span.name] += 1
         key = f"{path}#{span.name}" + (f"~{seen[span.name]}" if seen[span.name] > 1 else "")
         owner |= dict.fromkeys(

@@ -9,6 +9,7 @@ from gate.checks.criteria.judge.decide import COVERED, decide
 from gate.checks.criteria.judge.findings import item_findings, label, origin_findings, project_language, stray_finding
 from gate.checks.criteria.judge.identity import identify
 from gate.checks.criteria.judge.linking import Stray, link
+from gate.checks.criteria.judge.sources import source_findings
 from gate.checks.criteria.judge.wording import suggest_tests
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, some
@@ -56,12 +57,11 @@ def trace(facts: CriteriaFacts) -> tuple[list[Feature], list[Stray]]:
 
 def judge(facts: CriteriaFacts) -> CheckResult:
     if facts.skip_reason:
-        return CheckResult(
-            "criteria", _SKIPS[facts.skip_reason], facts.findings, skip_reason=facts.skip_reason, extra={"items": []}
-        )
+        result = CheckResult("criteria", _SKIPS[facts.skip_reason], list(source_findings(facts)), extra={"items": []})
+        return result._replace(skip_reason=facts.skip_reason, about_bundle=facts.about_bundle)
     features, strays = trace(facts)
     items, style = [item for feature in features for item in feature.items], project_language(facts)
-    findings = [*facts.findings, *(one for item in items for one in item_findings(item, facts, style))]
+    findings = [*source_findings(facts), *(one for item in items for one in item_findings(item, facts, style))]
     findings += [one for feature in features for one in origin_findings(feature.origin, feature.items)]
     findings += map(stray_finding, strays)
     blocking = {finding.subject: finding for finding in findings if finding.blocks}
@@ -75,6 +75,7 @@ def judge(facts: CriteriaFacts) -> CheckResult:
         metrics=metrics,
         tables=_matrix(features, blocking),
         extra={"require": facts.require, "items": [_as_json(item, blocking.get(label(item))) for item in items]},
+        about_bundle=facts.about_bundle,
         payload=features,
     )
 

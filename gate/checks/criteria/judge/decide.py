@@ -7,7 +7,7 @@ from gate.checks.criteria.facts import CriteriaFacts, Item, LinkedTest
 from gate.checks.criteria.formats.review_history import decision_of, status_of
 from gate.checks.criteria.judge.identity import entries, same_text, tokens
 from gate.checks.criteria.judge.linking import Links
-from gate.checks.criteria.judge.proof import bite
+from gate.checks.criteria.judge.proof import result_on_base
 from gate.checks.criteria.judge.wording import TYPES, inferred_type, vague_phrase
 from gate.core.words import some
 
@@ -76,14 +76,14 @@ def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
 
 
 def _graded(item: Item, passed: Sequence[LinkedTest], facts: CriteriaFacts) -> Item:
-    bites = {bite(test, facts.proofs): test for test in passed} if facts.proofs else {}
-    if "bites" in bites:
+    on_base = {result_on_base(test, facts.proofs): test for test in passed} if facts.proofs else {}
+    if "fails" in on_base:
         return item._replace(grade="proven")
-    if "does-not-build" in bites:
-        note = f"`{bites['does-not-build'].subject}` is red on the base only through an import or build error"
+    if "does-not-build" in on_base:
+        note = f"`{on_base['does-not-build'].subject}` is red on the base only through an import or build error"
         return item._replace(grade="proven", note=note, problem="weak-proof")
-    if "toothless" in bites:
-        note = f"`{bites['toothless'].subject}` passes on the base's code too"
+    if "passes" in on_base:
+        note = f"`{on_base['passes'].subject}` passes on the base's code too"
         return item._replace(note=note, problem="test-proves-nothing")
     if _was_proven_at_base(item):
         return item._replace(grade="proven", note="proven by an earlier change")

@@ -7,7 +7,7 @@ from typing import Literal
 from gate.checks.criteria.facts import LinkedTest, Proof
 from gate.checks.tests.formats.results import Failure
 
-Bite = Literal["bites", "does-not-build", "toothless", "unknown"]
+ProofResult = Literal["fails", "does-not-build", "passes", "unknown"]
 
 _BUILD_ERROR = re.compile(
     r"NameError|ReferenceError|"
@@ -20,18 +20,18 @@ _BUILD_ERROR = re.compile(
 _SURROUNDINGS = re.compile(r"FileNotFoundError|ENOENT|[Nn]o such file|failed on setup")
 
 
-def bite(test: LinkedTest, proofs: Mapping[str, Proof]) -> Bite:
+def result_on_base(test: LinkedTest, proofs: Mapping[str, Proof]) -> ProofResult:
     proof = proofs.get(test.label)
     if not (proof and proof.results and test.id in proof.targets):
         return "unknown"
     group, name = test.id
     if name in proof.results.passed.of(group):
-        return "toothless" if test.id in proof.edited and not proof.doubt else "unknown"
+        return "passes" if test.id in proof.edited and not proof.doubt else "unknown"
     for failure in proof.results.failures:
         if failure.id == test.id:
             if _BUILD_ERROR.search(failure.message):
                 return "does-not-build"
-            return "unknown" if _SURROUNDINGS.search(failure.message) else "bites"
+            return "unknown" if _SURROUNDINGS.search(failure.message) else "fails"
     crashes = (one for one in proof.results.failures if one.crash and _concerns(one, group))
     return "does-not-build" if any(_BUILD_ERROR.search(one.detail) for one in crashes) else "unknown"
 

@@ -4,14 +4,14 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gate.checks.criteria.facts import Group
+from gate.core import globs
 from gate.core.paths import language
-from gate.repo.definitions import titles
+from gate.repo.syntax.source import titles
 
 _FILE_FIRST = re.compile(r"(\S+\.\w{1,6})(?:::?| > |#)(.+)")
 _CLASS_FIRST = re.compile(r"([\w.$/+-]+)(?:::|[.#])(\w+(?:[\[(].*)?)")
@@ -66,14 +66,6 @@ def _candidates(names: Iterable[str], starts: Collection[str]) -> list[str]:
     ]
 
 
-def _is_glob(text: str) -> bool:
-    return "*" in text or "?" in text
-
-
-def _matches(text: str, pattern: str) -> bool:
-    return fnmatchcase(text, pattern.replace("[", "[[]")) if _is_glob(pattern) else text == pattern
-
-
 class References:
     def __init__(
         self, groups: Sequence[Group], references: Iterable[str], defined: Mapping[str, Collection[str]]
@@ -98,20 +90,20 @@ class References:
             named = [found for name in _wanted(reading.name) for found in self.by_name.get(name, ())]
             if exact := [found for found in named if self._belongs(found, reading)]:
                 homes = {(group.prefix, _stem(name)) for group, name in exact}
-                return exact, len(homes) > 1 and not _is_glob(reading.file)
-            if _is_glob(reading.name) and (globbed := list(self._globbed(reading))):
+                return exact, len(homes) > 1 and not globs.is_glob(reading.file)
+            if globs.is_glob(reading.name) and (globbed := list(self._globbed(reading))):
                 return globbed, False
         return [], False
 
     def _globbed(self, reading: Reading) -> Iterator[Found]:
-        if reading.file and not _is_glob(reading.file):
+        if reading.file and not globs.is_glob(reading.file):
             groups = [*self._by_file_name.get(posixpath.basename(reading.file), ()), *self._by_file_name.get("", ())]
             pool: Iterable[Found] = (found for group in groups for found in _members(group))
         else:
             start = re.split(r"[*?]", reading.name, maxsplit=1)[0]
             onwards = (self._sorted[at] for at in range(bisect_left(self._sorted, start, key=_name), len(self._sorted)))
             pool = takewhile(lambda found: found[1].startswith(start), onwards)
-        named = (found for found in pool if any(_matches(one, reading.name) for one in _spellings(found[1])))
+        named = (found for found in pool if any(globs.matches_name(one, reading.name) for one in _spellings(found[1])))
         return (found for found in named if self._belongs(found, reading))
 
     @cached_property
@@ -134,7 +126,9 @@ class References:
 
     def _is_in(self, group: Group, name: str, file: str) -> bool:
         if home := group.file or (group.name if language(group.name) else None):
-            return _matches(home, file) or _matches(f"/{home}"[-len(file) - 1 :], f"/{file}")
+            if globs.is_glob(file):
+                return globs.matcher(f"**/{globs.literal_brackets(file)}")(home.lstrip("/"))
+            return f"/{home}".endswith(f"/{file}")
         module = posixpath.splitext(file)[0].replace("/", ".")
         if f".{module}." in f".{group.name}." or f".{module}".endswith(f".{group.name.partition('$')[0]}"):
             return True

@@ -1,103 +1,117 @@
 """Facts for the stage gates."""
 
 from gate.checks.criteria.formats import extract_criteria
-from gate.checks.evidence.files import Shelf
+from gate.checks.evidence.files import EvidenceFiles
+from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Acceptance, Run, StageFacts, Work
 from gate.checks.stages.gather import cited
 from gate.checks.stages.gather.changes import gather_risks, spans, standing
 from gate.checks.stages.gather.records import NO_TASK, commands_of, gather_attestations, recorded, rows_definition
 from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
-from gate.checks.stages.gather.task import Task, gather_task, papers, project_folder, requested_task, shelf_of, stage_of
+from gate.checks.stages.gather.task import (
+    Task,
+    evidence_files,
+    gather_task,
+    papers,
+    project_folder,
+    requested_task,
+    stage_of,
+)
 from gate.checks.stages.judge.attestations import PHRASE
-from gate.session import Session
+from gate.github.remote import Remote
+from gate.repo.checkout import Checkout
 
 _TOOLCHAIN = ("package.json", "tsconfig.json", "pyproject.toml")
 
 
-def record(session: Session) -> None:
-    # A job that runs one suite of a matrix leaves the rows to the job that asks for them.
-    if stage_of(session) >= 3 and (session.options.stage or not session.options.suite):
-        from gate.checks.stages.record import record_stage
-
-        record_stage(session)
-
-
-def chosen_task(session: Session, stage: int) -> Task | None:
+def chosen_task(inputs: Inputs, stage: int) -> Task | None:
     """Gate 1 comes before there is a handoff."""
-    if stage == 1 and not requested_task(session) and not any(paper.active for paper in papers(session, "handoff")):
+    if (
+        stage == 1
+        and not requested_task(inputs.options, inputs.config)
+        and not any(paper.active for paper in papers(inputs.checkout, inputs.reader, "handoff"))
+    ):
         return None
-    return gather_task(session)
+    return gather_task(inputs)
 
 
-def gather(session: Session) -> StageFacts:
-    stage = stage_of(session)
-    task = chosen_task(session, stage)
-    facts = StageFacts(stage, task.slug if task else NO_TASK, in_ci=session.environment.ci)
+def gather(inputs: Inputs) -> StageFacts:
+    stage = stage_of(inputs.options, inputs.config)
+    task = chosen_task(inputs, stage)
+    facts = StageFacts(stage, task.slug if task else NO_TASK, in_ci=inputs.checkout.environment.ci)
     if task:
         criteria = extract_criteria(task.page.document).criteria if stage in (1, 4) else ()
         facts = facts._replace(handoff=task.handoff, criteria=[criterion.text for criterion in criteria])
     if task and stage >= 3:
-        shelf = shelf_of(session)
-        acceptance = _acceptance(session, shelf, task) if stage == 4 else Acceptance()
-        work = _work(session, shelf, task, acceptance)
+        store = evidence_files(inputs.checkout, inputs.reader)
+        acceptance = _acceptance(inputs.checkout, store, task) if stage == 4 else Acceptance()
+        work = _work(inputs, store, task, acceptance)
         facts = facts._replace(
-            report=task.report, report_name=session.name_of(task.report_path), work=work, acceptance=acceptance
+            report=task.report, report_name=inputs.checkout.name_of(task.report_path), work=work, acceptance=acceptance
         )
     if stage == 2:
         return facts
-    attestations, rejected, unread = gather_attestations(session, task)
+    attestations, rejected, unread = gather_attestations(inputs, task)
     facts = facts._replace(signoffs_unread=unread)
-    return facts._replace(attestations=attestations, rejected=rejected, signoff_prefix=_signoff_prefix(session))
-
-
-def _signoff_prefix(session: Session) -> str:
-    if not (session.has_github and session.environment.ci):
-        return ""
-    from gate.github.signoffs import signoff_line
-
-    return signoff_line(session, PHRASE, "")
-
-
-def _acceptance(session: Session, shelf: Shelf, task: Task) -> Acceptance:
-    return Acceptance(
-        gather_reviews(session, shelf, task), cited.acceptance_knowledge(shelf, task), cited.feedback(shelf, task)
+    return facts._replace(
+        attestations=attestations, rejected=rejected, signoff_prefix=_signoff_prefix(inputs.checkout, inputs.remote)
     )
 
 
-def _work(session: Session, shelf: Shelf, task: Task, acceptance: Acceptance) -> Work:
-    project, report = project_folder(session), task.report
-    states, not_run = recorded(session, task.slug, rows_definition(session, task)) if commands_of(task) else ([], "")
+def _signoff_prefix(checkout: Checkout, remote: Remote) -> str:
+    if not (remote.is_available and checkout.environment.ci):
+        return ""
+    from gate.github.signoffs import signoff_line
+
+    return signoff_line(remote, PHRASE, "")
+
+
+def _acceptance(checkout: Checkout, store: EvidenceFiles, task: Task) -> Acceptance:
+    return Acceptance(
+        gather_reviews(checkout, store, task), cited.acceptance_knowledge(store, task), cited.feedback(store, task)
+    )
+
+
+def _work(inputs: Inputs, store: EvidenceFiles, task: Task, acceptance: Acceptance) -> Work:
+    project, report = project_folder(inputs.checkout), task.report
+    states, not_run = (
+        recorded(inputs.states, task.slug, rows_definition(inputs.checkout, task)) if commands_of(task) else ([], "")
+    )
     runs: dict[str, list[Run]] = {}
     for command, run in (entry for state in states for entry in state.body.get("rows", {}).items()):
         runs.setdefault(command, []).append(Run(**run))
     commits = {
-        one.text: standing(session, one.text) for one in (report.commits if report else ()) if one.text != "NONE"
+        one.text: standing(inputs.checkout, one.text)
+        for one in (report.commits if report else ())
+        if one.text != "NONE"
     }
-    changes = spans(session, [commit for commit, found in commits.items() if found == "ancestor"])
+    changes = spans(inputs.checkout, [commit for commit, found in commits.items() if found == "ancestor"])
+    changed, layout = [path for span in changes for path in span.paths], inputs.checkout.layout
     assessments = [report.knowledge, report.acceptance_knowledge, acceptance.knowledge] if report else []
     return Work(
         runs=runs,
         not_run=not_run,
-        rubric=gather_rubric(session, shelf, task),
-        changed=[path for span in changes for path in span.paths],
+        rubric=gather_rubric(inputs, store, task),
+        changed=changed,
+        changed_product=[path for path in changed if not (layout.is_test(path) or layout.is_documentation(path))],
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
         has_next=(project / "NEXT.md").exists(),
-        risks=gather_risks(session, changes),
+        risks=gather_risks(inputs.checkout, inputs.reader, changes),
         commits=commits,
-        manifest=cited.manifest(shelf, task),
-        owed=cited.owed(shelf, task),
+        manifest=cited.manifest(store, task, has_judge=bool(inputs.config.section("stages").get("judge"))),
+        owed=cited.owed(store, task),
         untracked_dirs=[
-            folder for folder in task.handoff.front.texts("git_tracked_dirs") if not _tracks(session, folder)
+            folder for folder in task.handoff.front.texts("git_tracked_dirs") if not _tracks(inputs.checkout, folder)
         ],
-        substitutes=cited.substitutes(shelf, task),
-        entries=cited.entries(shelf, task, assessments),
+        substitutes=cited.substitutes(store, task),
+        entries=cited.entries(store, task, assessments),
     )
 
 
-def _tracks(session: Session, folder: str) -> bool:
-    inside = session.repo_path(session.path(str(project_folder(session) / folder.replace("\\", "/"))))
+def _tracks(checkout: Checkout, folder: str) -> bool:
+    inside = checkout.repo_path(checkout.path(str(project_folder(checkout) / folder.replace("\\", "/"))))
     return (
-        any(inside == "." or f"{path}/".startswith(f"{inside}/") for path in session.listing.tracked)
+        any(inside == "." or f"{path}/".startswith(f"{inside}/") for path in checkout.listing.tracked)
         if inside
         else False
     )

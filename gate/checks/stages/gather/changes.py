@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from gate.checks.stages.facts import Risk
 from gate.checks.stages.formats.risks import DEFAULT_RULE, RiskRule, read_risk_rules
-from gate.checks.stages.gather.task import FOLDER, project_folder, shelf_of
-from gate.core import paths
+from gate.checks.stages.gather.task import FOLDER, evidence_files, project_folder
+from gate.core import globs, paths
 from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
 from gate.core.text import decode, reading
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
-from gate.repo.timeline import deepen_until
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.reader import Reader
 
 MAX_SCANNED_BYTES = 64 * MIB
 PATTERN_SECONDS = 2  # for one pattern on one file
@@ -38,10 +38,10 @@ def _is_paperwork(path: str) -> bool:
     return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
 
 
-def standing(session: Session, cited: str) -> str:
-    if not (session.git and session.commits.head):
+def standing(checkout: Checkout, cited: str) -> str:
+    if not (checkout.git and checkout.commits.head):
         return "unknown"
-    git, head = session.git, session.commits.head
+    git, head = checkout.git, checkout.commits.head
 
     def find() -> str:
         commit = git.commit(cited) or ""
@@ -50,78 +50,82 @@ def standing(session: Session, cited: str) -> str:
         return "ancestor" if git.is_ancestor(commit, head) else "foreign"
 
     if find() != "ancestor" and git.shallow_commits:
-        deepen_until(session, lambda: find() == "ancestor", f"commit {cited}")
+        checkout.history.reveal(checkout.commits.head or "HEAD", lambda: find() == "ancestor", f"commit {cited}")
     return find()
 
 
-def spans(session: Session, commits: Sequence[str]) -> list[Span]:
+def spans(checkout: Checkout, commits: Sequence[str]) -> list[Span]:
     """The change, and the task's commits where the change does not hold them."""
-    if not (session.git and session.commits.head):
+    if not (checkout.git and checkout.commits.head):
         return []
-    git, start = session.git, session.commits.merge_base or session.commits.head
-    found = [Span(start, None, session.change)]
+    git, start = checkout.git, checkout.commits.merge_base or checkout.commits.head
+    found = [Span(start, None, checkout.change)]
     for commit in filter(None, map(git.commit, commits)):
         if git.is_ancestor(commit, start):
-            parent = _parent(session, commit)
+            parent = _parent(checkout, commit)
             # With no base, all that follows the task's commit may be the task's too.
-            end, new = (commit, frozenset[str]()) if session.commits.base else (None, session.listing.untracked)
+            end, new = (commit, frozenset[str]()) if checkout.commits.base else (None, checkout.listing.untracked)
             found.append(Span(parent, end, read_change(git, parent, end, new)))
     return found
 
 
-def _parent(session: Session, commit: str) -> str:
-    git = session.history.git
+def _parent(checkout: Checkout, commit: str) -> str:
+    git = checkout.history.git
     if not (parents := git.parents(commit)):
         return git.text("hash-object", "-t", "tree", "--stdin")
     if not git.commit(parents[0]):
-        deepen_until(session, lambda: git.commit(parents[0]) is not None, f"what commit {commit[:7]} changes")
+        checkout.history.reveal(
+            checkout.commits.head or "HEAD",
+            lambda: git.commit(parents[0]) is not None,
+            f"what commit {commit[:7]} changes",
+        )
     return parents[0]
 
 
-def gather_risks(session: Session, found: Sequence[Span]) -> list[Risk]:
-    name, rules = _rules(session)
-    prefix = f"{session.repo_path(project_folder(session))}/".removeprefix("./")
+def gather_risks(checkout: Checkout, reader: Reader, found: Sequence[Span]) -> list[Risk]:
+    name, rules = _rules(checkout, reader)
+    prefix = f"{checkout.repo_path(project_folder(checkout))}/".removeprefix("./")
     risks = []
     for rule in rules:
-        matches = paths.matcher(rule.paths)
+        matches = globs.gitignore_matcher(rule.paths)
         touched = (path for span in found for path in span.paths if matches(path.removeprefix(prefix)))
         risks += [Risk(path, None, rule.name, rule.critical, path.removeprefix(prefix)) for path in touched]
     scanner = _Scanner(name, rules)
     for span in found:
-        for path, lines in _added(session, span):
+        for path, lines in _added(checkout, span):
             risks += scanner.scan(path, lines)
     return list(dict.fromkeys(risks))
 
 
-def _rules(session: Session) -> tuple[str, list[RiskRule]]:
+def _rules(checkout: Checkout, reader: Reader) -> tuple[str, list[RiskRule]]:
     """Like all policy, they come from the base."""
-    path = project_folder(session) / FOLDER / _CONFIG
-    name, base = session.name_of(path), session.commits.base
-    data = session.history.git.file_at(base, name) if base else None
+    path = project_folder(checkout) / FOLDER / _CONFIG
+    name, base = checkout.name_of(path), checkout.commits.base
+    data = checkout.history.git.file_at(base, name) if base else None
     if data is None and path.exists():
-        shelf_of(session).confine(path)
-        data = session.reader.read(path)
+        evidence_files(checkout, reader).confine(path)
+        data = reader.read(path)
     # Rules that the change itself brings may add to the default, and not replace it.
-    is_own = data is None or session.change.status.get(name) in ("A", "?")
+    is_own = data is None or checkout.change.status.get(name) in ("A", "?")
     with reading(name, "malformed", "Correct `fatal_operations`."):
         rules = read_risk_rules(decode(data)) if data else []
     return name, [*rules, DEFAULT_RULE] if is_own or not rules else rules
 
 
-def _added(session: Session, span: Span) -> Iterator[tuple[str, Mapping[int, str]]]:
+def _added(checkout: Checkout, span: Span) -> Iterator[tuple[str, Mapping[int, str]]]:
     """Each file's added lines. Prose only mentions commands."""
-    git, status = session.history.git, span.change.status
-    names = [path for path in span.paths if status[path] != "D" and not paths.is_documentation(path)]
+    git, status = checkout.history.git, span.change.status
+    names = [path for path in span.paths if status[path] != "D" and not checkout.layout.is_documentation(path)]
     edited = [path for path in names if status[path] not in "A?"]
     numbers = changed_lines(git, span.start, span.end, edited, span.change.renamed_from)
     for name in names:
-        path = session.root / name
+        path = checkout.root / name
         if span.end:
             data = git.file_at(span.end, name) or b""
         else:
             data = (
                 read_bytes(path, name, MAX_SCANNED_BYTES)
-                if path.is_file() and not path.is_symlink() and not _is_binary(session, name)
+                if path.is_file() and not path.is_symlink() and not _is_binary(checkout, name)
                 else b""
             )
         text = decode(data, "replace")
@@ -130,9 +134,9 @@ def _added(session: Session, span: Span) -> Iterator[tuple[str, Mapping[int, str
         yield name, {number: lines[number - 1] for number in wanted if number <= len(lines)}
 
 
-def _is_binary(session: Session, name: str) -> bool:
+def _is_binary(checkout: Checkout, name: str) -> bool:
     """Told from its start, so that a large asset is not held to the limit on text."""
-    with (session.root / name).open("rb") as stream:
+    with (checkout.root / name).open("rb") as stream:
         return "\0" in decode(stream.read(8_000), "replace")
 
 

@@ -7,58 +7,59 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Attestation
 from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.gather.task import FOLDER, Task, project_folder
 from gate.checks.stages.judge.attestations import PHRASE, has_reason, read_signoff
 from gate.core import paths
-from gate.core.files import read_bytes
+from gate.core.files import file_digest, read_bytes
 from gate.core.model import GateError
+from gate.github.remote import Remote
 from gate.github.statements import Rejection
-from gate.repo.state import State, file_digest, fresh_states
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.state import NOT_RECORDED, State, States
 
 KIND = "stage"
 NO_TASK = "task"  # stands for the slug at Gate 1, before there is a handoff
-_ABSENT = ("missing-state", "stale-state")
 
 
 def commands_of(task: Task) -> list[str]:
     return list(dict.fromkeys(row.command for row in task.handoff.rows if row.command))
 
 
-def rows_definition(session: Session, task: Task) -> object:
+def rows_definition(checkout: Checkout, task: Task) -> object:
     commands = commands_of(task)
-    project = project_folder(session)
+    project = project_folder(checkout)
     named = [
         project / word for word in sorted({word for one in commands for word in re.findall(r"[\w./-]{1,250}", one)})
     ]
-    is_watched = task.report_path in named or session.name_of(task.report_path) in session.listing.tracked
-    return [commands, _report_digest(task) if is_watched else None, _unwatched(session, task, named)]
+    is_watched = task.report_path in named or checkout.name_of(task.report_path) in checkout.listing.tracked
+    return [commands, _report_digest(task) if is_watched else None, _unwatched(checkout, task, named)]
 
 
-def signoff_definition(session: Session, task: Task | None) -> object:
-    return task and [file_digest(task.paper.path), _report_digest(task), _unwatched(session, task, [])]
+def signoff_definition(checkout: Checkout, task: Task | None) -> object:
+    return task and [file_digest(task.paper.path), _report_digest(task), _unwatched(checkout, task, [])]
 
 
-def _unwatched(session: Session, task: Task, named: list[Path]) -> dict[str, str]:
+def _unwatched(checkout: Checkout, task: Task, named: list[Path]) -> dict[str, str]:
     """State takes untracked prose and ignored files for output. A row may well be about them."""
-    if session.environment.ci:
+    if checkout.environment.ci:
         return {}
-    prose = (name for name in session.listing.untracked if paths.is_documentation(name) and f"{FOLDER}/" not in name)
-    files = {session.name_of(path): path for path in (*(session.root / name for name in prose), *named)}
+    prose = (name for name in checkout.listing.untracked if paths.is_prose(name) and f"{FOLDER}/" not in name)
+    files = {checkout.name_of(path): path for path in (*(checkout.root / name for name in prose), *named)}
     return {
         name: file_digest(path)
         for name, path in files.items()
-        if name not in session.listing.tracked and path != task.report_path and _is_project_file(session, path)
+        if name not in checkout.listing.tracked and path != task.report_path and _is_project_file(checkout, path)
     }
 
 
-def _is_project_file(session: Session, path: Path) -> bool:
+def _is_project_file(checkout: Checkout, path: Path) -> bool:
     with suppress(OSError):
         return (
             path.is_file()
-            and path.resolve().is_relative_to(session.root.resolve())
+            and path.resolve().is_relative_to(checkout.root.resolve())
             and not paths.is_by_product(path.as_posix())
         )
     return False
@@ -71,12 +72,12 @@ def _report_digest(task: Task) -> str | None:
     return hashlib.sha256(with_verdict(read_bytes(task.report_path, task.report.name), "")).hexdigest()
 
 
-def recorded(session: Session, name: str, definition: object) -> tuple[list[State], str]:
+def recorded(states: States, name: str, definition: object) -> tuple[list[State], str]:
     """The fresh records, or why there are none. A damaged or committed record is an error."""
     try:
-        return fresh_states(session, KIND, name, definition, "gate run --stage 3"), ""
+        return states.fresh(KIND, name, definition, "gate run --stage 3"), ""
     except GateError as error:
-        if error.code not in _ABSENT:
+        if error.code not in NOT_RECORDED:
             raise
         stale = error.message.partition("is stale: ")[2].replace(
             "its definition", "the table, or a file that it reads,"
@@ -84,8 +85,8 @@ def recorded(session: Session, name: str, definition: object) -> tuple[list[Stat
         return [], f"the record is stale: {stale}" if stale else "there is no record for this commit"
 
 
-def local_signoffs(session: Session, task: Task | None) -> list[Mapping[str, Any]]:
-    states, _ = recorded(session, signoff_name(task), signoff_definition(session, task))
+def local_signoffs(inputs: Inputs, task: Task | None) -> list[Mapping[str, Any]]:
+    states, _ = recorded(inputs.states, signoff_name(task), signoff_definition(inputs.checkout, task))
     return [entry for state in states for entry in state.body.get("signoffs", ())]
 
 
@@ -94,26 +95,26 @@ def signoff_name(task: Task | None) -> str:
 
 
 def gather_attestations(
-    session: Session, task: Task | None
+    inputs: Inputs, task: Task | None
 ) -> tuple[list[Attestation], list[Rejection], GateError | None]:
     """The sign-offs that count, those that do not, and why the comments could not be read."""
-    local = [Attestation(one["item"], one["by"], one["reason"]) for one in local_signoffs(session, task)]
+    local = [Attestation(one["item"], one["by"], one["reason"]) for one in local_signoffs(inputs, task)]
     outcomes: list[Attestation | Rejection] = [*local]
-    if session.environment.ci:
+    if inputs.checkout.environment.ci:
         outcomes = [Rejection(by, "a local sign-off does not count in CI", "") for by in {one.by: 0 for one in local}]
     unread = None
     try:
-        outcomes += _from_comments(session, task.slug if task else NO_TASK) if session.has_github else ()
+        outcomes += _from_comments(inputs.remote, task.slug if task else NO_TASK) if inputs.remote.is_available else ()
     except GateError as error:  # it matters only if something waits for a sign-off
         unread = error
     rejected = [one for one in outcomes if isinstance(one, Rejection)]
     return [one for one in outcomes if isinstance(one, Attestation)], rejected, unread
 
 
-def _from_comments(session: Session, slug: str) -> Iterator[Attestation | Rejection]:
+def _from_comments(remote: Remote, slug: str) -> Iterator[Attestation | Rejection]:
     from gate.github.signoffs import gather_signoffs
 
-    signoffs = gather_signoffs(session, PHRASE)
+    signoffs = gather_signoffs(remote, PHRASE)
     yield from signoffs.rejected
     for signoff in signoffs.accepted:
         items, reason = read_signoff(signoff.text, slug)

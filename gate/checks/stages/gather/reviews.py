@@ -6,32 +6,34 @@ from pathlib import Path
 from typing import Any
 
 from gate.checks.evidence.citations import Citation
-from gate.checks.evidence.files import Shelf
-from gate.checks.stages.facts import Rubric, finding, not_run
+from gate.checks.evidence.files import EvidenceFiles
+from gate.checks.inputs import Inputs
+from gate.checks.stages.facts import Rubric
 from gate.checks.stages.formats.reviews import Review, ReviewName, read_review, review_name
 from gate.checks.stages.formats.rubric import number, read_evaluation
 from gate.checks.stages.gather.records import recorded
 from gate.checks.stages.gather.task import FOLDER, Task, project_folder
-from gate.core import paths
-from gate.core.model import Finding, GateError
+from gate.config import Config
+from gate.core.files import file_digest
+from gate.core.model import GateError
 from gate.core.text import decode, reading
 from gate.core.words import one_line, shorten
 from gate.core.yaml import parse_yaml
 from gate.markdown.sections import Page
-from gate.repo.state import file_digest
-from gate.repo.timeline import Timeline
-from gate.session import Session
+from gate.repo.checkout import Checkout
+from gate.repo.freshness import changed_after_document, code_among
+from gate.repo.reader import Reader
 
 _SHAPES = ("weighted", "categorical", "checklist")
 _BOOKKEEPING = ("/evidence/reviews/", "/project-knowledge/", "/handoffs/", "/NEXT.md")  # written after the judging
 _PACKS = "capability-packs/deliverable-rubrics.yaml"
 
 
-def _newest(session: Session, shelf: Shelf, task: Task) -> Iterator[tuple[str, Path]]:
+def _newest(checkout: Checkout, store: EvidenceFiles, task: Task) -> Iterator[tuple[str, Path]]:
     """Within a folder a later date or round replaces an earlier one. Across folders, none does."""
-    folder = project_folder(session) / FOLDER / "evidence/reviews"
+    folder = project_folder(checkout) / FOLDER / "evidence/reviews"
     groups: dict[tuple[Path, str], list[tuple[ReviewName, Path]]] = {}
-    for path in (Path(file) for file in shelf.files(folder) if file.lower().endswith(".md")):
+    for path in (Path(file) for file in store.files(folder) if file.lower().endswith(".md")):
         name = review_name(path.relative_to(folder).as_posix(), task.slug, task.slugs)
         # One that is older than the handoff is of an earlier task with the same slug.
         if name and (name.date or task.paper.date) >= task.paper.date:
@@ -41,25 +43,24 @@ def _newest(session: Session, shelf: Shelf, task: Task) -> Iterator[tuple[str, P
         yield from ((kind, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
 
 
-def gather_reviews(session: Session, shelf: Shelf, task: Task) -> list[Review]:
-    timeline = Timeline(session)
-    reviews = [read_review(shelf.page(path), kind) for kind, path in _newest(session, shelf, task) if kind != "rubric"]
-    return [review._replace(changed=_source_after(timeline, review)) for review in reviews]
+def gather_reviews(checkout: Checkout, store: EvidenceFiles, task: Task) -> list[Review]:
+    reviews = [read_review(store.page(path), kind) for kind, path in _newest(checkout, store, task) if kind != "rubric"]
+    return [review._replace(changed=_source_after(checkout, review)) for review in reviews]
 
 
-def _source_after(timeline: Timeline, review: Review) -> list[str]:
+def _source_after(checkout: Checkout, review: Review) -> list[str]:
     with suppress(GateError):  # a warning is not worth failing a shallow clone for
-        later = timeline.after(review.name) or ()
-        return [path for path in later if paths.language(path) and f"{FOLDER}/evidence/" not in path]
+        later = changed_after_document(checkout, review.name) or ()
+        return [path for path in code_among(checkout, later) if f"{FOLDER}/evidence/" not in path]
     return []
 
 
-def resolve_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
+def resolve_rubric(checkout: Checkout, reader: Reader, store: EvidenceFiles, task: Task) -> Rubric | None:
     front = task.handoff.front
     is_active = front.text("task_type").lower() == "deliverable" or front.text("rubric_ref")
     if not (is_active or any(row.by_rubric for row in task.handoff.rows)):
         return None
-    pack = _pack(session, shelf, front.text("pack"))
+    pack = _pack(checkout, reader, store, front.text("pack"))
     if str(pack.get("status", "active")).lower() != "active":
         pack = {**pack, "rubric_ref": None}
 
@@ -70,7 +71,7 @@ def resolve_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
     rubric = Rubric(cited, shape, setting("pass_threshold"), setting("partial_threshold", "0.60"))
     if not cited:
         return rubric._replace(problem="this task needs a rubric, and none is named")
-    if (evidence := shelf.verify(Citation(cited), placeholders=False)[0]).problem:
+    if (evidence := store.verify(Citation(cited), placeholders=False)[0]).problem:
         return rubric._replace(problem=f"the rubric `{cited}` {evidence.cause}")
     if shape not in _SHAPES:
         return rubric._replace(problem=f"`{shape}` is not a verdict shape; use {', '.join(_SHAPES)}")
@@ -79,65 +80,62 @@ def resolve_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
     return rubric._replace(path=evidence.path)
 
 
-def _pack(session: Session, shelf: Shelf, name: str) -> Mapping[str, Any]:
-    path = project_folder(session) / FOLDER / _PACKS
+def _pack(checkout: Checkout, reader: Reader, store: EvidenceFiles, name: str) -> Mapping[str, Any]:
+    path = project_folder(checkout) / FOLDER / _PACKS
     if not (name and path.exists()):
         return {}
-    shelf.confine(path)
-    with reading(session.name_of(path), "malformed", "Correct `packs`."):
-        packs = (parse_yaml(decode(session.reader.read(path))).value or {}).get("packs") or {}
+    store.confine(path)
+    with reading(checkout.name_of(path), "malformed", "Correct `packs`."):
+        packs = (parse_yaml(decode(reader.read(path))).value or {}).get("packs") or {}
         return dict(packs.get(name) or {})
 
 
-def judge_input(shelf: Shelf, task: Task, rubric: Rubric) -> dict[str, Any]:
+def judge_input(store: EvidenceFiles, task: Task, rubric: Rubric) -> dict[str, Any]:
     """All that a judge is told. Paths start at the repository's root."""
     cited = task.handoff.front.texts("deliverable_paths") or task.handoff.files
-    found = [one for path in cited for one in shelf.verify(Citation(path), placeholders=False) if one.files]
-    paperwork = (task.handoff.name, shelf.name(task.report_path.as_posix()))
+    found = [one for path in cited for one in store.verify(Citation(path), placeholders=False) if one.files]
+    paperwork = (task.handoff.name, store.name(task.report_path.as_posix()))
     artifacts = [path for path in dict.fromkeys(one.path for one in found) if path not in paperwork]
     threshold = number(rubric.threshold) if rubric.shape == "weighted" else None
     return {"artifacts": artifacts, "rubric": rubric.path, "threshold": threshold and float(threshold)}
 
 
-def judge_definition(session: Session, shelf: Shelf, task: Task, rubric: Rubric) -> object:
-    given = judge_input(shelf, task, rubric)
-    scored = [session.root / path for path in (*given["artifacts"], rubric.path)]
-    files = [file for path in scored for file in (map(Path, shelf.files(path)) if path.is_dir() else [path])]
-    return [session.config.section("stages")["judge"], given, [file_digest(file) for file in files]]
+def judge_definition(checkout: Checkout, config: Config, store: EvidenceFiles, task: Task, rubric: Rubric) -> object:
+    given = judge_input(store, task, rubric)
+    scored = [checkout.root / path for path in (*given["artifacts"], rubric.path)]
+    files = [file for path in scored for file in (map(Path, store.files(path)) if path.is_dir() else [path])]
+    return [config.section("stages")["judge"], given, [file_digest(file) for file in files]]
 
 
-def gather_rubric(session: Session, shelf: Shelf, task: Task) -> Rubric | None:
-    rubric = resolve_rubric(session, shelf, task)
+def gather_rubric(inputs: Inputs, store: EvidenceFiles, task: Task) -> Rubric | None:
+    rubric = resolve_rubric(inputs.checkout, inputs.reader, store, task)
     if rubric is None or rubric.problem:
         return rubric
-    if not session.config.section("stages").get("judge"):
-        pages = [shelf.page(path) for kind, path in _newest(session, shelf, task) if kind == "rubric"]
-        stale = _stale(session, pages, [*judge_input(shelf, task, rubric)["artifacts"], rubric.path])
-        return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=list(stale))
+    if not inputs.config.section("stages").get("judge"):
+        pages = [store.page(path) for kind, path in _newest(inputs.checkout, store, task) if kind == "rubric"]
+        stale = _stale(inputs.checkout, pages, [*judge_input(store, task, rubric)["artifacts"], rubric.path])
+        return rubric._replace(evaluations=list(map(read_evaluation, pages)), outdated=list(stale))
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
-    states, why = recorded(session, f"judge {task.slug}", judge_definition(session, shelf, task, rubric))
-    pages = []
-    findings = [not_run("judge", f"the judge has not run: {why}", task.slug, task.handoff.name)] if why else []
+    states, why = recorded(
+        inputs.states, f"judge {task.slug}", judge_definition(inputs.checkout, inputs.config, store, task, rubric)
+    )
+    pages, failures = [], []
     for state in states:
-        run, name = state.body["judge"], session.name_of(state.path.with_name("evaluation.md"))
+        run, name = state.body["judge"], inputs.checkout.name_of(state.path.with_name("evaluation.md"))
         if cause := _failure(run):
-            message = f"the judge {cause} {shorten(one_line(run['stderr']), 200)}".strip()
-            findings.append(
-                finding("rubric-invalid", "judge", message, "Repair `stages.judge`, and run it again.", name)
-            )
+            failures.append((name, f"{cause} {shorten(one_line(run['stderr']), 200)}".strip()))
         else:
             with reading(name, "malformed", "Run the judge again."):
                 pages.append(Page(name, run["stdout"]))
-    return rubric._replace(evaluations=list(map(read_evaluation, pages)), findings=findings)
+    return rubric._replace(evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures)
 
 
-def _stale(session: Session, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[Finding]:
-    timeline, folders = Timeline(session), tuple(f"{path}/" for path in scored)
+def _stale(checkout: Checkout, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[tuple[str, str]]:
+    folders = tuple(f"{path}/" for path in scored)
     for page in evaluations:
-        later = (path for path in timeline.after(page.name) or () if f"{path}/".startswith(folders))
+        later = (path for path in changed_after_document(checkout, page.name) or () if f"{path}/".startswith(folders))
         if changed := next((path for path in later if not any(part in f"/{path}" for part in _BOOKKEEPING)), None):
-            message, fix = f"`{changed}` changed after it was scored", "Have a fresh judge score it again."
-            yield finding("review-stale", "rubric", message, fix, page.name)._replace(fault=True)
+            yield page.name, changed
 
 
 def _failure(run: Mapping[str, Any]) -> str:

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gate.checks.evidence.files import Shelf
+from gate.checks.evidence.files import EvidenceFiles
+from gate.checks.inputs import Inputs
 from gate.checks.stages.formats.handoff import Handoff, read_handoff
 from gate.checks.stages.formats.report import Report, named_handoffs, read_report
+from gate.config import Config
+from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
+from gate.core.options import Options
 from gate.core.text import decode, reading
 from gate.core.words import some, suggest
 from gate.markdown.sections import Page
-from gate.session import Session, once
+from gate.repo.checkout import Checkout
+from gate.repo.reader import Reader
 
 FOLDER = ".tad"
 _NAME = re.compile(r"(handoff|completion)[-_](?:(\d{4})-?(\d\d)-?(\d\d)[-_])?(.+)\.md", re.IGNORECASE)
@@ -40,66 +45,66 @@ class Task(NamedTuple):
         return self.paper.slug
 
 
-def stage_of(session: Session) -> int:
-    if stage := session.options.stage or session.config.section("stages").get("stage"):
+def stage_of(options: Options, config: Config) -> int:
+    if stage := options.stage or config.section("stages").get("stage"):
         return int(stage)
     raise GateError("bad-option", "no stage is named", "Add `--stage 1`, `2`, `3` or `4`.")
 
 
-def project_folder(session: Session) -> Path:
+def project_folder(checkout: Checkout) -> Path:
     """Where `.tad` is, and where the rows' commands run."""
-    folders = [folder for folder in (session.cwd, *session.cwd.parents) if folder.is_relative_to(session.root)]
-    return next((folder for folder in folders if (folder / FOLDER).is_dir()), session.cwd)
+    folders = [folder for folder in (checkout.cwd, *checkout.cwd.parents) if folder.is_relative_to(checkout.root)]
+    return next((folder for folder in folders if (folder / FOLDER).is_dir()), checkout.cwd)
 
 
-def shelf_of(session: Session) -> Shelf:
-    project = project_folder(session)
-    return Shelf(session, [project, project / FOLDER, session.root])
+def evidence_files(checkout: Checkout, reader: Reader) -> EvidenceFiles:
+    project = project_folder(checkout)
+    return EvidenceFiles(checkout, reader, [project, project / FOLDER, checkout.root])
 
 
-def papers(session: Session, kind: str) -> list[Paper]:
+def papers(checkout: Checkout, reader: Reader, kind: str) -> list[Paper]:
     """Active ones first, then the newest."""
-    shelf, found = shelf_of(session), []
+    store, found = evidence_files(checkout, reader), []
     for place in ("active", "archive"):
-        for path in map(Path, shelf.files(project_folder(session) / FOLDER / place / "handoffs")):
+        for path in map(Path, store.files(project_folder(checkout) / FOLDER / place / "handoffs")):
             if (name := _NAME.fullmatch(path.name)) and name[1].lower() == kind:
                 date = "".join(filter(None, name.group(2, 3, 4)))
                 found.append(Paper(date, name[5].lower(), place == "active", path))
     return sorted(found, key=lambda paper: (paper.active, paper.date), reverse=True)
 
 
-def requested_task(session: Session) -> str:
-    return session.options.task or str(session.config.section("stages").get("task", ""))
+def requested_task(options: Options, config: Config) -> str:
+    return options.task or str(config.section("stages").get("task", ""))
 
 
-@once
-def gather_task(session: Session) -> Task:
-    shelf, handoffs = shelf_of(session), papers(session, "handoff")
-    paper = _choose(session, handoffs)
-    page = shelf.page(paper.path)
+@cached
+def gather_task(inputs: Inputs) -> Task:
+    store, handoffs = evidence_files(inputs.checkout, inputs.reader), papers(inputs.checkout, inputs.reader, "handoff")
+    paper = _choose(inputs, handoffs)
+    page = store.page(paper.path)
     with reading(page.name, "malformed", _FIX):
         handoff = read_handoff(page)
-    path, report = _report_of(session, paper, handoffs), None
+    path, report = _report_of(inputs.checkout, inputs.reader, paper, handoffs), None
     if path:
-        written = shelf.page(path)
+        written = store.page(path)
         with reading(written.name, "malformed", _FIX):
             report = read_report(written)
     expected = paper.path.with_name("COMPLETION" + paper.path.name[len("HANDOFF") :])
     return Task(paper, page, handoff, report, path or expected, frozenset(one.slug for one in handoffs))
 
 
-def _choose(session: Session, handoffs: Sequence[Paper]) -> Paper:
+def _choose(inputs: Inputs, handoffs: Sequence[Paper]) -> Paper:
     if not handoffs:
         fix = f"Write `{FOLDER}/active/handoffs/HANDOFF-YYYYMMDD-SLUG.md`."
         raise GateError("no-handoff", f"there is no handoff under `{FOLDER}/`", fix)
-    if requested := requested_task(session):
+    if requested := requested_task(inputs.options, inputs.config):
         wanted = Path(requested).name.lower().removesuffix(".md")
         for paper in handoffs:
             if wanted in (paper.slug, f"{paper.date}-{paper.slug}", paper.path.stem.lower()):
                 return paper
         slugs = list(dict.fromkeys(paper.slug for paper in handoffs))
         raise GateError("no-handoff", f"no handoff has the slug `{requested}`", suggest(wanted, slugs[:200]))
-    candidates = _candidates(session, handoffs)
+    candidates = _candidates(inputs.checkout, handoffs)
     if len(candidates) != 1:
         names = some([f"`{paper.slug}`" for paper in candidates])
         cause = f"several handoffs could be meant: {names}" if candidates else "no handoff is active"
@@ -107,17 +112,17 @@ def _choose(session: Session, handoffs: Sequence[Paper]) -> Paper:
     return candidates[0]
 
 
-def _candidates(session: Session, handoffs: Sequence[Paper]) -> list[Paper]:
+def _candidates(checkout: Checkout, handoffs: Sequence[Paper]) -> list[Paper]:
     """A change may archive its own handoff, and leave none active or only an older task's."""
     active = [paper for paper in handoffs if paper.active]
     newest = max((paper.date for paper in active), default=None)
     later = (paper for paper in handoffs if not paper.active and (newest is None or paper.date > newest))
-    return [*active, *(paper for paper in later if session.change.touches(session.name_of(paper.path)))]
+    return [*active, *(paper for paper in later if checkout.change.touches(checkout.name_of(paper.path)))]
 
 
-def _report_of(session: Session, handoff: Paper, handoffs: Sequence[Paper]) -> Path | None:
+def _report_of(checkout: Checkout, reader: Reader, handoff: Paper, handoffs: Sequence[Paper]) -> Path | None:
     """By date and slug, then by slug, then by the handoff that a report names."""
-    reports = papers(session, "completion")
+    reports = papers(checkout, reader, "completion")
     if exact := [one for one in reports if (one.date, one.slug) == (handoff.date, handoff.slug)]:
         return exact[0].path
     others = {(one.date, one.slug) for one in handoffs}
@@ -131,7 +136,7 @@ def _report_of(session: Session, handoff: Paper, handoffs: Sequence[Paper]) -> P
     if same_slug := [one for one in free if one.slug == handoff.slug]:
         return same_slug[0].path
     for one in free:
-        text = decode(read_bytes(one.path, session.name_of(one.path)), "replace")
+        text = decode(read_bytes(one.path, checkout.name_of(one.path)), "replace")
         if named_handoffs(text) == {handoff.path.stem.lower()}:
             return one.path
     return None

@@ -40,7 +40,7 @@ def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Find
 
 
 def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
-    touched = [*facts.work.changed, *handoff.files]
+    touched = [*facts.work.changed_product, *handoff.files]
     is_rubric_only = facts.work.rubric is not None and not any(map(paths.language, touched))
     kinds = ["code", "security", "performance"] if is_code_task(facts, handoff) and not is_rubric_only else []
     kinds += ["ux"] if any(map(_is_interface, touched)) else []
@@ -58,8 +58,7 @@ def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 
 
 def _is_interface(path: str) -> bool:
-    is_aside = paths.is_test(path) or paths.is_documentation(path) or path.endswith("feedback.html")
-    return paths.ending(path) in _UI_ENDINGS and not is_aside
+    return paths.ending(path) in _UI_ENDINGS and not path.endswith("feedback.html")
 
 
 def _review_findings(review: Review) -> Iterator[Finding]:

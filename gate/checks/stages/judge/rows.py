@@ -95,7 +95,7 @@ def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
     """A task that changes source is code, whatever its author calls it."""
     kind = handoff.front.text("task_type").lower()
     if kind in _NOT_CODE:
-        return any(paths.language(path) and not paths.is_test(path) for path in facts.work.changed)
+        return any(map(paths.language, facts.work.changed_product))
     return kind in ("code", "mixed") or any(map(paths.language, [*facts.work.changed, *handoff.files]))
 
 

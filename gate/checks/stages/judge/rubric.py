@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from gate.checks.stages.facts import Rubric, StageFacts, finding
+from gate.checks.stages.facts import Rubric, StageFacts, finding, not_run
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rubric import Evaluation, number
 from gate.core.model import Finding
@@ -24,8 +24,14 @@ def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
             "rubric-unresolved", facts.slug, rubric.problem, fix, handoff.name, handoff.front.line("rubric_ref")
         )
         return
-    yield from rubric.findings
-    if not rubric.evaluations and not rubric.findings:
+    if rubric.not_run:
+        yield not_run("judge", f"the judge has not run: {rubric.not_run}", facts.slug, handoff.name)
+    for name, cause in rubric.failures:
+        yield finding("rubric-invalid", "judge", f"the judge {cause}", "Repair `stages.judge`, and run it again.", name)
+    for name, changed in rubric.outdated:
+        message, fix = f"`{changed}` changed after it was scored", "Have a fresh judge score it again."
+        yield finding("review-stale", "rubric", message, fix, name)._replace(fault=True)
+    if not (rubric.evaluations or rubric.not_run or rubric.failures):
         fix = f"Have an independent judge write `.tad/evidence/reviews/YYYY-MM-DD-rubric-eval-{facts.slug}.md`."
         yield finding("rubric-not-passed", facts.slug, "this task has no rubric evaluation", fix, handoff.name)
     producers = [*handoff.assignees, *(facts.report.authors if facts.report else ())]

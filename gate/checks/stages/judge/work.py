@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
 from gate.checks.evidence.fixes import FIXES
 from gate.checks.stages.facts import Risk, StageFacts, as_severity, finding, question
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.knowledge import Knowledge
 from gate.checks.stages.formats.report import Report
+from gate.core import globs
 from gate.core.model import Finding
 from gate.core.words import shorten
 from gate.markdown.verdicts import ABSENT, CONFLICTING
@@ -21,9 +21,7 @@ def is_intended(risk: Risk, handoff: Handoff) -> bool:
     """A path is, when the handoff lists it. What a line does never is."""
     # A list that says `**` has not thought of this path.
     listed = [path for path in handoff.files if re.match(r"[^*]+/|[^*]+$", path)]
-    return risk.line is None and any(
-        f"{risk.match}/".startswith(path.rstrip("/") + "/") or fnmatchcase(risk.match, path) for path in listed
-    )
+    return risk.line is None and any(globs.matches_within(risk.match, globs.literal_brackets(path)) for path in listed)
 
 
 def risk_item(risk: Risk) -> str:

@@ -1,21 +1,15 @@
 """The saved baseline: what a later run needs to know about this commit. See schemas/baseline.schema.json."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.tests.formats import read_tests
 from gate.checks.tests.formats.names import Names
 from gate.checks.tests.formats.results import Failure, Results
+from gate.core.baseline import KIND, VERSION
 from gate.core.model import NOTHING
 from gate.core.sniff import opening
 from gate.core.text import FormatError, parse_json, reading
-
-FILE_NAME = "baseline.json"
-KIND = "gate-baseline"
-VERSION = 1
-_KEYS_AT_ONCE = 32
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Baseline(NamedTuple):
@@ -23,7 +17,6 @@ class Baseline(NamedTuple):
     tests: Mapping[str, Results]  # by label
     regressions: frozenset[str] = frozenset()
     coverage: Mapping[str, Any] = NOTHING
-    origin: str = ""  # where it came from, in words
 
 
 def read_baseline(data: bytes, name: str) -> Baseline | Results:
@@ -39,7 +32,7 @@ def read_baseline(data: bytes, name: str) -> Baseline | Results:
             raise FormatError("it was saved with uncommitted edits to the source, so it describes no commit")
         tests = {label: _results(saved) for label, saved in document.get("tests", {}).items()}
         regressions = frozenset(document["regressions"])
-        return Baseline(document["commit"], tests, regressions, dict(document.get("coverage", {})), name)
+        return Baseline(document["commit"], tests, regressions, dict(document.get("coverage", {})))
 
 
 def _results(saved: Any) -> Results:
@@ -65,23 +58,3 @@ def save_results(results: Results) -> dict[str, Any]:
         "uncounted": identities(results.uncounted),
         "files": results.files,
     }
-
-
-def write_baseline(commit: str | None, regressions: Sequence[str], fields: Mapping[str, Any]) -> Iterator[str]:
-    header = {"kind": KIND, "schema_version": VERSION, "commit": commit, "regressions": sorted(regressions)}
-    yield from _in_pieces(header | dict(fields))
-    yield "\n"
-
-
-def _in_pieces(mapping: Mapping[str, Any]) -> Iterator[str]:
-    """JSON a few keys at a time: one text of many megabytes costs more to allocate than to encode."""
-    yield "{"
-    if any(isinstance(value, dict) for value in mapping.values()):
-        for index, (key, value) in enumerate(mapping.items()):
-            yield f"{',' * bool(index)}{_encode(key)}:"
-            yield from _in_pieces(value) if isinstance(value, dict) else [_encode(value)]
-    else:
-        items = list(mapping.items())
-        for start in range(0, len(items), _KEYS_AT_ONCE):
-            yield "," * bool(start) + _encode(dict(items[start : start + _KEYS_AT_ONCE]))[1:-1]
-    yield "}"

@@ -1,18 +1,11 @@
 """JUnit XML in its many dialects. Only `testcase` elements count: header totals are often wrong."""
 
 import re
-from functools import partial
-from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from gate.checks.tests.formats.results import Failure, Results, failure
 from gate.core.xml import records
 
-_PYTEST_OPENING = b'<?xml version="1.0" encoding="utf-8"?><testsuite'
-_PYTEST_PASS = (
-    r'<testcase classname="([^"]++)" name="([^"]++)" time="[^"]*+"(?: ?/>|><system-out>[^<]*+</system-out></testcase>)'
-)
-_ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
 _SUITES = frozenset({"testsuites", "testsuite"})
 _FAILED = ("failure", "error")
 _CONTENT = ("testcase", "testsuite", *_FAILED)
@@ -28,9 +21,7 @@ _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionE
 def read(data: bytes) -> Results:
     results = Results("junit")
     claims_failures, hollow = False, dict[Element, bool]()
-    # In a comment or in CDATA, text could look like a case.
-    is_plain_pytest = data.startswith(_PYTEST_OPENING) and not (b"!" in data and b"<!" in data)
-    for suites, elements in records(data, _SUITES, partial(_take_passes, results) if is_plain_pytest else None):
+    for suites, elements in records(data, _SUITES):
         if _claims_failures(suite := suites[-1]):
             claims_failures = True
             hollow[suite] = hollow.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
@@ -42,31 +33,6 @@ def read(data: bytes) -> Results:
     for name in unexplained:
         results.add_crash(name, "the report's header counts failures, but no test case shows one")
     return results
-
-
-def _take_passes(results: Results, chunk: bytes) -> bytes:
-    """Record pytest's plain passes, and return the rest of the chunk for the XML parser.
-
-    They are nearly all of a report, and a pattern reads them twice as fast. The parser still sees everything else, so
-    a report that is malformed or cut short is refused as ever.
-    """
-    parts = re.split(_PYTEST_PASS, chunk.decode())
-    # pytest writes a line break or a tab in a name as a numeric reference, which is the parser's to read.
-    if "&#" in (quoted := "".join(parts[2::3])) or "\n" in quoted:
-        return chunk
-    names = parts[2::3]
-    start = 0
-    for group, members in groupby(parts[1::3]):
-        end = start + len(list(members))
-        results.passed.add_text(_decoded(group), _decoded("\n".join(names[start:end])))
-        start = end
-    return "".join(parts[::3]).encode()
-
-
-def _decoded(text: str) -> str:
-    for entity, character in _ENTITIES if "&" in text else ():
-        text = text.replace(entity, character)
-    return text
 
 
 def _claims_failures(suite: Element) -> bool:

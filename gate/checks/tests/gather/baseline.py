@@ -2,47 +2,77 @@
 
 from pathlib import Path
 
+from gate.checks.inputs import Inputs
+from gate.checks.tests.facts import BaselineSource
 from gate.checks.tests.formats.baseline import Baseline, read_baseline
 from gate.checks.tests.formats.results import Results
-from gate.core.model import Finding, GateError
-from gate.core.options import split_label
-from gate.session import Session, once, once_for_good
+from gate.core.cache import cached
+from gate.core.model import GateError
+from gate.core.options import Options, split_label
+from gate.core.words import count
+from gate.github.remote import Remote
+from gate.repo.checkout import Checkout
+from gate.repo.reader import Reader
 
 _REFUSED = ("none",)
+_DEFAULT_ARTIFACT = "gate-baseline"
 
 
-@once
-def baseline_files(session: Session) -> list[tuple[str, Path]]:
-    items = () if session.options.baseline == _REFUSED else map(split_label, session.options.baseline)
-    return list(dict.fromkeys((label, path) for label, glob in items for path in session.require(glob, "baseline")))
+@cached
+def baseline_files(checkout: Checkout, options: Options) -> list[tuple[str, Path]]:
+    items = () if options.baseline == _REFUSED else map(split_label, options.baseline)
+    return list(dict.fromkeys((label, path) for label, glob in items for path in checkout.require(glob, "baseline")))
 
 
-def prefetch_baseline(session: Session) -> None:
-    session.reader.queue(read_baseline, [path for _, path in baseline_files(session)])
+def prefetch_baseline(inputs: Inputs) -> None:
+    inputs.reader.queue(read_baseline, [path for _, path in baseline_files(inputs.checkout, inputs.options)])
 
 
-@once_for_good
-def gather_baseline(session: Session) -> Baseline | None:
-    if files := baseline_files(session):
-        return _from_files(session, files)
-    if session.has_github and session.commits.base and not session.options.baseline:
-        from gate.github.baseline import fetch_baseline
-
-        return fetch_baseline(session)
-    return None
+def gather_baseline(inputs: Inputs) -> Baseline | None:
+    return find_baseline(inputs)[0]
 
 
-def _from_files(session: Session, files: list[tuple[str, Path]]) -> Baseline:
+@cached
+def find_baseline(inputs: Inputs) -> tuple[Baseline | None, BaselineSource]:
+    if files := baseline_files(inputs.checkout, inputs.options):
+        return _from_files(inputs.checkout, inputs.reader, files)
+    if not (inputs.remote.is_available and inputs.checkout.commits.base and not inputs.options.baseline):
+        return None, BaselineSource()
+    stem = inputs.config.section("baseline").get("artifact", _DEFAULT_ARTIFACT)
+    return _from_artifact(inputs.remote, inputs.reader, "-".join(filter(None, (stem, inputs.options.name))))
+
+
+@cached
+def _from_artifact(remote: Remote, reader: Reader, name: str) -> tuple[Baseline | None, BaselineSource]:
+    from gate.github.api.replies import UNAVAILABLE
+    from gate.github.baseline import download_baseline, upload_advice
+
+    try:
+        found = download_baseline(remote, name)
+        baseline = read_baseline(found.content, found.name)
+        if not isinstance(baseline, Baseline) or baseline.commit != found.commit:
+            cause = f"it was not saved by Gate at {found.commit[:7]}"
+            raise GateError("no-baseline", cause, upload_advice(name), found.name)
+    except GateError as error:
+        return None, BaselineSource(artifact=name, error=error, is_outage=error.code == UNAVAILABLE)
+    reader.note(found.name, found.content)
+    place = f"{count(found.commits_behind, 'commit')} before the base" if found.commits_behind else "the base"
+    origin = f"the artifact of {found.commit[:7]} ({place}), saved {found.age}"
+    return baseline, BaselineSource(origin, name, found.commits_behind)
+
+
+def _from_files(checkout: Checkout, reader: Reader, files: list[tuple[str, Path]]) -> tuple[Baseline, BaselineSource]:
     tests: dict[str, Results] = {}
-    names = [session.name_of(path) for _, path in files]
-    combined = Baseline(None, tests, origin=names[0] + (f" and {len(names) - 1} more" if names[1:] else ""))
+    names = [checkout.name_of(path) for _, path in files]
+    combined, elsewhere = Baseline(None, tests), []
     for (label, path), name in zip(files, names, strict=True):
-        if session.change.commits(name):
+        if checkout.change.commits(name):
             fix = "Take the baseline from the base's own run, not from a file that this change edits."
             raise GateError("untrusted-evidence", "this change commits its own baseline", fix, name)
-        content = session.reader.parse(read_baseline, path)
+        content = reader.parse(read_baseline, path)
         saved = Baseline(None, {"": content}) if isinstance(content, Results) else content
-        _check_commit(session, saved, name)
+        if saved.commit and not _is_of_the_base(checkout, saved.commit, name):
+            elsewhere.append((name, saved.commit, checkout.start))
         for own_label, results in saved.tests.items():
             tests.setdefault(own_label or label, Results()).extend(results)
         combined = combined._replace(
@@ -50,22 +80,16 @@ def _from_files(session: Session, files: list[tuple[str, Path]]) -> Baseline:
             regressions=combined.regressions | saved.regressions,
             coverage=saved.coverage or combined.coverage,
         )
-    return combined
+    origin = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
+    return combined, BaselineSource(origin, elsewhere=elsewhere)
 
 
-def _check_commit(session: Session, saved: Baseline, name: str) -> None:
-    """A baseline from inside the change would call the change's own failures old; any other only warns."""
-    git, commits = session.git, session.commits
-    if not (git and saved.commit and commits.head and commits.base) or saved.commit in (
-        commits.base,
-        commits.merge_base,
-    ):
-        return
-    if git.is_ancestor(saved.commit, commits.head) and git.is_ancestor(
-        commits.merge_base or commits.base, saved.commit
-    ):
-        cause = f"saved at {saved.commit[:7]}, which is part of this change and not its base"
+def _is_of_the_base(checkout: Checkout, commit: str, name: str) -> bool:
+    """A baseline from inside the change is refused, since it would call the change's own failures old."""
+    git, commits = checkout.git, checkout.commits
+    if not (git and commits.head and commits.base) or commit in (commits.base, commits.merge_base):
+        return True
+    if git.is_ancestor(commit, commits.head) and git.is_ancestor(checkout.start, commit):
+        cause = f"saved at {commit[:7]}, which is part of this change and not its base"
         raise GateError("untrusted-evidence", cause, f"Use the baseline of {commits.base[:7]}, or set `base`.", name)
-    message = f"it was saved at {saved.commit[:7]}, not at the base, {(commits.merge_base or commits.base)[:7]}"
-    fix = "A test that was mended in between counts as an old failure. Use the base's own baseline."
-    session.notes.append(Finding("tests", "baseline-elsewhere", "warning", name, message, fix))
+    return False

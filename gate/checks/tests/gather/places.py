@@ -3,17 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from gate.checks.tests.facts import Place
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
+from gate.config import Config, Suite
 from gate.core import paths
-from gate.core.files import read_bytes
+from gate.core.cache import cached
 from gate.core.model import GateError
-from gate.core.text import decode
-from gate.repo.definitions import test_definitions, titles
-from gate.session import Session, once
+from gate.repo.checkout import Checkout
+from gate.repo.syntax.source import titles
 
 _ENDING_AND_LINE = re.compile(r'(\.\w{1,6})(?:(", line )|:line |:|\(| line )(\d{1,7})')
 _BEFORE_A_PATH = str.maketrans(dict.fromkeys("(['\"", " "))
@@ -24,17 +25,17 @@ _MODULE_ENDINGS = ("py", "rb")
 
 
 class Locator:
-    def __init__(self, session: Session) -> None:
-        self._session, self._files = session, session.files
+    def __init__(self, checkout: Checkout, suites: Sequence[Suite]) -> None:
+        self.checkout, self._suites = checkout, suites
         self._homes: dict[tuple[str, str, tuple[str, ...]], tuple[str | None, str]] = {}
         self._resolved: dict[tuple[str, tuple[str, ...]], str | None] = {}
         self._defined: dict[str, dict[str, int]] = {}
 
     def folders(self, label: str) -> tuple[str, ...]:
         """Where a label's relative paths may start."""
-        session = self._session
-        own = [suite.working_dir for suite in session.config.suites if suite.name == label] or [label]
-        return tuple(found for folder in (*own, ".") if (found := session.repo_path(session.path(folder))))
+        checkout = self.checkout
+        own = [suite.working_dir for suite in self._suites if suite.name == label] or [label]
+        return tuple(found for folder in (*own, ".") if (found := checkout.repo_path(checkout.path(folder))))
 
     def home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
         """A group's file, and the prefix that its runner puts before a test's name."""
@@ -59,7 +60,7 @@ class Locator:
 
     def _resolve(self, reported: str, folders: tuple[str, ...]) -> str | None:
         if (reported, folders) not in self._resolved:
-            self._resolved[reported, folders] = self._files.resolve(reported, folders)
+            self._resolved[reported, folders] = self.checkout.files.resolve(reported, folders)
         return self._resolved[reported, folders]
 
     def _find_home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
@@ -68,14 +69,14 @@ class Locator:
         parts = _NESTED.sub("", group).replace("\\", ".").split(".")
         for end in range(len(parts), max(len(parts) - 4, 0), -1):
             for ending in _MODULE_ENDINGS:
-                if f"{parts[end - 1]}.{ending}" not in self._files.by_name:
+                if f"{parts[end - 1]}.{ending}" not in self.checkout.files.by_name:
                     continue
                 if file := self._resolve(f"{'/'.join(parts[:end])}.{ending}", folders):
                     return file, "::".join([file, *parts[end:]])
         if hint and (file := self._resolve(hint, folders)):
             return file, group
         for ending in _CLASS_ENDINGS:
-            if f"{parts[-1]}.{ending}" in self._files.by_name:
+            if f"{parts[-1]}.{ending}" in self.checkout.files.by_name:
                 package_path = self._resolve(f"{'/'.join(parts)}.{ending}", folders)
                 return package_path or self._resolve(f"{parts[-1]}.{ending}", folders), group
         return None, group
@@ -88,18 +89,16 @@ class Locator:
             return file, next(own, None)
         known = ((found, line) for path, line in _frames(trace) if (found := self._resolve(path, folders)))
         first = next(known, None)
-        if first is None or paths.is_test(first[0]) or not self.test_files:
+        if first is None or self.checkout.layout.is_test(first[0]) or not self.test_files:
             return first or (None, None)
-        return next((frame for frame in known if paths.is_test(frame[0])), first)
+        return next((frame for frame in known if self.checkout.layout.is_test(frame[0])), first)
 
     def definitions(self, file: str) -> dict[str, int]:
         """The line of each test function or title in a file."""
         if file not in self._defined:
-            try:
-                text = decode(read_bytes(self._session.root / file, file), "replace")
-            except GateError:
-                text = ""
-            self._defined[file] = dict(reversed(list(test_definitions(text))))
+            self._defined[file] = {}
+            with suppress(GateError):
+                self._defined[file] = {test.name: test.line for test in reversed(self.checkout.source(file).tests())}
         return self._defined[file]
 
     def _line_of(self, name: str, file: str) -> int | None:
@@ -108,7 +107,11 @@ class Locator:
 
     @cached_property
     def test_files(self) -> list[str]:
-        own = (file for file in self._files.paths if paths.is_test(file) and not paths.is_third_party(file))
+        own = (
+            file
+            for file in self.checkout.files.paths
+            if self.checkout.layout.is_test(file) and not paths.is_third_party(file)
+        )
         return sorted(filter(paths.language, own))
 
     @cached_property
@@ -132,7 +135,7 @@ class Locator:
         if len(files) > 1:
             depth = {file: _shared_folders(group, file) for file in files}
             files = [file for file in files if depth[file] == max(depth.values())]
-        edited = [file for file in files if self._session.change.touches(file)]
+        edited = [file for file in files if self.checkout.change.touches(file)]
         return files[0] if len(files) == 1 else edited[0] if len(edited) == 1 else None
 
 
@@ -149,6 +152,6 @@ def _shared_folders(package: str, file: str) -> int:
     return len(posixpath.commonprefix([package.split("/")[::-1], folders[::-1]]))
 
 
-@once
-def locator(session: Session) -> Locator:
-    return Locator(session)
+@cached
+def locator(checkout: Checkout, config: Config) -> Locator:
+    return Locator(checkout, config.suites)

@@ -9,6 +9,7 @@ from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.formats.baseline import save_results
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
+from gate.checks.tests.judge.evidence import evidence_findings
 from gate.checks.tests.judge.losses import loss_findings
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Severity, Table
 from gate.core.words import count
@@ -19,23 +20,22 @@ _REASONS = {
     "flaky-test": ("new flaky test", "new flaky tests"),
     "test-silenced": ("test silenced", "tests silenced"),
 }
-_MEND_THE_PUSH = "An earlier push broke this test. Mend it, revert that push or override."
+_FIX_THE_PUSH = "An earlier push broke this test. Mend it, revert that push or override."
 _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+(?:\.\d+)? ?m?s\b")
 
 
 def judge(facts: TestFacts) -> CheckResult:
+    findings = list(evidence_findings(facts))
     if facts.skip_reason and facts.regressions:
-        return CheckResult(
-            "tests", "no test ran, and an earlier push broke some", list(map(_unmended, sorted(facts.regressions)))
-        )
+        findings += map(_still_broken, sorted(facts.regressions))
+        return CheckResult("tests", "no test ran, and an earlier push broke some", findings)
     if facts.skip_reason:
-        return CheckResult("tests", _SKIPS[facts.skip_reason], facts.findings, skip_reason=facts.skip_reason)
-    findings = list(facts.findings)
+        return CheckResult("tests", _SKIPS[facts.skip_reason], findings, skip_reason=facts.skip_reason)
     for label in facts.labels:
         own = [*_failure_findings(label, facts), *_flaky_findings(label), *loss_findings(label, facts)]
         findings += [one._replace(context=label.comparison.label) for one in own] if facts.labels[1:] else own
         skipped = {_key(label, test) for test in label.comparison.head.skipped} if facts.regressions else ()
-        findings += map(_unmended, sorted(facts.regressions.intersection(skipped)))
+        findings += map(_still_broken, sorted(facts.regressions.intersection(skipped)))
     metrics = _metrics(facts.labels, findings)
     if not metrics["passed"] + metrics["failed"] and not any(finding.blocks for finding in findings):
         message = f"no test passed or failed in any report ({metrics['skipped']:,} skipped)"
@@ -43,12 +43,12 @@ def judge(facts: TestFacts) -> CheckResult:
         findings.append(Finding("tests", "no-tests-ran", "error", "", message, fix, fault=True))
     return CheckResult(
         "tests",
-        "could not be judged" if any(one.fault for one in facts.findings) else _headline(metrics, facts.labels),
+        "could not be judged" if facts.errors or facts.missing_labels else _headline(metrics, facts.labels),
         findings,
         reason=_reason(findings),
         metrics=metrics,
         tables=_tables(facts.labels),
-        extra={"baseline": facts.baseline_origin or None},
+        extra={"baseline": facts.baseline.origin or None},
         baseline={label.comparison.label: save_results(label.comparison.head) for label in facts.labels},
     )
 
@@ -88,7 +88,7 @@ def _failure_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
     for failure in comparison.old:
         message = failure.message or "failed"
         if (key := _key(label, failure.id)) in facts.regressions:
-            yield _finding(label, failure, "new-failure", "error", message, _MEND_THE_PUSH)._replace(regression=key)
+            yield _finding(label, failure, "new-failure", "error", message, _FIX_THE_PUSH)._replace(regression=key)
             continue
         fix = "It fails at the base too, so it does not block. Mend it in a change of its own."
         if failure.id == ("", WHOLE_SUITE):
@@ -100,9 +100,9 @@ def _key(label: LabelFacts, test: TestId) -> str:
     return "::".join((label.comparison.label, *test))
 
 
-def _unmended(key: str) -> Finding:
+def _still_broken(key: str) -> Finding:
     message = "an earlier push broke this test, and it has not passed since"
-    return Finding("tests", "new-failure", "error", key.lstrip(":"), message, _MEND_THE_PUSH, regression=key)
+    return Finding("tests", "new-failure", "error", key.lstrip(":"), message, _FIX_THE_PUSH, regression=key)
 
 
 def _flaky_findings(label: LabelFacts) -> Iterator[Finding]:

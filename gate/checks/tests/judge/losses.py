@@ -7,7 +7,6 @@ from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import CUT_SHORT
 from gate.core.model import Finding, Severity
-from gate.core.paths import is_test
 from gate.core.words import count, some
 
 MAX_LOST_PERCENT = 20
@@ -71,7 +70,7 @@ def _early_stop(label: LabelFacts, gone: Sequence[TestId], facts: TestFacts) -> 
     reborn = {_stem(test) for test in comparison.added}
     shrank = len(gone) > len(comparison.added)
     # With no file to go by, a loss is unexplained only when the change edits no test at all.
-    unplaced_count = shrank and facts.base_known and not any(map(is_test, facts.edited))
+    unplaced_count = shrank and facts.base_known and not facts.edits_tests
     unreached = [
         place.subject
         for test in gone

@@ -3,38 +3,38 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gate.checks.inputs import Inputs
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure, Results
+from gate.checks.tests.gather.places import Locator, locator
 from gate.checks.tests.record.elsewhere import run_elsewhere
 from gate.config import Suite
 from gate.core import console
 from gate.core.model import GateError
-from gate.repo.change import read_change
+from gate.github.bundle import pulls_of_commits
+from gate.repo.freshness import uncommitted
 from gate.runner.worktree import Worktree, temporary_worktree
-from gate.session import Session
 
 _UNCOMMITTED = ""
 
 
-def blame(session: Session, suite: Suite, failures: Sequence[Failure], base: str, head: str) -> dict[str, Any]:
-    git = session.history.git
+def blame(inputs: Inputs, suite: Suite, failures: Sequence[Failure], base: str, head: str) -> dict[str, Any]:
+    git = inputs.checkout.history.git
     # A test merge commit's first parent is the base itself; the commits to blame are those of its other side.
-    tip = next((parent for parent in git.parents(head)[1:] if parent == session.event.head), head)
-    session.history.complete(base, tip)
+    tip = next((parent for parent in git.parents(head)[1:] if parent == inputs.checkout.event.head), head)
+    inputs.checkout.history.complete(base, tip)
     commits = git.text("rev-list", "--first-parent", "--reverse", f"{base}..{tip}").split()
     commits += [head] if tip != head else []
-    commits += [_UNCOMMITTED] if _is_dirty(session, head) or not commits else []
-    with temporary_worktree(session) as worktree:
-        search = _Search(worktree, suite._replace(retries=0), commits)
+    commits += [_UNCOMMITTED] if uncommitted(inputs.checkout) or not commits else []
+    with temporary_worktree(inputs.checkout) as worktree:
+        search = _Search(locator(inputs.checkout, inputs.config), worktree, suite._replace(retries=0), commits)
         suspects = {failure.id: search.narrow(failure) for failure in failures}
-    pulls = _pull_numbers(session, sorted({found[0] for found in suspects.values() if len(found) == 1 and found[0]}))
+    pulls = pulls_of_commits(
+        inputs.remote, sorted({found[0] for found in suspects.values() if len(found) == 1 and found[0]})
+    )
     culprits = [{"group": test[0], "name": test[1], **_culprit(found, pulls)} for test, found in suspects.items()]
     untestable = [commit for commit, results in search.runs.items() if results is None or commit in search.unclear]
     return {"culprits": culprits, "untestable": untestable, "steps": len(search.runs)}
-
-
-def _is_dirty(session: Session, head: str) -> bool:
-    return bool(read_change(session.history.git, head, None, session.listing.untracked).status)
 
 
 def _culprit(suspects: Sequence[str], pulls: Mapping[str, int]) -> dict[str, Any]:
@@ -43,17 +43,11 @@ def _culprit(suspects: Sequence[str], pulls: Mapping[str, int]) -> dict[str, Any
     return {"commit": suspects[0] or None, "pr": pulls.get(suspects[0])}
 
 
-def _pull_numbers(session: Session, commits: Sequence[str]) -> Mapping[str, int]:
-    from gate.github.bundle import pulls_of_commits
-
-    return pulls_of_commits(session, commits) if commits else {}
-
-
 class _Search:
     """One run of a commit answers for every failure, so failures with one cause cost no more than one."""
 
-    def __init__(self, worktree: Worktree, suite: Suite, commits: Sequence[str]) -> None:
-        self.worktree, self.suite, self.commits = worktree, suite, commits
+    def __init__(self, places: Locator, worktree: Worktree, suite: Suite, commits: Sequence[str]) -> None:
+        self.places, self.worktree, self.suite, self.commits = places, worktree, suite, commits
         self.runs: dict[str, Results | None] = {}
         self.unclear: set[str] = set()
 
@@ -86,7 +80,9 @@ class _Search:
         console.log(f"gate: {self.suite.name}: bisecting, step {len(self.runs) + 1} at {commit[:7]}")
         try:
             self.worktree.switch(commit)
-            execution, _, doubt = run_elsewhere(self.worktree, self.suite, commit[:7], self.worktree.store, live=False)
+            execution, _, doubt = run_elsewhere(
+                self.places, self.worktree, self.suite, commit[:7], self.worktree.store, live=False
+            )
         except GateError as error:
             console.log(f"gate: cannot test {commit[:7]}: {error}")
             return None

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from gate.checks.tests.gather.places import Locator
 from gate.checks.tests.record.execute import Execution, Site, execute
 from gate.config import Suite
 from gate.core import console
@@ -18,7 +19,9 @@ class Elsewhere(NamedTuple):
     doubt: str  # that, or any other reason not to believe a failure there
 
 
-def run_elsewhere(worktree: Worktree, suite: Suite, side: str, store: Path, live: bool = True) -> Elsewhere:
+def run_elsewhere(
+    places: Locator, worktree: Worktree, suite: Suite, side: str, store: Path, live: bool = True
+) -> Elsewhere:
     """The suite's run in the checkout as it stands."""
     isolation = Isolation(worktree, suite)
     isolation.prepare()
@@ -26,7 +29,7 @@ def run_elsewhere(worktree: Worktree, suite: Suite, side: str, store: Path, live
         _set_up(worktree, isolation, live)
     isolation.forget_imports()
     site = Site(side, worktree.root, worktree.cwd, store, isolation.environment, live)
-    execution, doubt = execute(worktree.session, isolation.suite, site), isolation.doubt_about_code()
+    execution, doubt = execute(places, isolation.suite, site), isolation.doubt_about_code()
     return Elsewhere(execution, doubt, doubt or isolation.doubt_about_surroundings())
 
 

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 from gate.checks.tests.attempts import Attempt, fold, signature_of
 from gate.checks.tests.formats import read_tests
 from gate.checks.tests.formats.results import Results
+from gate.checks.tests.gather.places import Locator
 from gate.checks.tests.gather.regroup import make_portable
 from gate.checks.tests.record.rerun import rerun_command
 from gate.config import Suite
 from gate.config.commands import is_plain_pytest, is_wrapped, may_stop_early, missing_tool, own_pytest_report
-from gate.core import console
+from gate.core import console, globs
 from gate.core.files import MAX_REPORT_BYTES, read_bytes, write_atomic
 from gate.core.model import GateError
 from gate.core.secrets import redact_bytes
 from gate.core.words import count
+from gate.repo.workspace import Workspace
 from gate.runner.process import Outcome, child_environment, run_command
 from gate.runner.worktree import scratch_folder
-from gate.session import Session, expand
 
 _KEPT_OUTPUT_CHARS = 4000
 
@@ -45,7 +46,7 @@ class Execution(NamedTuple):
     coverage: list[dict[str, str]]
 
 
-def execute(session: Session, suite: Suite, site: Site) -> Execution:
+def execute(places: Locator, suite: Suite, site: Site) -> Execution:
     """Raises GateError for what no retry cures: a missing command, a timeout, an unreadable report."""
     attempts: list[Attempt] = []
     records: list[dict[str, Any]] = []
@@ -55,7 +56,7 @@ def execute(session: Session, suite: Suite, site: Site) -> Execution:
         number = len(attempts) + 1
         if site.live:
             console.log(f"gate: {suite.name} at {site.side}" + (f", attempt {number}" if attempts else ""))
-        runner = _Runner(session, suite, site, f"{site.side}-{number}")
+        runner = _Runner(places, suite, site, f"{site.side}-{number}")
         attempt, record = runner.run(narrowed or suite.command, partial=narrowed is not None)
         attempts.append(attempt)
         records.append(record)
@@ -65,7 +66,7 @@ def execute(session: Session, suite: Suite, site: Site) -> Execution:
             outcome = count(len(results.failures), "failure") if results.failures else "passed"
             console.log(f"gate: {suite.name}: {outcome} in {record['seconds']:.1f} s")
         if results.failures and number <= suite.retries:
-            narrowed = rerun_command(session, suite, results)
+            narrowed = rerun_command(places, suite, results)
         elif narrowed and not results.failures and may_stop_early(suite.command, attempts[0].output):
             narrowed = None  # whatever came after the failure has still not run
         else:
@@ -73,14 +74,14 @@ def execute(session: Session, suite: Suite, site: Site) -> Execution:
 
 
 class _Runner:
-    def __init__(self, session: Session, suite: Suite, site: Site, tag: str) -> None:
-        self.session, self.suite, self.site, self.tag = session, suite, site, tag
+    def __init__(self, places: Locator, suite: Suite, site: Site, tag: str) -> None:
+        self.places, self.checkout, self.suite, self.site, self.tag = places, places.checkout, suite, site, tag
         self.folder = Path(os.path.normpath(site.cwd / suite.working_dir))
         self.old_coverage = self._stamps(suite.coverage)
 
     def run(self, command: str, partial: bool) -> tuple[Attempt, dict[str, Any]]:
         env = dict(self.site.env or child_environment())
-        with scratch_folder(self.session) as scratch:
+        with scratch_folder(self.checkout) as scratch:
             patterns = [*self.suite.tests]
             if not patterns or partial:
                 patterns += _pytest_report(command, scratch, env)
@@ -95,7 +96,7 @@ class _Runner:
         ):
             cause = f"suite `{self.suite.name}` passed, but did not write `{Path(patterns[0]).name}`"
             raise GateError("report-not-written", cause, "Make `tests` name the report that the command writes.")
-        signature = "" if outcome.cut else signature_of(outcome.stdout, [str(self.site.root), str(self.session.root)])
+        signature = "" if outcome.cut else signature_of(outcome.stdout, [str(self.site.root), str(self.checkout.root)])
         output = outcome.stdout[-_KEPT_OUTPUT_CHARS:]
         expects_report = partial or bool(written or (patterns and outcome.exit_code))
         attempt = Attempt(outcome.exit_code, output, signature, expects_report, partial, results)
@@ -107,7 +108,7 @@ class _Runner:
         return [self._keep(path, f"{self.tag}-coverage-{index}") for index, path in enumerate(written)]
 
     def _stamps(self, patterns: Sequence[str]) -> Stamps:
-        found = ((path, path.stat()) for pattern in patterns for path in expand(pattern, self.folder))
+        found = ((path, path.stat()) for pattern in patterns for path in globs.find_files(pattern, self.folder))
         return {path: (status.st_ino, status.st_mtime_ns, status.st_ctime_ns) for path, status in found}
 
     def _written(self, patterns: Sequence[str], before: Stamps) -> list[Path]:
@@ -131,7 +132,7 @@ class _Runner:
         results = Results()
         for copy in copies:
             results.extend(read_tests((self.site.store / copy["file"]).read_bytes(), copy["origin"]))
-        return make_portable(results, self.session, self.suite.name) if written else None
+        return make_portable(results, self.places, self.suite.name) if written else None
 
     def _refuse_faults(self, outcome: Outcome, reported: bool) -> None:
         name = self.suite.name
@@ -141,11 +142,13 @@ class _Runner:
         said = missing_tool(outcome.stdout) if outcome.exit_code and not reported else None
         if outcome.not_found or said:
             said = (said or outcome.stdout.strip().rpartition("\n")[2])[-200:]
-            raise GateError("command-not-found", f"suite `{name}` could not start: {said}", not_found_fix(self.session))
+            raise GateError(
+                "command-not-found", f"suite `{name}` could not start: {said}", not_found_fix(self.checkout)
+            )
 
 
-def not_found_fix(session: Session) -> str:
-    if session.environment.actions:
+def not_found_fix(workspace: Workspace) -> str:
+    if workspace.environment.actions:
         return "Install it first. The container has none of your toolchain: use `org/gate-action/host@v1` instead."
     return "Install it, or correct the command."
 

@@ -1,0 +1,42 @@
+"""Findings about the evidence itself: unreadable reports, the baseline, services and the bisection."""
+
+from collections.abc import Iterator
+
+from gate.checks.tests.facts import BaselineSource, TestFacts
+from gate.core.model import Finding
+from gate.core.words import count, some
+
+
+def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
+    yield from (error.finding("tests") for error in facts.errors)
+    yield from _baseline_findings(facts.baseline)
+    for name in facts.missing_labels:
+        message = f"the baseline has tests {f'labelled `{name}`' if name else 'with no label'}, and this run has none"
+        fix = "Add that report under the same label. If the label is meant to go, run once with `baseline: none`."
+        yield Finding("tests", "missing-label", "error", name, message, fix, fault=True)
+    for label in facts.labels:
+        name, commits = label.comparison.label, label.untestable_commits
+        if label.unchecked_services:
+            message = f"Docker could not say whether {some(label.unchecked_services)} is running"
+            yield Finding("tests", "service-unchecked", "warning", name, message, "Make `docker inspect` work here.")
+        if commits:
+            message = f"{count(len(commits), 'commit')} could not be tested: {some([sha[:7] for sha in commits])}"
+            fix = "The log of `gate run` says why."
+            yield Finding("tests", "blame-incomplete", "notice", name, message, fix, extra={"commits": commits})
+
+
+def _baseline_findings(source: BaselineSource) -> Iterator[Finding]:
+    for name, commit, base in source.elsewhere:
+        message = f"it was saved at {commit[:7]}, not at the base, {base[:7]}"
+        fix = "A test that was fixed in between counts as an old failure. Use the base's own baseline."
+        yield Finding("tests", "baseline-elsewhere", "warning", name, message, fix)
+    if source.error:
+        message = f"no baseline, so every failure counts as new: {source.error}"
+        extra = {"outage": True} if source.is_outage else {}
+        yield Finding("github", "no-baseline", "notice", source.artifact, message, source.error.fix, extra=extra)
+    elif source.artifact:
+        fix = "A test that was broken or fixed since then is judged as it stood. Run again once the base has its own."
+        message = f"compared with {source.origin}"
+        yield Finding(
+            "github", "baseline-used", "notice", source.artifact, message, fix if source.commits_behind else ""
+        )

@@ -1,0 +1,76 @@
+"""Adds to a judged report the pull requests and issues that are shipping."""
+
+import re
+from collections.abc import Sequence
+
+from gate.core.model import Finding, GateError, Report, Table
+from gate.core.words import count
+from gate.github.bundle import gather_bundle, listed, requested_pulls
+from gate.github.model import Bundle
+from gate.github.references import pull_number
+from gate.github.remote import Remote
+
+_RELEASE_BRANCH = re.compile(r"staging|stage|develop|development|dev|next|releases?([/-].*)?")
+
+
+def with_release_contents(report: Report, remote: Remote) -> Report:
+    try:
+        requested = requested_pulls(remote)
+    except GateError as error:
+        return _unless_reported(report, error, error.finding("gate"))
+    if not (requested or any(check.about_bundle for check in report.checks) or _looks_like_release(remote)):
+        return report
+    try:
+        with remote.client.briefly():
+            bundle = gather_bundle(remote)
+    except GateError as error:
+        message = f"what is shipping is not listed: {error}"
+        return _unless_reported(report, error, Finding("github", "bundle-unknown", "notice", "", message, error.fix))
+    if absent := listed(bundle.absent_issues):
+        message = f"the change says that it closes {absent}, which {remote.client.repository} does not have"
+        fix = "Correct the number. Another repository's issue is written `owner/name#12`."
+        report = report.with_notes(Finding("github", "issue-not-found", "warning", absent, message, fix))
+    if not (bundle.pulls or bundle.issues):
+        return report
+    record = {
+        "own": bundle.own.number if bundle.own else None,
+        "pulls": [
+            {"number": one.number, "title": one.title, "author": one.author, "url": one.url} for one in bundle.pulls
+        ],
+        "issues": [
+            {"number": one.number, "title": one.title, "url": one.url, "pulls": one.pulls} for one in bundle.issues
+        ],
+    }
+    return report._replace(tables=[*report.tables, _table(bundle)], extra={**report.extra, "bundle": record})
+
+
+def _unless_reported(report: Report, error: GateError, note: Finding) -> Report:
+    """A check that needed the bundle has met the same error."""
+    return report if any(finding.code == error.code for finding in report.findings) else report.with_notes(note)
+
+
+def _looks_like_release(remote: Remote) -> bool:
+    """Decided from what is at hand, so that an ordinary change costs no request and no fetch."""
+    commits = remote.checkout.commits
+    if not (remote.checkout.git and commits.base and commits.head) or commits.base == commits.head:
+        return False
+    if remote.event.pull_number and _RELEASE_BRANCH.fullmatch(remote.head_branch or ""):
+        return True
+    log = remote.checkout.git.attempt(
+        "log", "--format=%s", "--max-count=200", f"{commits.base}..{commits.head}", "--"
+    ).stdout
+    return len(set(map(pull_number, log.decode(errors="replace").splitlines())) - {None}) > 1
+
+
+def _table(bundle: Bundle) -> Table:
+    closes: dict[int | None, list[str]] = {}
+    listed = {pull.number for pull in bundle.pulls}
+    for issue in bundle.issues:
+        closers: Sequence[int | None] = [number for number in issue.pulls if number in listed] or [None]
+        for number in closers:
+            closes.setdefault(number, []).append(f"#{issue.number} {issue.title}")
+    rows = [(f"#{one.number}", one.title, one.author, "; ".join(closes.get(one.number, ()))) for one in bundle.pulls]
+    rows += [("", "Closed by a commit or the release itself", "", issue) for issue in closes.get(None, ())]
+    note = f"{count(len(bundle.pulls), 'pull request')}, closing {count(len(bundle.issues), 'issue')}."
+    is_own_alone = list(bundle.pulls) == [bundle.own]
+    return Table("What is shipping", ("Pull request", "Title", "Author", "Closes"), rows, note, folded=is_own_alone)

@@ -1,0 +1,39 @@
+"""Source code, read with tree-sitter. A further language is one module like go.py, and one entry in `_GRAMMARS`."""
+
+from functools import lru_cache
+from importlib import import_module
+
+from gate.core import paths
+from gate.core.text import decode
+from gate.repo.syntax.source import Source
+
+# By a file's ending: the module, and its dialect.
+_GRAMMARS = {
+    "py": ("python", ""),
+    "go": ("go", ""),
+    "rs": ("rust", ""),
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), ("javascript", "")),
+    **dict.fromkeys(("ts", "mts", "cts"), ("javascript", "typescript")),
+    "tsx": ("javascript", "tsx"),
+}
+
+
+def has_grammar(path: str) -> bool:
+    return paths.ending(path) in _GRAMMARS
+
+
+def source_text(content: bytes) -> str:
+    return decode(content, "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@lru_cache(maxsize=256)
+def read_source(path: str, content: bytes) -> Source:
+    text = source_text(content)
+    if not has_grammar(path):
+        from gate.repo.syntax.plain import PlainSource
+
+        return PlainSource(text, paths.language(path))
+    from gate.repo.syntax.tree import TreeSource
+
+    module, dialect = _GRAMMARS[paths.ending(path)]
+    return TreeSource(text, import_module(f"{__name__}.{module}").grammar(dialect))

@@ -1,0 +1,72 @@
+"""JavaScript and TypeScript, with the tests of Jest, Vitest, Mocha and Node."""
+
+import re
+from functools import cache
+
+from tree_sitter import Language, Node
+
+from gate.repo.syntax.grammar import Grammar, Statement, descendants, field, outermost, text_of
+
+_FUNCTIONS = ("function_declaration", "generator_function_declaration", "method_definition")
+_CALLBACKS = ("arrow_function", "function_expression")
+_IDLE = """(comment) @idle (import_statement) @idle (export_statement source: (_)) @idle
+(export_statement (export_clause)) @idle (export_statement value: (identifier)) @idle
+(expression_statement . (string) .) @idle"""
+_TYPES = "[(interface_declaration) (type_alias_declaration) (ambient_declaration) (function_signature)]"
+_DECLARATIONS = ("lexical_declaration", "variable_declaration")
+_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_GROUP = re.compile(r"[xf]?describe\b|(?:context|suite|test\.describe)\b")
+_TEST = re.compile(r"(?:[xf]?it|x?test|specify|Deno\.test)\b(?!\.(?:before|after|extend|use|scoped|setTimeout))")
+
+
+@cache
+def grammar(dialect: str) -> Grammar:
+    if dialect:
+        import tree_sitter_typescript
+
+        language = getattr(tree_sitter_typescript, f"language_{dialect}")()
+    else:
+        import tree_sitter_javascript
+
+        language = tree_sitter_javascript.language()
+    idle = f"{_IDLE} {_TYPES} @idle (export_statement {_TYPES}) @idle" if dialect else _IDLE
+    return Grammar(Language(language), _read_statement, (*_FUNCTIONS, *_CALLBACKS), idle)
+
+
+def _read_statement(node: Node) -> Statement | None:
+    if node.type in ("comment", "empty_statement"):
+        return Statement("effect") if "-environment" in text_of(node) else None
+    if node.type == "import_statement":
+        specifiers = outermost(node, ("import_specifier", "identifier"))
+        names = [field(name, "alias") or field(name, "name") or text_of(name) for name in specifiers]
+        return Statement("import", names) if names else Statement("effect")
+    inner = node.child_by_field_name("declaration") or node
+    if inner.type in _DECLARATIONS:
+        targets = (target for child in inner.named_children for target in child.children_by_field_name("name"))
+        return Statement(
+            "value", [text_of(part) for target in targets for part in descendants(target) if part.type in _NAMES]
+        )
+    if name := field(inner, "name"):
+        return Statement("function", [name])
+    return _with_tests(node) or Statement("effect")
+
+
+def _with_tests(node: Node) -> Statement | None:
+    """A test, a `describe`, or a loop or a condition around some."""
+    for call in descendants(node):
+        callee = field(call, "function") if call.type == "call_expression" else ""
+        arguments = call.child_by_field_name("arguments") if _GROUP.match(callee) or _TEST.match(callee) else None
+        if arguments is None or not arguments.named_children:
+            continue
+        around = [
+            body for body in outermost(node, ("statement_block",)) if body.start_byte < call.start_byte < body.end_byte
+        ]
+        if around:
+            return Statement("group", bodies=list(outermost(node, ("statement_block",))))
+        title, *rest = arguments.named_children
+        name = re.sub(r"\\(.)", r"\1", text_of(title)[1:-1]) if "string" in title.type else text_of(title)
+        if not _GROUP.match(callee):
+            return Statement("test", [name], title)
+        bodies = [body for argument in rest for body in outermost(argument, ("statement_block",))]
+        return Statement("group", [name], title, bodies)
+    return None

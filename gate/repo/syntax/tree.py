@@ -1,0 +1,74 @@
+"""A source file as its syntax tree."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+from gate.repo.syntax.grammar import Grammar, Statement, descendants, field
+from gate.repo.syntax.source import Source, Span
+
+
+class Block(NamedTuple):
+    """A statement at the top of a file or directly in a group."""
+
+    node: Node
+    statement: Statement
+    scope: tuple[str, ...]  # the titles of the groups around it
+
+    @property
+    def span(self) -> Span:
+        title = self.statement.title or self.node
+        first, line, last = self.node.start_point.row, title.start_point.row, self.node.end_point.row
+        return Span(self.statement.names[0] if self.statement.names else "", first + 1, line + 1, last + 1)
+
+
+class TreeSource(Source):
+    def __init__(self, text: str, grammar: Grammar) -> None:
+        super().__init__(text)
+        self.grammar, self._data = grammar, text.encode()
+
+    @cached_property
+    def root(self) -> Node:
+        return Parser(self.grammar.language).parse(self._data).root_node
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(self._blocks(self.root, ()))
+
+    def _blocks(self, body: Node, scope: tuple[str, ...]) -> Iterator[Block]:
+        for node in body.named_children:
+            if statement := self.grammar.read_statement(node):
+                yield Block(node, statement, scope)
+                for inner in statement.bodies:
+                    yield from self._blocks(inner, (*scope, *statement.names))
+
+    def tests(self) -> Sequence[Span]:
+        return [block.span for block in self.blocks if block.statement.kind == "test"]
+
+    def functions(self) -> Sequence[Span]:
+        spans = []
+        for node in (node for node in descendants(self.root) if node.type in self.grammar.functions):
+            # A function without a name of its own goes by the variable or the key that it is assigned to.
+            if name := field(node, "name") or (
+                node.parent and (field(node.parent, "name") or field(node.parent, "key"))
+            ):
+                spans.append(Span(name, node.start_point.row + 1, node.start_point.row + 1, node.end_point.row + 1))
+        return spans
+
+    def runnable_text(self) -> str:
+        if self.grammar.needs_function and not any(
+            node.type in self.grammar.functions for node in descendants(self.root)
+        ):
+            return ""
+        data = bytearray(self._data)
+        for node in QueryCursor(_query(self.grammar.language, self.grammar.idle)).captures(self.root).get("idle", ()):
+            data[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", data[node.start_byte : node.end_byte])
+        return data.decode()
+
+
+@cache
+def _query(language: Language, text: str) -> Query:
+    return Query(language, text)
