@@ -10,7 +10,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from gate.core.text import FormatError
-from gate.markdown.html import EMPHASIS, as_markdown, tag_name
+from gate.markdown.html import EMPHASIS, Piece, as_markdown, read_tag
 
 MAX_NESTING = 40
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -155,25 +155,27 @@ class _Reader:
         if not _MARKUP.search(text) and not (self.links and "[" in text):
             return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), at)]
         parser, lines = _parser(), []
-        pen = _Pen(self.numbers[at], set(re.findall(r"</(\w+)", text.lower())) if "</" in text else set())
-        for token in parser.inline.parse(text, parser, self.links, []):
+        tokens = parser.inline.parse(text, parser, self.links, [])
+        tags = (read_tag(token.content) for token in tokens if token.type == "html_inline")
+        builder = _LineBuilder(self.numbers[at], {tag.tag for tag in tags if tag.closes})
+        for token in tokens:
             if token.type in ("softbreak", "hardbreak"):
-                lines.append(pen.finish())
+                lines.append(builder.finish())
                 at += 1
-                pen.number = self.numbers[at]
+                builder.number = self.numbers[at]
             elif token.type == "html_inline":
-                pen.take_tag(token.content)
+                builder.add_tag(read_tag(token.content))
                 at += token.content.count("\n")
             else:
-                pen.take(token)
-        return [*lines, pen.finish()]
+                builder.add(token)
+        return [*lines, builder.finish()]
 
 
 def _index(token: Token) -> int:
     return token.map[0] if token.map else 0
 
 
-class _Pen:
+class _LineBuilder:
     """Gathers a line's inline tokens. Emphasis may run on from one line to the next."""
 
     def __init__(self, number: int, closed: set[str]) -> None:
@@ -190,7 +192,7 @@ class _Pen:
         self.code: list[str] = []
         self.only_bold = True
 
-    def take(self, token: Token) -> None:
+    def add(self, token: Token) -> None:
         if token.tag in self.depth:
             self.depth[token.tag] += token.nesting
         elif token.content:
@@ -198,14 +200,13 @@ class _Pen:
             if token.type == "code_inline" and not self.depth["s"]:
                 self.code.append(token.content)
 
-    def take_tag(self, tag: str) -> None:
-        name = tag_name(tag)
-        if name == "br":
+    def add_tag(self, piece: Piece) -> None:
+        if piece.tag == "br":
             self._end_part()
-        elif name in self.closed and (style := EMPHASIS.get(name)):
-            self.depth[style] = max(0, self.depth[style] + (-1 if tag[1] == "/" else 1))
-        elif not tag.startswith("<!--"):
-            self._write(" " if name else tag)
+        elif piece.tag in self.closed and (style := EMPHASIS.get(piece.tag)):
+            self.depth[style] = max(0, self.depth[style] + (-1 if piece.closes else 1))
+        elif piece.tag or piece.text:
+            self._write(piece.text or " ")
 
     def _write(self, content: str) -> None:
         if self.depth["s"]:

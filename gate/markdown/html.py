@@ -1,38 +1,120 @@
-"""What a reader sees of the raw HTML in a Markdown document, respelled as Markdown."""
+"""Reads HTML: converts the raw HTML in a Markdown document to Markdown, and finds a page's script elements."""
 
 import re
+from functools import lru_cache
+from html import unescape
+from html.parser import HTMLParser
 from typing import NamedTuple
 
 EMPHASIS = {"b": "strong", "strong": "strong", "s": "s", "del": "s", "strike": "s"}
+LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
 _MARKS = {"strong": "**", "s": "~~"}
-# Anything else in angle brackets, such as `<name>`, is somebody's text.
-_TAG = (
-    r"</?(b|i|u|s|p|a|br|hr|em|strong|del|strike|ins|span|div|code|kbd|sub|sup|img|input|details|summary|h[1-6]"
-    r"|ul|ol|li|table|thead|tbody|colgroup|col|tr|th|td|blockquote)(?=[\s/>])[^<>]*>"
-)
-_PIECE = rf"(?is)<!--.*?(?:-->|\Z)|{_TAG}|\n|[^<\n]+|<"
-_LISTED = r"\s*(?:[-*+]|\d+[.)]) "
+_BLOCK_TAGS = {"p", "div", "details", "summary", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+_LIST_TAGS = {"ul", "ol", "li"}
+_TABLE_TAGS = {"table", "tr", "th", "td"}
+_IGNORED_TAGS = {"i", "u", "a", "em", "ins", "span", "code", "kbd", "sub", "sup", "img", "input"}
+# Anything else in angle brackets, such as `<name>`, is the author's text.
+_TAGS = {"br", "thead", "tbody", "colgroup", "col", *EMPHASIS, *_BLOCK_TAGS, *_LIST_TAGS, *_TABLE_TAGS, *_IGNORED_TAGS}
+_STRAY_BRACKET = re.compile(r"<(?!!--|/?[a-zA-Z][^<>]*>)")
+
+_Attributes = list[tuple[str, str | None]]
+
+
+class Piece(NamedTuple):
+    """A tag, or the text between two tags."""
+
+    offset: int  # of its first line
+    text: str = ""
+    tag: str = ""
+    closes: bool = False
 
 
 class Run(NamedTuple):
+    """The Markdown up to the next `<details>` or `</details>` tag."""
+
     lines: list[tuple[int, str]]  # each with the offset of the line that it came from
-    details: str = ""  # the `<details>` or `</details>` that ends it
+    details: str = ""  # the tag that ends it
     end: int = 0
 
 
-def tag_name(tag: str) -> str:
-    found = re.fullmatch(_PIECE, tag)
-    return (found[1] or "").lower() if found else ""
+class _ScriptFinder(HTMLParser):
+    def __init__(self, element_id: str) -> None:
+        super().__init__()
+        self.element_id = element_id
+        self.scripts: list[list[str]] = []
+        self.inside = False
+
+    def handle_starttag(self, tag: str, attrs: _Attributes) -> None:
+        self.inside = tag == "script" and ("id", self.element_id) in attrs
+        if self.inside:
+            self.scripts.append([])
+
+    def handle_endtag(self, tag: str) -> None:
+        self.inside = False
+
+    def handle_data(self, data: str) -> None:
+        if self.inside:
+            self.scripts[-1].append(data)
+
+    def parse_html_declaration(self, i: int) -> int:
+        """Skip it as a browser does. Older versions of html.parser raise AssertionError on `<![x`."""
+        return self.parse_bogus_comment(i)
+
+
+def script_contents(page: str, element_id: str) -> list[str]:
+    """Return the content of each script element that has this id."""
+    finder = _ScriptFinder(element_id)
+    finder.feed(page)  # close() would rescan the page for every unfinished tag, which is quadratic
+    return ["".join(chunks) for chunks in finder.scripts]
+
+
+class _Splitter(HTMLParser):
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.pieces: list[Piece] = []
+        # Entities are left for Markdown to decode, and the `<` of `a <b` is text.
+        self.feed(_STRAY_BRACKET.sub("&lt;", html.replace("&", "&amp;")))
+        # This replaces close(), which would rescan the text for every unfinished tag.
+        if self.rawdata and not self.rawdata.startswith("<!--"):
+            self.handle_data(unescape(self.rawdata))
+
+    def handle_starttag(self, tag: str, attrs: _Attributes) -> None:
+        self._add_tag(tag, unescape(self.get_starttag_text() or ""), closes=False)
+
+    handle_startendtag = handle_starttag
+
+    def handle_endtag(self, tag: str) -> None:
+        self._add_tag(tag, f"</{tag}>", closes=True)
+
+    def handle_data(self, data: str) -> None:
+        self.pieces.append(Piece(self.getpos()[0] - 1, data))
+
+    def set_cdata_mode(self, *args: object, **kwargs: object) -> None:
+        """Do nothing, because a `<script>` or `<title>` in prose must not swallow the tags after it."""
+
+    def _add_tag(self, tag: str, source: str, closes: bool) -> None:
+        if tag in _TAGS:
+            self.pieces.append(Piece(self.getpos()[0] - 1, "", tag, closes))
+        else:
+            self.handle_data(source)
+
+
+@lru_cache(256)
+def read_tag(source: str) -> Piece:
+    """Read one inline tag. A comment gives an empty piece, and an unknown tag gives its own text."""
+    piece = next(iter(_Splitter(source).pieces), Piece(0))
+    return Piece(0, source) if piece.text else piece
 
 
 def as_markdown(html: str) -> list[Run]:
     writer = _Writer()
-    for piece in re.finditer(_PIECE, html):
-        if piece[1]:
-            writer.take_tag(piece[1].lower(), piece[0][1] == "/")
-        elif not piece[0].startswith("<!--"):
-            writer.take_text(piece[0])
-        writer.offset += piece[0].count("\n")
+    for piece in _Splitter(html).pieces:
+        writer.offset = piece.offset
+        if piece.tag:
+            writer.add_tag(piece.tag, piece.closes)
+        for text in filter(None, re.split("(\n)", piece.text)):
+            writer.add_text(text)
+            writer.offset += text == "\n"
     writer.end_row()
     writer.end_line()
     return [*writer.runs, Run(writer.lines)]
@@ -42,43 +124,44 @@ class _Writer:
     def __init__(self) -> None:
         self.runs: list[Run] = []
         self.lines: list[tuple[int, str]] = []
-        self.offset = self.start = 0  # of the line being read, and of the first text of the line being written
-        self.prefix = ""  # the marker that waits for its text
+        self.offset = 0  # of the HTML line being read
+        self.start = 0  # the offset at which the Markdown line being written began
+        self.prefix = ""  # the heading or list marker for the next text
         self.words: list[str] = []
-        self.lists = 0
-        self.in_item = self.in_summary = self.wants_header = False
+        self.list_depth = 0
+        self.in_item = self.in_summary = self.needs_delimiter_row = False
         self.cells: list[str] | None = None  # inside a table's row
 
-    def take_text(self, text: str) -> None:
+    def add_text(self, text: str) -> None:
         if text == "\n" and self.cells is None and not self.in_summary:
             self.end_line()
         elif self.words:
             self.words.append(text.replace("<", "&lt;").replace("\n", " "))
         elif text.strip():
             self.start = self.offset
-            self.words.append(text if re.match(_LISTED, text) else text.lstrip().replace("<", "&lt;"))
+            self.words.append((text if LIST_MARKER.match(text) else text.lstrip()).replace("<", "&lt;"))
 
-    def take_tag(self, name: str, closes: bool) -> None:
+    def add_tag(self, name: str, closes: bool) -> None:
         if name in EMPHASIS:
             self._mark("" if self.in_summary else _MARKS[EMPHASIS[name]], closes)
-        elif name in ("table", "tr", "th", "td"):
-            self._take_table_tag(name, closes)
+        elif name in _TABLE_TAGS:
+            self._add_table_tag(name, closes)
         elif self.cells is not None or (self.in_summary and name != "summary"):
-            self.take_text(" ")
-        elif name in ("ul", "ol", "li"):
-            self._take_list_tag(name, closes)
+            self.add_text(" ")
+        elif name in _LIST_TAGS:
+            self._add_list_tag(name, closes)
         elif name == "br" or (self.in_item and name in ("p", "div")):
             self.end_line()
-        elif name in ("p", "div", "details", "summary", "blockquote") or name[0] == "h":
-            self._take_block_tag(name, closes)
+        elif name in _BLOCK_TAGS:
+            self._add_block_tag(name, closes)
 
     def _mark(self, mark: str, closes: bool) -> None:
         if closes and self.words:
             self.words[-1] = self.words[-1].rstrip() + mark + " " * self.words[-1].endswith(" ")
         elif not closes:
-            self.take_text(mark)
+            self.add_text(mark)
 
-    def _take_block_tag(self, name: str, closes: bool) -> None:
+    def _add_block_tag(self, name: str, closes: bool) -> None:
         if name == "summary":
             self.in_summary = not closes
             if closes and self.words:
@@ -89,23 +172,23 @@ class _Writer:
             self.runs.append(Run(self.lines, "</details>" if closes else "<details>", self.offset))
             self.lines = []
 
-    def _take_list_tag(self, name: str, closes: bool) -> None:
+    def _add_list_tag(self, name: str, closes: bool) -> None:
         self.end_line()
         if name == "li":
-            self.in_item = not closes or self.lists > 1
-            self.prefix = "" if closes else "  " * min(max(self.lists - 1, 0), 10) + "- "
+            self.in_item = not closes or self.list_depth > 1
+            self.prefix = "" if closes else "  " * min(max(self.list_depth - 1, 0), 10) + "- "
             return
-        self.lists = max(0, self.lists + (-1 if closes else 1))
-        if not self.lists:
+        self.list_depth = max(0, self.list_depth + (-1 if closes else 1))
+        if not self.list_depth:
             self.in_item = False
             self._end_block()
 
-    def _take_table_tag(self, name: str, closes: bool) -> None:
+    def _add_table_tag(self, name: str, closes: bool) -> None:
         if name in ("table", "tr"):
             self.end_row()
             if name == "table":
                 self._end_block()
-                self.wants_header = not closes
+                self.needs_delimiter_row = not closes
             self.cells = [] if name == "tr" and not closes else None
         elif self.cells is not None and closes:
             self.cells.append("".join(self.words).replace("|", "\\|"))
@@ -115,8 +198,8 @@ class _Writer:
         cells, self.cells = self.cells, None
         if cells:
             self.lines.append((self.start, f"| {' | '.join(cells)} |"))
-            self.lines += [(self.start, "|-" * len(cells) + "|")] * self.wants_header
-            self.wants_header = False
+            self.lines += [(self.start, "|-" * len(cells) + "|")] * self.needs_delimiter_row
+            self.needs_delimiter_row = False
 
     def end_line(self) -> None:
         if self.words:

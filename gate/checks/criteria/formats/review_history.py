@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from gate.core.text import FormatError, decode, parse_json, reading
+from gate.markdown.html import script_contents
 
 FILE_NAME = "review-tests.html"
 ELEMENT_ID = "review-tests-data"
 VERSION = 1
-_OPENING = re.compile(rf"<script\b[^<>]*\bid\s*=\s*[\"']?{ELEMENT_ID}\b[^<>]*>", re.IGNORECASE)
 _TEXT_FIELDS = ("id", "text", "status", "note", "evidenceGrade", "key", "decided", "finding")
 _LIST_FIELDS = ("history", "coveringTests", "computedTests", "provenTests", "earlierTexts")
 _DECISIONS = ("declined", "open-question", "doc-disagreement", "partial", "untestable")
@@ -22,11 +22,12 @@ def read_history(data: bytes, name: str) -> History:
     """Fields that Gate does not know are kept as they are."""
     with reading(name, "unreadable-history", "Restore it from git, or upgrade Gate. It was left untouched."):
         page = decode(data)
-        if not (opening := _OPENING.search(page)):
+        scripts = script_contents(page, ELEMENT_ID)
+        if not scripts:
             raise FormatError(f"has no `{ELEMENT_ID}` element")
-        if _OPENING.search(page, opening.end()) or "\n<<<<<<< " in page:
+        if len(scripts) > 1 or "\n<<<<<<< " in page:
             raise FormatError("holds two histories, as after a merge conflict; keep one side")
-        history: History = parse_json(re.split(r"(?i)</script", page[opening.end() :], maxsplit=1)[0].encode())
+        history: History = parse_json(scripts[0].encode())
         if str(history.get("schemaVersion", VERSION)) != str(VERSION):
             raise FormatError(f"history version {history['schemaVersion']} needs a newer Gate than this one")
         _check_shape(history)
