@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -11,8 +12,12 @@ from markdown_it.token import Token
 
 from gate.core.text import FormatError
 from gate.markdown.html import EMPHASIS, Piece, as_markdown, read_tag
+from gate.markdown.phrases import normalize
 
 MAX_NESTING = 40
+_MAX_CELLS = 200  # the last cell takes the rest of the row
+_CELL_PIECE = re.compile(r"\\.|`+|\|")
+_CONTAINER_MARKERS = re.compile(r"^(?:[\s>]|(?:[-*+]|\d+[.)])\s)*+")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"[*`<&\\~]|\]\(|_(?:(?<![^\W_]_)|(?![^\W_]))")  # an underscore inside a word is none
 _ONE_LINE_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]) ((?:[^\W\d_]|\*\*\w|\[[ xX]\] ).*)\n(?=(?:[-*+]|\d{1,9}[.)]) \S)")
@@ -27,6 +32,11 @@ class Line(NamedTuple):
     struck: str = ""
     code: tuple[str, ...] = ()  # its code spans
     parts: tuple["Line", ...] = ()  # the pieces between its `<br>` tags, if it has any
+    cells: tuple["Line", ...] = ()  # of a line of prose that starts with a pipe
+    raw: str = ""  # a table cell's source text
+
+    def normalized(self) -> "Line":
+        return self if self.text.isascii() else self._replace(text=normalize(self.text), bold=normalize(self.bold))
 
 
 class Block(NamedTuple):
@@ -85,17 +95,40 @@ def parse_lines(lines: Sequence[Line]) -> list[Block]:
     return _Reader([line.number for line in lines]).read("\n".join(line.text for line in lines))
 
 
-def parse_line(text: str, number: int) -> Line:
-    """Inline text on its own, such as a table cell."""
-    return _Reader([number]).inline(text.replace("\n", " "), 0)[0]
+def split_row(source: str) -> list[str]:
+    """Return the source text of a row's cells. Unlike on GitHub, a pipe inside a code span stays in its cell."""
+    row = source.strip()
+    span_ends: dict[int, int] = {}  # where the code span ends that each run of backticks would open
+    next_run_ends: dict[str, int] = {}
+    for run in reversed(list(re.finditer("`+", row))):
+        span_ends[run.start()] = next_run_ends.get(run[0], 0)
+        next_run_ends[run[0]] = run.end()
+    cells: list[str] = []
+    start = code_end = 0
+    for piece in _CELL_PIECE.finditer(row):
+        if piece.start() < code_end:
+            continue
+        if piece[0] == "|" and len(cells) < _MAX_CELLS:
+            cells.append(row[start : piece.start()].strip())
+            start = piece.end()
+        else:
+            code_end = span_ends.get(piece.start(), 0)
+    cells += [row[start:].strip()] if row[start:] else []
+    return cells[1:] if row.startswith("|") else cells
+
+
+def is_jira_header(row: str) -> bool:
+    return row.startswith("||") and "|" not in row.replace("||", "")
 
 
 class _Reader:
     def __init__(self, numbers: Sequence[int]) -> None:
         self.numbers = numbers  # in the file, of each line that is read
+        self.source: list[str] = []
         self.links: dict[str, Any] = {}  # markdown-it keeps link definitions here
 
     def read(self, text: str) -> list[Block]:
+        self.source = text.split("\n")
         tokens = _parser().parse(text, self.links)
         # Past its nesting limit markdown-it drops content without a word.
         if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
@@ -117,7 +150,7 @@ class _Reader:
         if kind == "one_line_item":
             return Block("item", line, (), 0, token.info, [Block("paragraph", line, self.inline(token.content, at))])
         if kind == "paragraph_open":
-            return Block("paragraph", line, self.inline(next(tokens).content, at))
+            return Block("paragraph", line, self._paragraph(next(tokens).content, at))
         if kind == "list_item_open":
             return Block("item", line, info=token.info + token.markup, children=list(self._blocks(tokens)))
         if kind == "heading_open":
@@ -131,18 +164,25 @@ class _Reader:
             return Block("fence", line, [Line(*entry) for entry in content], info=token.info.strip().lower())
         return Block("rule", line) if kind == "hr" else None
 
-    def _rows(self, tokens: Iterator[Token]) -> list[list[Line]]:
-        rows: list[list[Line]] = []
-        at = 0
-        for token in tokens:
-            if token.type == "table_close":
-                break
-            if token.type == "tr_open":
-                rows.append([])
-                at = _index(token)
-            elif token.type == "inline":
-                rows[-1].append(self.inline(token.content, at)[0])
-        return rows
+    def _paragraph(self, content: str, at: int) -> list[Line]:
+        """Lines that start with a pipe also get cells: they may be a table with a missing or miscounted delimiter."""
+        lines = self.inline(content, at)
+        if "|" not in content:
+            return lines
+        rows = {
+            self.numbers[index]: self._cells(text.replace("||", "|") if is_jira_header(text) else text, index)
+            for index, text in enumerate(map(str.strip, content.split("\n")), at)
+            if text.startswith("|")
+        }
+        return [line._replace(cells=rows.get(line.number, ())) for line in lines]
+
+    def _rows(self, tokens: Iterator[Token]) -> list[tuple[Line, ...]]:
+        inside = takewhile(lambda token: token.type != "table_close", tokens)
+        indexes = [_index(token) for token in inside if token.type == "tr_open"]
+        return [self._cells(_CONTAINER_MARKERS.sub("", self.source[index]), index) for index in indexes]
+
+    def _cells(self, row: str, at: int) -> tuple[Line, ...]:
+        return tuple(self.inline(raw.replace("\\|", "|"), at)[0]._replace(raw=raw) for raw in split_row(row) or [""])
 
     def _html(self, content: str, at: int) -> Iterator[Block]:
         for run in as_markdown(content):

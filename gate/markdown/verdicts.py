@@ -6,7 +6,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Page, bare, is_unfilled, labelled
+from gate.markdown.phrases import is_unfilled, strip_symbols
+from gate.markdown.sections import Page, labelled
 
 # What a statement is when it is not one of its vocabulary's words.
 ABSENT, UNFILLED, UNKNOWN, QUALIFIED, CONFLICTING = "absent", "unfilled", "unknown", "qualified", "conflicting"
@@ -28,6 +29,50 @@ _MARKS = "✅✔✓⚠❌✗✘"
 
 Vocabulary = Mapping[str, str]  # a word to the pattern of its spellings; the first that matches wins
 
+# Each meaning is spelled once. A kind of document chooses which meanings it accepts, and what it calls them.
+_FAILED = (
+    "[❌✗✘]|fail(?:ed)?|not[ _](?:met|satisfied|done|approved?|pass(?:ed)?)|unmet|reject(?:ed)?|block(?:ed)?"
+    "|不通过|未通过|未完成|未满足"
+)
+_SENT_BACK = rf"{_FAILED}|changes[ _]requested|request[ _]changes|needs[ _-]\w+|打回|需修改"
+_PARTIAL = "partial(?:ly)?"
+_PASSED = "pass(?:ed)?|通过"
+_APPROVED = "approved?"
+_TICK = "[✅✔✓]"
+_YES, _NO = "yes|是", "no|否"
+_UNFINISHED = "partial|pending|deferred|skipped|todo|not[ _](?:run|tested|verified|started|implemented)|部分|待"
+
+STATUS = {
+    "FAIL": f"{_FAILED}|{_NO}",
+    "WARN": f"⚠|{_PARTIAL}|warn(?:ing)?|conditional|部分",
+    "PASS": f"{_TICK}|{_PASSED}|{_YES}|ok|n/a|done|met|satisfied|完成|不适用",
+}
+REVIEW = {
+    "FAIL": f"{_SENT_BACK}|{_PARTIAL}",
+    "CONDITIONAL PASS": r"conditional[ _-]pass|pass with (?!no\b)\w+|有?条件通过",
+    "PASS": f"{_PASSED}|{_APPROVED}|satisfied",
+}
+REVIEWER_VOTE = {"FAIL": _SENT_BACK, "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": _PASSED}
+ORACLE_VOTE = {"BLOCK": _SENT_BACK, "APPROVE": _APPROVED}
+# A decision may start any paragraph, so these two accept fewer spellings, which prose is unlikely to start with.
+CONSENSUS = {
+    "FAIL": "not? (?:a )?(?:unanimous(?: pass)?|consensus)|(?:unanimous )?fail(?:ed)?|refused|split",
+    "PASS": r"(?:\d+ ?/ ?\d+\W+)?unanimous[ _]pass",
+}
+QUORUM = {"BLOCK": "not[ _]approved|blocked|refused|rejected", "APPROVE": "approved"}
+RUBRIC = {word: word for word in ("FAIL", "PARTIAL", "PASS")}
+RUBRIC_BAND = {"FAIL": "superficial", "PARTIAL": "partial", "PASS": "rigorous"}
+CHECKLIST_RESULT = {"FAIL": _FAILED, "PASS": f"{_TICK}|{_PASSED}"}
+CHECKLIST_NEED = {
+    "optional": f"{_NO}|false|optional|not required|可选|❌",
+    "required": f"{_YES}|true|required|必须|必需|✅",
+}
+ANSWER = {"No": f"none|{_NO}|没有|无", "Yes": f"{_YES}|有"}
+FRICTION = {
+    name: name.replace("_", "[_ ]")
+    for name in ("BLOCKED", "DEGRADED_WITH_APPROVAL", "EQUIVALENT_SUBSTITUTE", "NOT_APPLICABLE_WITH_REASON", "READY")
+}
+
 
 class Statement(NamedTuple):
     word: str
@@ -44,7 +89,7 @@ class Statement(NamedTuple):
 def _leading(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
     for word, spellings in vocabulary.items():
         # The vocabulary may spell a word as a mark, which `bare` would remove.
-        for start in (bare(text), text):
+        for start in (strip_symbols(text), text):
             if found := re.match(rf"(?:{spellings})(?:(?<![a-z])|(?![a-z0-9_]))", start, re.IGNORECASE):
                 return word, start[found.end() :]
     return UNKNOWN, text
@@ -66,15 +111,31 @@ def read_word(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Statem
 def _is_qualified(line: Line, rest: str) -> bool:
     ends_in_bold = bool(line.bold) and line.text.endswith(line.bold + rest)
     runs_on = re.match(r"-\w|\s*\?", rest) or (re.match(r"\s*\w", rest) and not ends_in_bold)
-    first_sentence = re.split(r"\. |。", bare(rest))[0]
+    first_sentence = re.split(r"\. |。", strip_symbols(rest))[0]
     return bool(runs_on or _HEDGE.search(first_sentence))
 
 
-def read_status(line: Line, vocabulary: Vocabulary) -> Statement:
+def read_status(line: Line, vocabulary: Vocabulary = STATUS) -> Statement:
     """A status cell, where a mark alone may do. With a mark and a word, the earlier in the vocabulary wins."""
     if len({mark for mark in line.text if mark in _MARKS}) > 1 and "/" in line.text:
         return Statement(UNFILLED, line.number, line.text)
     return read_word(line, vocabulary, strict=False)
+
+
+def read_flag(text: str) -> bool | None:
+    """Return None if the text is neither yes nor no."""
+    if re.fullmatch(f"{_YES}|true|y", text, re.IGNORECASE):
+        return True
+    return False if re.fullmatch(f"{_NO}|false|n", text, re.IGNORECASE) else None
+
+
+def is_failure(status: Line) -> bool:
+    # `No errors` starts with "no", but is not a failure.
+    return read_status(status).word == "FAIL" and not re.match(r"(?i)no \w", strip_symbols(status.text))
+
+
+def is_unmet(status: Line) -> bool:
+    return is_failure(status) or re.match(_UNFINISHED, strip_symbols(status.text), re.IGNORECASE) is not None
 
 
 def statements(page: Page, label: str, vocabulary: Vocabulary, strict: bool = True) -> Iterator[Statement]:
@@ -100,7 +161,10 @@ def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
 def _stands_out(statement: Statement, line: Line) -> bool:
     is_count = re.search(r": ?\d+$", line.text)  # a summary's `FAIL: 0`
     return (
-        statement.word != UNKNOWN and not is_count and bool(line.bold or not statement.flaw) and bool(bare(line.text))
+        statement.word != UNKNOWN
+        and not is_count
+        and bool(line.bold or not statement.flaw)
+        and bool(strip_symbols(line.text))
     )
 
 

@@ -11,7 +11,8 @@ from gate.checks.stages.formats.handoff import read_handoff
 from gate.checks.stages.formats.report import read_report
 from gate.checks.stages.formats.shell import pieces, unescape_pipes
 from gate.checks.stages.judge.compare import compare
-from gate.markdown.sections import Page, split_row
+from gate.markdown.blocks import split_row
+from gate.markdown.sections import Page
 
 SHELL = st.text("ab |\\'\"$();&`<>{}-E", max_size=40)
 

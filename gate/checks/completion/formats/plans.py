@@ -88,10 +88,10 @@ def _definitions(lines: Sequence[Line], headings: set[int]) -> dict[int, re.Matc
 
 
 def _in_tables(page: Page, with_evidence: bool) -> Iterator[Criterion]:
-    for grid in page.whole.grids():
-        evidence, statement = grid.column(_EVIDENCE), grid.column("criteri|statement|description")
-        name = grid.column("id$|msc") or 0
-        for row in grid.rows if (evidence is not None) == with_evidence else ():
+    for table in page.whole.tables():
+        evidence, statement = table.column(_EVIDENCE), table.column("criteri|statement|description")
+        name = table.column("id$|msc") or 0
+        for row in table.rows if (evidence is not None) == with_evidence else ():
             if found := _DEFINITION.match(row.text(name)):
                 text = row.text(statement) if statement else found[3]
                 yield Criterion(_id(found), text, citations_in(row.cell(evidence)), row.line)

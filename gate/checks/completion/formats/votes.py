@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from gate.checks.evidence.citations import paths_in
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Page, bare, fold, is_unfilled, labelled, says_nothing
-from gate.markdown.verdicts import UNKNOWN, Statement, Vocabulary, agree, read_word, statements
+from gate.markdown.phrases import is_unfilled, means_none, normalize, strip_symbols
+from gate.markdown.sections import Page, labelled
+from gate.markdown.verdicts import (
+    CONSENSUS,
+    ORACLE_VOTE,
+    QUORUM,
+    REVIEWER_VOTE,
+    UNKNOWN,
+    Statement,
+    Vocabulary,
+    agree,
+    read_word,
+    statements,
+)
 
-REVIEW = {"FAIL": "fail(?:ed)?", "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": "pass(?:ed)?"}
-AUDIT = {"BLOCK": "block(?:ed)?|not approved?|reject(?:ed)?", "APPROVE": "approved?"}
-_TALLY = r"(?:\d+ ?/ ?\d+\W+)?"
-_CONSENSUS = {
-    "FAIL": r"not? (?:a )?(?:unanimous(?: pass)?|consensus)|(?:unanimous )?fail(?:ed)?|refused|split",
-    "PASS": rf"{_TALLY}unanimous[ _]pass",
-}
-_QUORUM = {"BLOCK": r"not[ _]approved|blocked|refused|rejected", "APPROVE": "approved"}
 _VOTE_LABEL = r"(?:overall |final )?(?:(?:reviewer|oracle)[ -]\w+ )?(?:verdict|vote)|overall"
 _DECISION_LABEL = r"(?:overall |final )?(?:consensus |quorum )?(?:decision|verdict)|overall"
 _AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decided by"
@@ -48,7 +52,7 @@ class Decision(NamedTuple):
 
 def read_review(page: Page) -> Vote:
     # A `Verdict:` under a criterion's own heading is not the overall one, but it must not disagree with a PASS.
-    return Vote(agree(statements(page, _VOTE_LABEL, REVIEW)), _author(page), list(_criterion_votes(page)))
+    return Vote(agree(statements(page, _VOTE_LABEL, REVIEWER_VOTE)), _author(page), list(_criterion_votes(page)))
 
 
 def read_audit(page: Page) -> Vote:
@@ -57,11 +61,11 @@ def read_audit(page: Page) -> Vote:
     titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
     listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
     raised = [one for one in listed if not (_is_empty_list(one.text) or _CLOSED.search(one.text) or _is_closing(one))]
-    return Vote(agree(statements(page, _VOTE_LABEL, AUDIT)), _author(page), blockers=raised)
+    return Vote(agree(statements(page, _VOTE_LABEL, ORACLE_VOTE)), _author(page), blockers=raised)
 
 
 def _is_empty_list(text: str) -> bool:
-    return says_nothing(text) or text.strip(" .") == "0"
+    return means_none(text) or text.strip(" .") == "0"
 
 
 def _is_closing(line: Line) -> bool:
@@ -70,41 +74,45 @@ def _is_closing(line: Line) -> bool:
 
 
 def read_consensus(page: Page) -> Decision:
-    return Decision(_decided(page, _CONSENSUS), _author(page), list(_restated(page, "reviewer", REVIEW)))
+    return Decision(_decided(page, CONSENSUS), _author(page), list(_restated(page, "reviewer", REVIEWER_VOTE)))
 
 
 def read_quorum(page: Page) -> Decision:
     counts = [
         (word, int(found[0]), line.number)
-        for word in AUDIT
+        for word in ORACLE_VOTE
         for line in labelled(page.lines, f"count_{word}")
         if (found := re.match(r"\d{1,6}", line.text))
     ]
     for line in [*page.lines, *labelled(page.lines, "result|tally|count|votes")]:
-        if tally := re.match(r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", bare(line.text), re.I):
+        if tally := re.match(
+            r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", strip_symbols(line.text), re.I
+        ):
             counts += [("APPROVE", int(tally[1]), line.number), ("ALL", int(tally[2]), line.number)]
     listed = [*labelled(page.lines, "(?:list_)?open[ _]blockers"), *page.entries("(?:list_)?open[ _]blockers\\W*$")]
     blockers = [one for one in listed if not (_is_empty_list(one.text) or _is_closing(one))]
-    return Decision(_decided(page, _QUORUM), _author(page), list(_restated(page, "oracle", AUDIT)), counts, blockers)
+    return Decision(
+        _decided(page, QUORUM), _author(page), list(_restated(page, "oracle", ORACLE_VOTE)), counts, blockers
+    )
 
 
 def _decided(page: Page, vocabulary: Vocabulary) -> Statement:
     """A decision may also stand alone at the start of a paragraph, or follow a looser label."""
     starts = [block.lines[0] for block in page.whole.walk() if block.kind in ("paragraph", "heading")]
-    loose = [line._replace(text=fold(line.text)) for line in starts]
+    loose = [line._replace(text=normalize(line.text)) for line in starts]
     loose += labelled(page.lines, "result|status|consensus|quorum|outcome")
     said = [read_word(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
     stated = [*statements(page, _DECISION_LABEL, vocabulary), *(one for one in said if not one.flaw)]
     # Prose may start with the same words, but not in capitals. A refusal counts whatever follows it.
-    hedged = [one for one in said if one.flaw and one.word != UNKNOWN and _SHOUTED.match(bare(one.text))]
-    return agree([*stated, *(one for one in hedged if not stated or bare(one.text).startswith("NOT"))])
+    hedged = [one for one in said if one.flaw and one.word != UNKNOWN and _SHOUTED.match(strip_symbols(one.text))]
+    return agree([*stated, *(one for one in hedged if not stated or strip_symbols(one.text).startswith("NOT"))])
 
 
 def _restated(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
     voter = rf"\W*(?:{role}[ _-]?(?:auditor[ _-]?)?)?([a-z]|\d+)\b"
-    for grid in page.whole.grids():
-        who, verdict = grid.column(role), grid.column("verdict|vote")
-        for row in grid.rows if None not in (who, verdict) else ():
+    for table in page.whole.tables():
+        who, verdict = table.column(role), table.column("verdict|vote")
+        for row in table.rows if None not in (who, verdict) else ():
             if name := re.match(voter, row.text(who).lower()):
                 yield name[1], read_word(row.cell(verdict), vocabulary, strict=False)
     for line in page.lines:
@@ -114,20 +122,23 @@ def _restated(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[s
 
 
 def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
-    for grid in page.whole.grids():
-        name, verdict = grid.column("msc|id$|criteri"), grid.column("verdict|vote", "result|status")
-        cited = grid.column("cit", ".*path", "evidence")
-        for row in grid.rows if None not in (name, verdict) else ():
-            identifier = re.match(r"[\w.-]*", bare(row.text(name)))
+    for table in page.whole.tables():
+        name, verdict = table.column("msc|id$|criteri"), table.column("verdict|vote", "result|status")
+        cited = table.column("cit", ".*path", "evidence")
+        for row in table.rows if None not in (name, verdict) else ():
+            identifier = re.match(r"[\w.-]*", strip_symbols(row.text(name)))
             cites = _cites(row.text(cited)) or any(map(paths_in, row.texts))
             number = identifier[0] if identifier else ""
             number = f"MSC-{number}" if number.isdigit() else number
-            yield CriterionVote(number, read_word(row.cell(verdict), REVIEW), cites)
+            yield CriterionVote(number, read_word(row.cell(verdict), REVIEWER_VOTE), cites)
     for line in page.whole.lines():
-        if found := _CRITERION_VOTE.match(bare(line.text)):
+        if found := _CRITERION_VOTE.match(strip_symbols(line.text)):
             vote, _, citation = found[2].partition("|")
             said = read_word(
-                Line(line.number, found[2] if read_word(Line(1, citation), REVIEW).word in REVIEW else vote), REVIEW
+                Line(
+                    line.number, found[2] if read_word(Line(1, citation), REVIEWER_VOTE).word in REVIEWER_VOTE else vote
+                ),
+                REVIEWER_VOTE,
             )
             if said.word != UNKNOWN or "|" in found[2]:
                 citation = re.sub(r"(?i)^\s*(?:citation|cite|evidence|path)s? ?:", "", citation)
@@ -136,7 +147,7 @@ def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
 
 def _cites(text: str) -> bool:
     text = re.sub(r"\([^()]*\)", "", text).strip()
-    if is_unfilled(text) or says_nothing(text):
+    if is_unfilled(text) or means_none(text):
         return False
     return bool(paths_in(text)) or re.fullmatch(r"[^\W_]+(?:[-_]+[^\W_]+)+", text) is not None
 

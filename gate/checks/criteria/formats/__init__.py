@@ -105,7 +105,8 @@ def _is_wanted(role: str, first: Line) -> bool:
 def _says_something(unit: Unit) -> bool:
     if unit.kind == "title" or (unit.lines and is_struck_out(unit.lines[0])):
         return False
-    lines = [cell for row in unit.block.rows[1:] for cell in row if not cell.text.isdigit()] or unit.lines
+    rows = unit.table.rows if unit.table else ()
+    lines = [cell for row in rows for cell in row.cells if not cell.text.isdigit()] or unit.lines
     texts = (leads.split_id(leads.unboxed(line.text.strip().removeprefix("- ")))[1] for line in lines)
     return any(not is_placeholder(text) and not text.endswith((":", "：")) for text in texts)
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from gate.checks.criteria.formats import gherkin, leads, tables
-from gate.checks.criteria.formats.outline import PLAIN, Unit
+from gate.checks.criteria.formats.outline import Unit
 from gate.markdown.blocks import Block, Line
+from gate.markdown.sections import PLAIN
+from gate.markdown.tables import Table
 
 
 def drafts(units: Sequence[Unit]) -> list[list[Line]]:
@@ -50,8 +52,8 @@ class _Drafter:
         for at, unit in enumerate(units):
             if unit.kind == "item":
                 self._take_item(unit, at)
-            elif unit.kind == "table":
-                self._take_table(unit.block.rows)
+            elif unit.table:
+                self._take_table(unit.table)
             elif unit.kind == "fence":
                 self._take_fence(unit)
             elif self._is_lead(unit):
@@ -161,13 +163,13 @@ class _Drafter:
         is_introduction = text.endswith(":") and " " in text
         return (not is_introduction and (step == "given" or leads.concludes(text))) or self._is_split_scenario(at)
 
-    def _take_table(self, rows: tables.Rows) -> None:
+    def _take_table(self, table: Table) -> None:
         draft = self.open
-        if draft and (draft.led or draft.listing or not draft.concluded) and not tables.lists_criteria(rows):
-            draft.lines += [cell for row in rows for cell in row]
+        if draft and (draft.led or draft.listing or not draft.concluded) and not tables.lists_criteria(table):
+            draft.lines += [cell for row in table.all_rows for cell in row.cells]
             draft.listing = False
             return
-        for lines in tables.row_drafts(rows):
+        for lines in tables.row_drafts(table):
             self._add(lines)
 
     def _take_fence(self, fence: Unit) -> None:

@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 from gate.checks.criteria.formats import leads, titles
 from gate.markdown.blocks import Block, Line, parse_lines
+from gate.markdown.html import LIST_MARKER
+from gate.markdown.sections import BOLD, PLAIN, heading_level
+from gate.markdown.tables import Table, read_table
 
-BOLD, PLAIN = 7, 8  # a label ranks below every heading
 _COLON = re.compile("[:：]")
 
 
@@ -18,6 +20,7 @@ class Unit(NamedTuple):
     block: Block
     lines: Sequence[Line] = ()
     rank: int = 0  # of a title
+    table: Table | None = None
 
     @property
     def text(self) -> str:
@@ -38,6 +41,13 @@ class Outliner:
         self.source = source
 
     def units(self, blocks: Iterable[Block], reread: bool = False) -> Iterator[Unit]:
+        table = None
+        for unit in self._units(blocks, reread):
+            if not (table and unit.table and table.absorb(unit.table)):
+                table = unit.table
+                yield unit
+
+    def _units(self, blocks: Iterable[Block], reread: bool) -> Iterator[Unit]:
         for block in blocks:
             if block.kind == "item":
                 yield from self._item(block)
@@ -50,7 +60,7 @@ class Outliner:
             elif block.kind == "fence" and not reread and _is_list(block):
                 yield from _contained(block, self.units(parse_lines(_dedented(block.lines)), reread=True))
             elif block.kind in ("table", "fence"):
-                yield Unit(block.kind, block, block.lines)
+                yield Unit(block.kind, block, block.lines, table=read_table(block.rows))
             elif block.info:
                 yield Unit("enter" if block.info == "<details>" else "leave", block)
 
@@ -103,13 +113,13 @@ class Outliner:
         return len(typed) - len(typed.lstrip())
 
     def _prose(self, block: Block, lines: Sequence[Line]) -> Iterator[Unit]:
-        shown = (part for line in lines for part in line.parts or (line,) if part.text or part.struck)
-        for is_table, run in groupby(shown, lambda line: line.text.startswith("|")):
+        for is_table, run in groupby(lines, lambda line: bool(line.cells)):
             if is_table:
-                rows = [_cells(line) for line in run]
-                yield Unit("table", Block("table", rows[0][0].number, rows=rows))
+                rows = list(run)
+                yield Unit("table", Block("table", rows[0].number), table=read_table(prose=rows))
             else:
-                yield from self._lines(block, run)
+                parts = (part for line in run for part in line.parts or (line,))
+                yield from self._lines(block, (part for part in parts if part.text or part.struck))
 
     def _lines(self, block: Block, lines: Iterable[Line]) -> list[Unit]:
         units: list[Unit] = []
@@ -135,7 +145,7 @@ def _is_list(fence: Block) -> bool:
     """GitHub's task list, or a list that is code only because it was indented too far."""
     first = fence.lines[0]
     is_indented = first.number == fence.line
-    return fence.info == "[tasklist]" or (is_indented and re.match(r"\s*(?:[-*+]|\d+[.)]) ", first.text) is not None)
+    return fence.info == "[tasklist]" or (is_indented and LIST_MARKER.match(first.text) is not None)
 
 
 def _dedented(lines: Sequence[Line]) -> list[Line]:
@@ -143,18 +153,13 @@ def _dedented(lines: Sequence[Line]) -> list[Line]:
     return [line._replace(text=line.text.removeprefix(margin)) for line in lines]
 
 
-def _cells(line: Line) -> list[Line]:
-    """Of a row in Jira's table, or in one that lacks its row of dashes."""
-    return [Line(line.number, cell.strip()) for cell in line.text.replace("||", "|").strip("|").split("|")]
-
-
 def _rank(line: Line) -> int:
     """Of a line that is a label; else 0."""
     text = line.text
     if leads.step_of(text) in ("given", "when", "then") or text.startswith(("And ", "But ")):
         return 0
-    if line.bold and titles.fold(line.bold) == titles.fold(text):
-        return BOLD
+    if level := heading_level(line, titles.fold):
+        return level
     if titles.is_bare_title(text) or (text.startswith("【") and text.endswith("】")):
         return BOLD if text.startswith("*") else PLAIN
     if not text.endswith((":", "：")) or leads.starts_criterion(text):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gate.checks.criteria.formats import leads, tables, titles
 from gate.checks.criteria.formats import vocabulary as words
 from gate.checks.criteria.formats.criterion import is_placeholder
-from gate.checks.criteria.formats.outline import BOLD, PLAIN, Outliner, Unit
+from gate.checks.criteria.formats.outline import Outliner, Unit
 from gate.markdown.blocks import Document
+from gate.markdown.sections import BOLD, PLAIN, ends_section
 
 OWN_ID = r"(?i)N?FR|AC"  # ids that mark a criterion even away from its heading
 _ID_ONLY = ("requirements", "spec")
@@ -91,7 +92,7 @@ class Finder:
         elif not self._is_reading() and unit.kind == "item" and (inner := list(self._outliner.inside(unit))):
             self._keep(unit)
             self._walk(inner)
-        elif not self._is_reading() and unit.kind == "table" and tables.criteria_column(unit.block.rows) is not None:
+        elif not self._is_reading() and unit.table and tables.criteria_column(unit.table) is not None:
             self.sections += [] if self._is_excluded() else [Section("implied", unit.number, self._anchor(), [unit])]
         else:
             self._keep(unit)
@@ -131,7 +132,8 @@ class Finder:
 
     def _take_title(self, title: Unit, following: Unit) -> None:
         if title.rank < BOLD:
-            self._headings = [*(entry for entry in self._headings if entry[0] < title.rank), (title.rank, title.text)]
+            still_open = [(rank, text) for rank, text in self._headings if not ends_section(title.rank, rank)]
+            self._headings = [*still_open, (title.rank, title.text)]
         self._past_correctness = self._past_correctness or _is_correctness(title)
         while self._frames and self._ends(self._frames[-1], title, following):
             if self._frames[-1].depth < self._depth and not self._role(title):
@@ -187,8 +189,10 @@ class Finder:
     def _ends(self, frame: _Frame, title: Unit, following: Unit) -> bool:
         is_lead = leads.starts_criterion(title.text)
         if frame.aside:
-            return title.rank <= frame.rank or (is_lead and frame.rank >= BOLD and frame.aside != "excluded")
-        if title.rank > frame.rank:
+            return ends_section(title.rank, frame.rank) or (
+                is_lead and frame.rank >= BOLD and frame.aside != "excluded"
+            )
+        if not ends_section(title.rank, frame.rank):
             return False
         if frame.rank < BOLD:
             self._doubt(frame, title, following, title.rank == frame.rank and titles.topic(title.text) == "group")

@@ -1,25 +1,25 @@
 """A table's rows as criteria."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from gate.checks.criteria.formats import leads, titles
 from gate.markdown.blocks import Line
+from gate.markdown.tables import Table
 
-Rows = Sequence[Sequence[Line]]
 _ID_COLUMNS = ("", "id", "no", "nr", "ref", "key", "ac", "ac id", "criterion id")
 _ASIDE_COLUMNS = r"priority|status|owner|done|met|notes?|comments?|pass fail|moscow|size"
 _PROGRESS = r"(?i)\W*(?:pass(?:ed)?|fail(?:ed)?|ok|todo|tbd|pending|x)?\W*"
 
 
-def criteria_column(rows: Rows) -> int | None:
-    return next((at for at, cell in enumerate(rows[0]) if titles.names_criteria(cell.text)), None)
+def criteria_column(table: Table) -> int | None:
+    return next((at for at, cell in enumerate(table.first_row.cells) if titles.names_criteria(cell.text)), None)
 
 
-def lists_criteria(rows: Rows) -> bool:
+def lists_criteria(table: Table) -> bool:
     """As opposed to holding a scenario's data."""
-    named = any(titles.fold(cell.text) in ("criterion", "criteria") for cell in rows[0])
-    return named or criteria_column(rows) is not None or any(_is_id(row[0]) for row in rows)
+    named = any(titles.fold(cell.text) in ("criterion", "criteria") for cell in table.first_row.cells)
+    return named or criteria_column(table) is not None or any(_is_id(row.cells[0]) for row in table.all_rows)
 
 
 def _is_id(cell: Line) -> bool:
@@ -27,12 +27,13 @@ def _is_id(cell: Line) -> bool:
     return bool(written) and not rest
 
 
-def row_drafts(rows: Rows) -> Iterator[list[Line]]:
+def row_drafts(table: Table) -> Iterator[list[Line]]:
     """Without the columns that track progress, so that ticking a row off does not reword it."""
-    if _is_id(rows[0][0]):
-        rows = [[Line(0, "criterion")] * len(rows[0]), *rows]  # it has no header
-    headers, column = [titles.fold(cell.text) for cell in rows[0]], criteria_column(rows)
-    for row in rows[1:]:
+    headers, rows = [titles.fold(cell.text) for cell in table.first_row.cells], table.rows
+    column = criteria_column(table)
+    if _is_id(table.first_row.cells[0]):  # the table has no header
+        headers, rows, column = ["criterion"] * len(headers), table.all_rows, None
+    for row in (row.cells for row in rows):
         if column is not None and not any(cell.text or cell.struck for cell in row[column : column + 1]):
             continue
         written = next((cell for cell in row if _is_id(cell)), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from gate.markdown.sections import fold
+from gate.markdown.phrases import normalize
 
 MAX_CELL = 2_000
 _SIGNS = str.maketrans({"≥": ">=", "≧": ">=", "⩾": ">=", "≤": "<=", "≦": "<=", "⩽": "<=", "“": '"', "”": '"', "–": "-"})
@@ -50,7 +50,7 @@ class Expected(NamedTuple):
 def parse_expected(cell: str) -> Expected:
     if len(cell) > MAX_CELL:
         return Expected()
-    text = fold(cell).translate(_SIGNS).replace("\\|", "|").strip()
+    text = normalize(cell).translate(_SIGNS).replace("\\|", "|").strip()
     text = re.sub(rf"{_QUOTED}|\*\*", lambda found: "" if found[0] == "**" else found[0], text).rstrip(".。 ")
     comment = _COMMENT.search(text)
     text = text[: comment.start()] if comment else text

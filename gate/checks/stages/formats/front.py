@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from gate.core.text import FormatError
 from gate.core.yaml import parse_yaml
+from gate.markdown.verdicts import read_flag
 
 _KEY = re.compile(r"""["']?[\w-]+["']? ?:(?:\s|$)""")
 _VERDICT_KEY = r"""["']?gate3[_-]verdict["']?\s*:"""
-_YES_NO = {"yes": True, "true": True, "y": True, "是": True, "no": False, "false": False, "n": False, "否": False}
 
 
 class Front(NamedTuple):
@@ -28,7 +28,7 @@ class Front(NamedTuple):
 
     def flag(self, key: str) -> bool | None:
         """None when the value is neither yes nor no."""
-        return _YES_NO.get(self.text(key).lower() or "no")
+        return read_flag(self.text(key) or "no")
 
     def texts(self, key: str) -> list[str]:
         value = self.values.get(key) or []

@@ -8,10 +8,11 @@ from gate.checks.evidence.citations import paths_in
 from gate.checks.stages.formats.front import Front, read_front
 from gate.checks.stages.formats.manifest import Entry, read_manifest
 from gate.checks.stages.formats.rows import SpecRow, read_rows
-from gate.checks.stages.formats.status import STATUS, decisions, open_feedback, unchecked
+from gate.checks.stages.formats.status import decisions, open_feedback, unchecked
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Page, Section, bare, is_unfilled, labelled, says_nothing
-from gate.markdown.verdicts import UNKNOWN, Statement, read_status
+from gate.markdown.phrases import is_unfilled, means_none, strip_symbols
+from gate.markdown.sections import Page, Section, labelled
+from gate.markdown.verdicts import UNKNOWN, Statement, read_flag, read_status
 
 DESIGN_ITEMS = {
     "Architecture Complete": "architecture|架构",
@@ -79,20 +80,20 @@ def read_handoff(page: Page) -> Handoff:
 def _design(page: Page) -> Design:
     sections = page.sections(_GATE_2)
     items = [item for section in sections for item in _design_items(section)]
-    results = [read_status(line, STATUS) for line in labelled(page.lines, _RESULT) if line.text]
+    results = [read_status(line) for line in labelled(page.lines, _RESULT) if line.text]
     for section in sections:
-        results += [read_status(line, STATUS) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
+        results += [read_status(line) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
         said = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
         if said and re.search("PASS|FAIL", said[0]):
-            results.append(read_status(Line(section.heading.number, said[0]), STATUS))
+            results.append(read_status(Line(section.heading.number, said[0])))
     return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
-    for grid in section.grids():
-        status = grid.column("status|状态", "result|结果")
-        name = grid.column("check|item|检查项") or 0
-        items = [(bare(row.text(name)), read_status(row.cell(status), STATUS)) for row in grid.rows]
+    for table in section.tables():
+        status = table.column("status|状态", "result|结果")
+        name = table.column("check|item|检查项") or 0
+        items = [(strip_symbols(row.text(name)), read_status(row.cell(status))) for row in table.rows]
         # Another table in the section, such as one of review findings, has statuses of its own.
         is_record = status is not None and any(_DESIGN_ITEM.match(item) for item, _ in items)
         yield from (item for item in items if is_record or item[1].word == "FAIL")
@@ -100,7 +101,7 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
         if box := re.match(r"\[([ xX])\] (.*)", line.text):
             yield box[2], Statement("FAIL" if box[1] == " " else "PASS", line.number, f"[{box[1]}]")
         elif found := re.match(r"([^:]{1,60}): ?(.*)", line.text):
-            said = read_status(line._replace(text=found[2]), STATUS)
+            said = read_status(line._replace(text=found[2]))
             if said.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
                 yield found[1], said
 
@@ -109,11 +110,13 @@ def _files(page: Page) -> Iterator[str]:
     unplanned = page.sections(_NOT_PLANNED)
     for section in page.sections(_FILES):
         fenced = [line for block in section.walk() if block.kind == "fence" for line in block.lines]
-        cells = [row.cell(grid.column(".*file|path|文件|路径") or 0) for grid in section.grids() for row in grid.rows]
+        cells = [
+            row.cell(table.column(".*file|path|文件|路径") or 0) for table in section.tables() for row in table.rows
+        ]
         listed = [line for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1]]
         for line in (*fenced, *cells, *listed):
             text = re.split(r"(?:^|\s)[#(]| [—–-] ", line.text.strip())[0]
-            if not says_nothing(text) and not any(other.holds(line.number) for other in unplanned):
+            if not means_none(text) and not any(other.holds(line.number) for other in unplanned):
                 yield from [
                     path.replace("\\", "/").removeprefix("./")
                     for path in paths_in(text) or re.findall(r"^\w+file$", text)
@@ -122,7 +125,6 @@ def _files(page: Page) -> Iterator[str]:
 
 def _feedback_line(page: Page, front: Front) -> int:
     lines = [line for section in page.sections("feedback|反馈") for block in section.walk() for line in block.lines]
-    asked = [
-        line.number for line in labelled(lines, "feedback[_ ]required") if re.match(r"(?i)\W*(?:true|yes)", line.text)
-    ]
+    values = labelled(lines, "feedback[_ ]required")
+    asked = [value.number for value in values if read_flag(re.split(r"\W", strip_symbols(value.text))[0])]
     return front.line("feedback_required") if front.flag("feedback_required") else next(iter(asked), 0)

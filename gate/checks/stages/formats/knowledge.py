@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from gate.checks.evidence.citations import paths_in
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Page, Section, bare, fold, is_unfilled, labelled
-from gate.markdown.verdicts import UNKNOWN, Statement, agree, read_status
+from gate.markdown.phrases import is_unfilled, normalize, strip_symbols
+from gate.markdown.sections import Page, Section, labelled
+from gate.markdown.verdicts import ANSWER, UNKNOWN, Statement, agree, read_status
 
-_ANSWER = {"No": "none|no|否|没有|无", "Yes": "yes|是|有"}
 _TITLE = r"(?:gate ?\d\W+)?knowledge assessment|知识评估"
 _QUESTION = re.compile(
     r"\W*(?:q\d\W*)?(?:(?:本次\w{0,4})?是否有新发现|(?:any )?new discover\w*(?: documented| recorded)?)\s*[?:]*\s*",
@@ -64,7 +64,7 @@ def _answers(asked: Sequence[Line], lines: Sequence[Line]) -> Iterator[Statement
         line = line if line.text else following.get(line.number, line)
         # In a table the status column may hold only a mark, with the answer beside it.
         text = re.sub(r"^[✅❌⚠] \| ", "", line.text)
-        said = read_status(line._replace(text=text), _ANSWER)
+        said = read_status(line._replace(text=text), ANSWER)
         if said.word != UNKNOWN or text == line.text:
             yield said
 
@@ -73,7 +73,7 @@ def _reasons(answers: Sequence[Statement], details: Sequence[Line]) -> Iterator[
     yield from (line.text for line in labelled(details, _REASON))
     for answer in answers:
         yield re.sub(
-            rf"(?i)^(?:{_ANSWER['No']})(?: new discover\w+|新发现)?\W*?(?:{_REASON} ?:)?", "", bare(answer.text)
+            rf"(?i)^(?:{ANSWER['No']})(?: new discover\w+|新发现)?\W*?(?:{_REASON} ?:)?", "", strip_symbols(answer.text)
         )
         after = next((line.text for line in details if line.number > answer.line), "")
         yield "" if _ANOTHER_FIELD.search(after) else after
@@ -95,4 +95,4 @@ def _titles(details: Sequence[Line]) -> Iterator[str]:
 
 def title_of(heading: str) -> str:
     """An entry's title without its date, as it is compared."""
-    return " ".join(_DATED.sub("", fold(heading)).strip("#\"'“” .").lower().split())
+    return " ".join(_DATED.sub("", normalize(heading)).strip("#\"'“” .").lower().split())

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from gate.checks.evidence.citations import Citation, is_path
 from gate.core.text import FormatError
 from gate.core.yaml import KeyPath, parse_yaml
-from gate.markdown.sections import Page, Section, says_nothing
+from gate.markdown.phrases import means_none
+from gate.markdown.sections import Page, Section
 
 _TITLE = r"(?:required )?evidence manifest|(?:必需)?证据清单"
 # `(when the schema changes)` is a condition, and `(the cart when it is empty)` a description.
@@ -35,20 +36,20 @@ def _of_section(section: Section) -> list[Entry]:
     for fence in fences:
         document = parse_yaml("\n" * (fence.lines[0].number - 1) + "\n".join(line.text for line in fence.lines))
         entries += _leaves(document.value, (), document.lines)
-    grids = section.grids()
-    for grid in grids:
-        column = grid.column(".*path|file|路径|文件", "evidence|artifact")
-        for row in grid.rows:
+    tables = section.tables()
+    for table in tables:
+        column = table.column(".*path|file|路径|文件", "evidence|artifact")
+        for row in table.rows:
             cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
             entries += [
                 one._replace(conditional=bool(_CONDITION.search(whole.replace(one.citation.text, ""))))
                 for one in _leaf(cell, row.line)
             ]
-    in_tables = {row.line for grid in grids for row in grid.rows}
+    in_tables = {row.line for table in tables for row in table.rows}
     lines = (line for line in section.entries() if not line.text.endswith(":") and line.number not in in_tables)
     listed = (one for line in lines for one in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number))
     # Beside a fence or a table, prose is a remark.
-    return [*entries, *(one for one in listed if not (one.prose and (fences or grids)))]
+    return [*entries, *(one for one in listed if not (one.prose and (fences or tables)))]
 
 
 def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
@@ -83,4 +84,4 @@ def _leaf(text: str, line: int) -> list[Entry]:
     found = _LEAF.fullmatch(text)
     if found and is_path(found[1]):
         return [Entry(Citation(found[1], line), conditional=bool(_CONDITION.search(found[2] or "")))]
-    return [] if says_nothing(text) else [Entry(Citation(text, line), True, bool(_CONDITION.search(text)))]
+    return [] if means_none(text) else [Entry(Citation(text, line), True, bool(_CONDITION.search(text)))]

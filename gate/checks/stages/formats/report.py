@@ -7,15 +7,13 @@ from typing import NamedTuple
 from gate.checks.evidence.citations import Citation, paths_in
 from gate.checks.stages.formats.front import Front, read_front
 from gate.checks.stages.formats.knowledge import Knowledge, read_knowledge
-from gate.checks.stages.formats.status import STATUS, decisions, statuses, unchecked
+from gate.checks.stages.formats.status import decisions, statuses, unchecked
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Grid, Page, Section, bare, is_unfilled, labelled, says_nothing
-from gate.markdown.verdicts import UNKNOWN, Statement, read_status
+from gate.markdown.phrases import is_unfilled, means_none, strip_symbols
+from gate.markdown.sections import Page, Section, labelled
+from gate.markdown.tables import Table
+from gate.markdown.verdicts import FRICTION, UNKNOWN, Statement, is_failure, is_unmet, read_status
 
-FRICTION = {
-    name: name.replace("_", "[_ ]")
-    for name in ("BLOCKED", "DEGRADED_WITH_APPROVAL", "EQUIVALENT_SUBSTITUTE", "NOT_APPLICABLE_WITH_REASON", "READY")
-}
 DATE = (
     r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?|\d\d?[/.]\d\d?[/.]\d{4}"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (?:\d\d?,? )?\d{4}"
@@ -27,10 +25,6 @@ _COMMIT_LABEL = (
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
 _OWED = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
-_UNFINISHED = re.compile(
-    r"(?:partial|pending|deferred|skipped|todo|not[ _](?:run|tested|verified|started|implemented)|部分|待)",
-    re.IGNORECASE,
-)
 _OWN_CHECKS = re.compile(r"code complete|tests? pass|standards met|integration works|user ready", re.IGNORECASE)
 
 
@@ -72,8 +66,8 @@ def read_report(page: Page) -> Report:
     fourth = {number for section in gate_4 for number in range(section.heading.number, section.end)}
     lines = sorted({*page.lines, *page.whole.lines_and_rows()})
     stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
-    unmet = [row.joined for row, status in statuses(criteria) if _fails(status) or _UNFINISHED.match(bare(status.text))]
-    departed = [row.joined for row, status in statuses(page.sections("decision compliance|决策")) if _fails(status)]
+    unmet = [row.joined for row, status in statuses(criteria) if is_unmet(status)]
+    departed = [row.joined for row, status in statuses(page.sections("decision compliance|决策")) if is_failure(status)]
     owed = [line for line in unchecked(page.sections(_OWED)) if not re.search(r"(?i)\(if |如", line.text)]
     return Report(
         name=page.name,
@@ -103,11 +97,11 @@ def named_handoffs(text: str) -> set[str]:
 
 def _friction(page: Page) -> Iterator[Friction]:
     sections = page.sections(r"friction|摩擦")
-    own = [grid for section in sections for grid in section.grids()]
+    own = [table for section in sections for table in section.tables()]
     # The table counts under any heading, so that a retitled section cannot hide a BLOCKED row.
-    others = [grid for grid in page.whole.grids() if grid.column("friction|摩擦") is not None and grid not in own]
-    for grid in (*own, *others):
-        yield from _friction_rows(grid)
+    others = [table for table in page.whole.tables() if table.column("friction|摩擦") is not None and table not in own]
+    for table in (*own, *others):
+        yield from _friction_rows(table)
     for line in (line for section in sections for line in section.lines()):
         name, *rest = re.split(r": | [—–-] | \| ", line.text.strip("| "), maxsplit=1)
         said = read_status(line._replace(text="".join(rest) or name), FRICTION)
@@ -116,15 +110,15 @@ def _friction(page: Page) -> Iterator[Friction]:
             yield Friction(name, said, said.text)
 
 
-def _friction_rows(grid: Grid) -> Iterator[Friction]:
-    status = grid.column("status|状态", ".*status")
-    name = next((at for at, title in enumerate(grid.header) if at != status and title != "#"), 0)
-    for row in grid.rows:
+def _friction_rows(table: Table) -> Iterator[Friction]:
+    status = table.column("status|状态", ".*status")
+    name = next((at for at, title in enumerate(table.header) if at != status and title != "#"), 0)
+    for row in table.rows:
         said = [
             read_status(row.cell(at), FRICTION) for at in ([status] if status is not None else range(1, len(row.cells)))
         ]
         first = next((one for one in said if one.word != UNKNOWN), said[0] if said else Statement(UNKNOWN, row.line))
-        if not (says_nothing(row.text(name)) and says_nothing(first.text)):
+        if not (means_none(row.text(name)) and means_none(first.text)):
             notes = [text for at, text in enumerate(row.texts) if at != name and not is_unfilled(text)]
             yield Friction(row.text(name), first, re.sub(f"(?i){'|'.join(FRICTION.values())}", "", " | ".join(notes)))
 
@@ -153,24 +147,19 @@ def _commits(line: Line) -> list[Commit]:
     return [Commit(one.lower(), line.number) for one in (*hashes[:1], *later)]
 
 
-def _fails(status: Line) -> bool:
-    """`No errors` is not a no."""
-    return read_status(status, STATUS).word == "FAIL" and not re.match(r"(?i)no \w", bare(status.text))
-
-
 def _admitted(page: Page, gate: int) -> list[Line]:
     """A report's word that it passed is never taken. Its word that it failed is."""
     rows = statuses(page.sections(rf"gate ?{gate}\b"))
     results = labelled(page.lines, rf"gate ?{gate} ?(?:v\d )?(?:result|结果)")
     return [
-        *(row.joined for row, status in rows if _OWN_CHECKS.match(bare(row.text(0))) and _fails(status)),
-        *(line._replace(text=f"Gate {gate} is recorded as {line.text}") for line in results if _fails(line)),
+        *(row.joined for row, status in rows if _OWN_CHECKS.match(strip_symbols(row.text(0))) and is_failure(status)),
+        *(line._replace(text=f"Gate {gate} is recorded as {line.text}") for line in results if is_failure(line)),
     ]
 
 
 def _blockers(page: Page) -> list[Line]:
     label = r"(?:known |open )?blockers?|(?:已知)?阻塞(?:问题|项)?"
-    stated = [line for line in labelled(page.lines, label) if not says_nothing(line.text) and line.text != "0"]
+    stated = [line for line in labelled(page.lines, label) if not means_none(line.text) and line.text != "0"]
     issues = page.entries(r"(?:known|open|remaining) issues|(?:已知|遗留)问题")
     grave = [
         line

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gate.checks.stages.formats.status import open_feedback
 from gate.markdown.blocks import Line
 from gate.markdown.sections import Page
-from gate.markdown.verdicts import Statement, agree, statements
+from gate.markdown.verdicts import REVIEW, Statement, agree, statements
 
 KINDS = {
     "code": r"code-review(?:er)?",
@@ -16,12 +16,6 @@ KINDS = {
     "ux": r"ux(?:-expert)?(?:-review(?:er)?)?",
     "testing": r"test(?:ing)?-(?:review(?:er)?|runner)",
     "rubric": r"rubric-eval(?:uation)?",
-}
-_VERDICTS = {
-    "FAIL": r"❌|fail(?:ed)?|not[ _](?:satisfied|approved|pass(?:ed)?)|reject(?:ed)?|block(?:ed)?|partial(?:ly)?"
-    r"|(?:changes[ _]requested|request[ _]changes)|needs[ _-]\w+|不通过|未通过|打回|需修改",
-    "CONDITIONAL PASS": r"conditional[ _-]pass|pass with (?!no\b)\w+|有?条件通过",
-    "PASS": r"pass(?:ed)?|satisfied|approved?|通过",
 }
 _LABEL = r"(?:overall |final |review )?(?:verdict|结论|最终结论|审查结论)"
 _ROUND = r"(?:-(?:final|impl|rerun|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}))*"
@@ -69,7 +63,7 @@ def _round(suffix: str) -> tuple[bool, int, bool]:
 
 def read_review(page: Page, kind: str) -> Review:
     # A conditional pass is expected to go on with its conditions.
-    strict, loose = statements(page, _LABEL, _VERDICTS), statements(page, _LABEL, _VERDICTS, strict=False)
+    strict, loose = statements(page, _LABEL, REVIEW), statements(page, _LABEL, REVIEW, strict=False)
     conditionals = {one.line: one for one in loose if one.word == "CONDITIONAL PASS"}
     said = [conditionals.get(one.line, one) for one in strict]
     # One place may give the bare verdict and another its conditions.

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.expected import Expected, parse_expected
 from gate.core.text import FormatError
-from gate.markdown.sections import Grid, Page, Row, bare, is_unfilled
+from gate.markdown.phrases import is_unfilled, strip_symbols
+from gate.markdown.sections import Page
+from gate.markdown.tables import Row, Table
 
 MAX_ROWS = 1_000
 TITLE = r"(?:[^:]{0,40}[ (])?spec[ -]?compliance|规格符合|规范符合|规格合规"
@@ -37,12 +39,15 @@ def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     """The rows, and the line of their section."""
     sections = page.sections(TITLE)
     rows: dict[str, SpecRow] = {}
-    grids = [grid for section in sections for grid in section.grids()]
+    tables = [table for section in sections for table in section.tables()]
     # The table may go on under another heading.
-    headers, lines = {tuple(grid.header) for grid in grids}, {row.line for grid in grids for row in grid.rows}
-    others = [grid for grid in page.whole.grids() if tuple(grid.header) in headers]
-    for grid in [*grids, *(grid._replace(rows=[row for row in grid.rows if row.line not in lines]) for grid in others)]:
-        for row in _of_grid(grid):
+    headers, lines = {tuple(table.header) for table in tables}, {row.line for table in tables for row in table.rows}
+    others = [table for table in page.whole.tables() if tuple(table.header) in headers]
+    for table in [
+        *tables,
+        *(table._replace(rows=[row for row in table.rows if row.line not in lines]) for table in others),
+    ]:
+        for row in _table_rows(table):
             # A sign-off names a row by its id, so no two may share one, or share it with another kind of item.
             is_taken = row.id.lower() in rows or not re.fullmatch(r"(?=.*\d)[\w.-]{1,30}|[A-Za-z]{1,3}", row.id)
             unique = row._replace(id=f"row@{row.line}") if is_taken else row
@@ -52,31 +57,35 @@ def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     return list(rows.values()), sections[0].heading.number if sections else 0
 
 
-def _of_grid(grid: Grid) -> list[SpecRow]:
-    method = grid.column(
+def _table_rows(table: Table) -> list[SpecRow]:
+    method = table.column(
         r"(?:verification |verify |test )?(?:method|command)",
         r"验证(?:方法|方式|命令)|命令|how to verify",
         r"(?:verification|verify|验证)$",
     )
-    expected = grid.column(r"expect|期望|预期")
+    expected = table.column(r"expect|期望|预期")
     if method is None and expected is None:
         return []
     columns = (
-        grid.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"),
-        grid.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"),
+        table.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"),
+        table.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"),
         method,
         expected,
     )
-    rows = [row for row in grid.rows if not _is_caption(row) and not _repeats_header(grid, row)]
-    return [_row(row, len(grid.header), *columns) for row in rows]
+    rows = [row for row in table.rows if not _is_caption(row) and not _repeats_header(table, row)]
+    return [_row(row, len(table.header), *columns) for row in rows]
 
 
-def _repeats_header(grid: Grid, row: Row) -> bool:
-    return [bare(text) or text for text in row.texts] == grid.header
+def _repeats_header(table: Table, row: Row) -> bool:
+    return [strip_symbols(text) or text for text in row.texts] == table.header
 
 
 def _is_caption(row: Row) -> bool:
-    return row.raw(0).startswith("**") and not any(row.cells[1:]) and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
+    return (
+        row.raw(0).startswith("**")
+        and not any(cell.raw for cell in row.cells[1:])
+        and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
+    )
 
 
 def _row(
@@ -85,7 +94,7 @@ def _row(
     cell, typed = row.cell(method), row.raw(method)
     span = _SPAN.fullmatch(typed)
     command = shell.unescape_pipes(span[2].strip()) if span and len(cell.code) == 1 else ""
-    if any(row.cells[width:]):
+    if any(extra.raw for extra in row.cells[width:]):
         obstacle = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
     elif method is None:
         obstacle = "its table has no `Verification Method` column"
@@ -95,7 +104,7 @@ def _row(
         hole = shell.placeholder_in(command)
         obstacle = f"its command has the placeholder `{hole}`" if hole else ""
     return SpecRow(
-        id=bare(row.text(name)).replace(" ", "-").rstrip("."),
+        id=strip_symbols(row.text(name)).replace(" ", "-").rstrip("."),
         line=row.line,
         criterion=row.text(criterion),
         method=command or cell.text,

@@ -6,13 +6,19 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gate.markdown.blocks import Line
-from gate.markdown.sections import Page, bare, labelled
-from gate.markdown.verdicts import Statement, agree, read_status, read_word
+from gate.markdown.phrases import strip_symbols
+from gate.markdown.sections import Page, labelled
+from gate.markdown.verdicts import (
+    CHECKLIST_NEED,
+    CHECKLIST_RESULT,
+    RUBRIC,
+    RUBRIC_BAND,
+    Statement,
+    agree,
+    read_status,
+    read_word,
+)
 
-_VERDICTS = {word: word for word in ("FAIL", "PARTIAL", "PASS")}
-_BANDS = {"FAIL": "superficial", "PARTIAL": "partial", "PASS": "rigorous"}
-_RESULTS = {"FAIL": "[❌✗✘]|fail(?:ed)?|未通过|不通过", "PASS": "[✅✔✓]|pass(?:ed)?|通过"}
-_NEEDS = {"optional": "no|optional|not required|false|否|可选|❌", "required": "yes|required|true|是|必须|必需|✅"}
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d{1,12})?|\.\d{1,12}) ?(?:(%)|/ ?([1-9]\d{0,8}(?:\.\d{1,12})?))?(?: ?\(.*)?")
 _TOTAL = re.compile(r"(?:total|sum|overall|weighted[ _](?:score|average|total)|合计|总分)\W*$", re.IGNORECASE)
 
@@ -51,7 +57,7 @@ def number(text: str) -> Fraction | None:
 
 def read_evaluation(page: Page) -> Evaluation:
     source = page.document.source
-    verdicts = [read_word(line, _VERDICTS) for line in labelled(page.lines, "verdict") if line.text]
+    verdicts = [read_word(line, RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
     is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[one.line - 1].strip()) for one in verdicts)
     everything = [line for block in page.whole.walk() for line in block.lines]
     scores = [
@@ -73,7 +79,7 @@ def read_evaluation(page: Page) -> Evaluation:
             for line in scores
             if (found := re.fullmatch(r"\d?\.\d{1,12}|[01]", line.text.strip(" .")))
         ],
-        agree(read_word(line, _BANDS, strict=False) for line in labelled(page.lines, "band")),
+        agree(read_word(line, RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),
         next((line.number for line in labelled(page.lines, "content_verdict")), 0),
         list(_items(page)),
     )
@@ -84,22 +90,24 @@ def _before_remark(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _dimensions(page: Page) -> Iterator[Dimension]:
-    for grid in page.whole.grids():
+    for table in page.whole.tables():
         name, weight, score = (
-            grid.column("dimension|维度"),
-            grid.column(r"weight\b|权重"),
-            grid.column("score|得分|分数"),
+            table.column("dimension|维度"),
+            table.column(r"weight\b|权重"),
+            table.column("score|得分|分数"),
         )
-        for row in grid.rows if None not in (name, weight, score) else ():
-            if not _TOTAL.match(bare(row.text(name) or row.text(0))):
+        for row in table.rows if None not in (name, weight, score) else ():
+            if not _TOTAL.match(strip_symbols(row.text(name) or row.text(0))):
                 yield Dimension(row.text(name), number(row.text(weight)), number(row.text(score)), row.line)
 
 
 def _items(page: Page) -> Iterator[Item]:
-    for grid in page.whole.grids():
-        name, need = grid.column("item|检查项|条目"), grid.column("required|必[需须]")
-        result = grid.column(r"pass ?/ ?fail", "result|status|结果")
-        for row in grid.rows if None not in (need, result) else ():
+    for table in page.whole.tables():
+        name, need = table.column("item|检查项|条目"), table.column("required|必[需须]")
+        result = table.column(r"pass ?/ ?fail", "result|status|结果")
+        for row in table.rows if None not in (need, result) else ():
             yield Item(
-                row.text(name or 0), read_status(row.cell(need), _NEEDS), read_status(row.cell(result), _RESULTS)
+                row.text(name or 0),
+                read_status(row.cell(need), CHECKLIST_NEED),
+                read_status(row.cell(result), CHECKLIST_RESULT),
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gate.checks.stages.facts import UNDECIDED, Attestation, StageFacts, as_severity, finding
 from gate.core.model import Finding
-from gate.markdown.sections import is_unfilled
+from gate.markdown.phrases import is_unfilled
 
 PHRASE = "GATE ATTEST"
 _RISK_REASON = "I understand the risk, proceed"

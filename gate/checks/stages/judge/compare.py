@@ -7,7 +7,7 @@ from gate.checks.stages.facts import Run
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.expected import Clause, Expected
 from gate.core.words import count, one_line, shorten
-from gate.markdown.sections import fold
+from gate.markdown.phrases import normalize
 
 Status = Literal["FAIL", "NOT RUN", "UNDECIDED", "PASS"]
 WORST_FIRST = ("FAIL", "NOT RUN", "UNDECIDED", "PASS")
@@ -109,7 +109,7 @@ def _count(command: str, clause: Clause, run: Run) -> Result:
 
 
 def _text(clause: Clause, run: Run) -> Result:
-    output = fold(run.stdout)
+    output = normalize(run.stdout)
     if clause.text not in output:
         return Result("FAIL", f"it did not print `{clause.text}`")
     if clause.kind == "contains":

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from gate.checks.stages.facts import StageFacts, as_severity, finding
-from gate.checks.stages.formats.report import DATE, FRICTION, Friction, Report
+from gate.checks.stages.formats.report import DATE, Friction, Report
 from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
+from gate.markdown.verdicts import FRICTION
 
 _NEEDS = {
     "DEGRADED_WITH_APPROVAL": {
