@@ -1,4 +1,4 @@
-"""Markdown as a flat list of blocks with their lines. The criteria, stage and completion checks all read this."""
+"""Parses Markdown into a flat list of blocks with their lines, for the criteria, stage and completion checks."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ _MAX_CELLS = 200  # the last cell takes the rest of the row
 _CELL_PIECE = re.compile(r"\\.|`+|\|")
 _CONTAINER_MARKERS = re.compile(r"^(?:[\s>]|(?:[-*+]|\d+[.)])\s)*+")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_MARKUP = re.compile(r"[*`<&\\~]|\]\(|_(?:(?<![^\W_]_)|(?![^\W_]))")  # an underscore inside a word is none
+_MARKUP = re.compile(r"[*`<&\\~]|\]\(|_(?:(?<![^\W_]_)|(?![^\W_]))")  # `_` inside a word is not markup
 _ONE_LINE_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]) ((?:[^\W\d_]|\*\*\w|\[[ xX]\] ).*)\n(?=(?:[-*+]|\d{1,9}[.)]) \S)")
 
 
@@ -73,7 +73,7 @@ def _parser() -> MarkdownIt:
 
 
 def _one_line_item(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
-    """A short cut through long lists: a top-level item that the next one follows at once."""
+    """Speed up long lists by parsing a top-level item in one step when the next item is on the next line."""
     found = None if state.level else _ONE_LINE_ITEM.match(state.src, state.bMarks[line])
     if found:
         state.tokens.append(Token("one_line_item", "li", 0, map=[line, line + 1], info=found[1], content=found[2]))
@@ -91,7 +91,7 @@ def parse_markdown(text: str) -> Document:
 
 
 def parse_lines(lines: Sequence[Line]) -> list[Block]:
-    """Markdown that stands inside something else. Its blocks keep the numbers of these lines."""
+    """Parse Markdown that is embedded in another block, keeping the numbers of these lines."""
     return _Reader([line.number for line in lines]).read("\n".join(line.text for line in lines))
 
 
@@ -123,14 +123,14 @@ def is_jira_header(row: str) -> bool:
 
 class _Reader:
     def __init__(self, numbers: Sequence[int]) -> None:
-        self.numbers = numbers  # in the file, of each line that is read
+        self.numbers = numbers  # the line number in the file of each line of the text
         self.source: list[str] = []
         self.links: dict[str, Any] = {}  # markdown-it keeps link definitions here
 
     def read(self, text: str) -> list[Block]:
         self.source = text.split("\n")
         tokens = _parser().parse(text, self.links)
-        # Past its nesting limit markdown-it drops content without a word.
+        # Past its nesting limit markdown-it drops content silently.
         if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
             raise FormatError(f"nested deeper than the limit of {MAX_NESTING} levels", self.numbers[_index(deep)])
         return list(self._blocks(iter(tokens)))
@@ -145,16 +145,16 @@ class _Reader:
                 yield block
 
     def _block(self, token: Token, tokens: Iterator[Token]) -> Block | None:
-        kind, at = token.type, _index(token)
-        line = self.numbers[at]
+        kind, start = token.type, _index(token)
+        line = self.numbers[start]
         if kind == "one_line_item":
-            return Block("item", line, (), 0, token.info, [Block("paragraph", line, self.inline(token.content, at))])
+            return Block("item", line, (), 0, token.info, [Block("paragraph", line, self.inline(token.content, start))])
         if kind == "paragraph_open":
-            return Block("paragraph", line, self._paragraph(next(tokens).content, at))
+            return Block("paragraph", line, self._paragraph(next(tokens).content, start))
         if kind == "list_item_open":
             return Block("item", line, info=token.info + token.markup, children=list(self._blocks(tokens)))
         if kind == "heading_open":
-            return Block("heading", line, self.inline(next(tokens).content, at), int(token.tag[1]), token.markup)
+            return Block("heading", line, self.inline(next(tokens).content, start), int(token.tag[1]), token.markup)
         if kind == "blockquote_open":
             return Block("quote", line, children=list(self._blocks(tokens)))
         if kind == "table_open":
@@ -164,14 +164,14 @@ class _Reader:
             return Block("fence", line, [Line(*entry) for entry in content], info=token.info.strip().lower())
         return Block("rule", line) if kind == "hr" else None
 
-    def _paragraph(self, content: str, at: int) -> list[Line]:
+    def _paragraph(self, content: str, start: int) -> list[Line]:
         """Lines that start with a pipe also get cells: they may be a table with a missing or miscounted delimiter."""
-        lines = self.inline(content, at)
+        lines = self.inline(content, start)
         if "|" not in content:
             return lines
         rows = {
             self.numbers[index]: self._cells(text.replace("||", "|") if is_jira_header(text) else text, index)
-            for index, text in enumerate(map(str.strip, content.split("\n")), at)
+            for index, text in enumerate(map(str.strip, content.split("\n")), start)
             if text.startswith("|")
         }
         return [line._replace(cells=rows.get(line.number, ())) for line in lines]
@@ -181,31 +181,31 @@ class _Reader:
         indexes = [_index(token) for token in inside if token.type == "tr_open"]
         return [self._cells(_CONTAINER_MARKERS.sub("", self.source[index]), index) for index in indexes]
 
-    def _cells(self, row: str, at: int) -> tuple[Line, ...]:
-        return tuple(self.inline(raw.replace("\\|", "|"), at)[0]._replace(raw=raw) for raw in split_row(row) or [""])
+    def _cells(self, row: str, index: int) -> tuple[Line, ...]:
+        return tuple(self.inline(raw.replace("\\|", "|"), index)[0]._replace(raw=raw) for raw in split_row(row) or [""])
 
-    def _html(self, content: str, at: int) -> Iterator[Block]:
+    def _html(self, content: str, index: int) -> Iterator[Block]:
         for run in as_markdown(content):
-            lines = [Line(self.numbers[at + offset], text) for offset, text in run.lines]
+            lines = [Line(self.numbers[index + offset], text) for offset, text in run.lines]
             yield from parse_lines(lines) if lines else ()
             if run.details:
-                yield Block("rule", self.numbers[at + run.end], info=run.details)
+                yield Block("rule", self.numbers[index + run.end], info=run.details)
 
-    def inline(self, text: str, at: int) -> list[Line]:
+    def inline(self, text: str, index: int) -> list[Line]:
         if not _MARKUP.search(text) and not (self.links and "[" in text):
-            return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), at)]
+            return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), index)]
         parser, lines = _parser(), []
         tokens = parser.inline.parse(text, parser, self.links, [])
         tags = (read_tag(token.content) for token in tokens if token.type == "html_inline")
-        builder = _LineBuilder(self.numbers[at], {tag.tag for tag in tags if tag.closes})
+        builder = _LineBuilder(self.numbers[index], {tag.tag for tag in tags if tag.closes})
         for token in tokens:
             if token.type in ("softbreak", "hardbreak"):
                 lines.append(builder.finish())
-                at += 1
-                builder.number = self.numbers[at]
+                index += 1
+                builder.number = self.numbers[index]
             elif token.type == "html_inline":
                 builder.add_tag(read_tag(token.content))
-                at += token.content.count("\n")
+                index += token.content.count("\n")
             else:
                 builder.add(token)
         return [*lines, builder.finish()]
@@ -216,11 +216,11 @@ def _index(token: Token) -> int:
 
 
 class _LineBuilder:
-    """Gathers a line's inline tokens. Emphasis may run on from one line to the next."""
+    """Builds lines from inline tokens. Emphasis may continue from one line to the next."""
 
     def __init__(self, number: int, closed: set[str]) -> None:
         self.number = number
-        self.closed = closed  # a tag that is never closed is spoken of, not used
+        self.closed = closed  # a tag that is never closed is only a mention, and styles nothing
         self.depth = {"strong": 0, "s": 0}
         self.parts: list[Line] = []
         self._clear()
@@ -259,7 +259,7 @@ class _LineBuilder:
             self.only_bold = False
 
     def _end_part(self) -> None:
-        text, bold, struck = (" ".join("".join(one).split()) for one in (self.text, self.bold, self.struck))
+        text, bold, struck = (" ".join("".join(pieces).split()) for pieces in (self.text, self.bold, self.struck))
         self.parts.append(Line(self.number, text, bold, struck, tuple(self.code)))
         self._clear()
 

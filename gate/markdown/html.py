@@ -15,7 +15,7 @@ _TABLE_TAGS = {"table", "tr", "th", "td"}
 _IGNORED_TAGS = {"i", "u", "a", "em", "ins", "span", "code", "kbd", "sub", "sup", "img", "input"}
 # Anything else in angle brackets, such as `<name>`, is the author's text.
 _TAGS = {"br", "thead", "tbody", "colgroup", "col", *EMPHASIS, *_BLOCK_TAGS, *_LIST_TAGS, *_TABLE_TAGS, *_IGNORED_TAGS}
-_STRAY_BRACKET = re.compile(r"<(?!!--|/?[a-zA-Z][^<>]*>)")
+_STRAY_BRACKET = re.compile(r"""<(?!!--|/?[a-zA-Z][^<>]*(?:>|=["']))""")
 
 _Attributes = list[tuple[str, str | None]]
 

@@ -15,20 +15,20 @@ _EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides|but one)\b|é
 
 
 def normalize(text: str) -> str:
-    """With full-width punctuation as ASCII, and without marks that cannot be seen."""
+    """Convert full-width punctuation to ASCII, and remove invisible characters."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
 
 
 def strip_symbols(text: str) -> str:
-    """From its first letter or digit: without a leading emoji or bullet."""
+    """Remove everything before the first letter or digit, such as an emoji or a bullet."""
     return re.sub(r"^[\W_]+", "", text)
 
 
 def is_unfilled(text: str) -> bool:
-    """Blank, or still a template's placeholder."""
+    """Return whether the text is blank or still a template's placeholder."""
     return not strip_symbols(text) or _PLACEHOLDER.fullmatch(text.strip(" .ã€‚")) is not None
 
 
 def means_none(text: str) -> bool:
-    """Whether this is a way to write that a list is empty."""
+    """Return whether the text says that a list is empty, as `None` and `No blockers` do."""
     return not strip_symbols(text) or bool(_NOTHING.match(strip_symbols(text)) and not _EXCEPTION.search(text))

@@ -30,27 +30,27 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
     end: int  # the first line that is no longer part of it
 
-    def holds(self, line: int) -> bool:
+    def contains(self, line: int) -> bool:
         return self.heading.number <= line < self.end
 
     def walk(self) -> Iterator[Block]:
-        """Its blocks and those of its list items. What is quoted is somebody else's word."""
+        """Yield its blocks and those of its list items. Quotes are skipped, because somebody else wrote them."""
         return _walk(self.blocks)
 
     def lines(self) -> list[Line]:
-        """Headings and prose."""
+        """Return its headings and prose."""
         return [
             line.normalized() for block in self.walk() if block.kind != "fence" for line in block.lines if line.text
         ]
 
     def entries(self) -> list[Line]:
-        """Each paragraph, list item and table row as one line."""
+        """Return each paragraph, list item and table row as one line."""
         paragraphs = [Line(block.line, normalize(block.text)) for block in self.walk() if block.kind == "paragraph"]
         rows = [row.joined for table in self.tables() for row in table.rows]
         return sorted(entry for entry in [*paragraphs, *rows] if entry.text)
 
     def lines_and_rows(self) -> list[Line]:
-        """Its prose, with each table row as `first cell: the others`."""
+        """Return its prose, with each table row as `first cell: the others`."""
         rows = (row for table in self.tables() for row in table.rows)
         return sorted([*self.lines(), *(Line(row.line, f"{row.text(0)}: {' | '.join(row.texts[1:])}") for row in rows)])
 
@@ -72,7 +72,7 @@ def _walk(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def labelled(lines: Iterable[Line], label: str) -> list[Line]:
-    """The value of each `Label: value`, which may share its line with others, as in `From: A | To: B`."""
+    """Return the value of each `Label: value`. A line may have several, as in `From: A | To: B`."""
     pattern = re.compile(rf"(?:^[\W_]*|\| ?)(?:{label}) ?[:=] ?(?P<value>.*)", re.IGNORECASE)
     found = ((line, pattern.search(line.text)) for line in lines)
     return [line._replace(text=re.split(r" \| (?=[\w ]{1,30}:)", match["value"])[0]) for line, match in found if match]
@@ -85,36 +85,38 @@ class Page:
         lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
         self.document: Document = parse_markdown(printable(lines))
         self.whole = Section(Line(1, ""), 0, self.document.blocks, len(self.document.source) + 1)
-        _refuse_unclosed(self.document)
+        _check_closed(self.document)
 
     @cached_property
     def lines(self) -> list[Line]:
-        """Headings and prose, after the top-level keys of the front matter."""
+        """The top-level keys of the front matter, then the headings and prose."""
         front = self.document.front_matter.split("\n")
-        keys = [Line(at, normalize(re.sub(r"""["']| #.*""", "", key)).strip()) for at, key in enumerate(front, 2)]
-        return [key for key, typed in zip(keys, front, strict=True) if typed[:1].isalpha()] + self.whole.lines()
+        keys = [
+            Line(number, normalize(re.sub(r"""["']| #.*""", "", key)).strip()) for number, key in enumerate(front, 2)
+        ]
+        return [key for key, raw in zip(keys, front, strict=True) if raw[:1].isalpha()] + self.whole.lines()
 
     def sections(self, title: str) -> list[Section]:
-        """Every section whose title starts with a match, whatever its level, number or emoji. None holds another."""
+        """Return the outermost sections whose title starts with a match, ignoring its level, number and emoji."""
         blocks = self.document.blocks
-        found, at = [], 0
-        while at < len(blocks):
-            first, level = blocks[at], _level(blocks[at])
-            start = at = at + 1
+        found, index = [], 0
+        while index < len(blocks):
+            first, level = blocks[index], _level(blocks[index])
+            start = index = index + 1
             if level and re.match(title, re.sub(r"^[\W\d_]+", "", normalize(first.text)), re.IGNORECASE):
-                while at < len(blocks) and not ends_section(_level(blocks[at]), level):
-                    at += 1
-                end = blocks[at].line if at < len(blocks) else self.whole.end
-                found.append(Section(Line(first.line, normalize(first.text)), level, blocks[start:at], end))
+                while index < len(blocks) and not ends_section(_level(blocks[index]), level):
+                    index += 1
+                end = blocks[index].line if index < len(blocks) else self.whole.end
+                found.append(Section(Line(first.line, normalize(first.text)), level, blocks[start:index], end))
         return found
 
     def entries(self, title: str) -> list[Line]:
-        """What the sections of this title list, unless they say that there is nothing."""
+        """Return the entries of the sections with this title, except those that only say "none"."""
         return [entry for section in self.sections(title) for entry in section.entries() if not means_none(entry.text)]
 
 
-def _refuse_unclosed(document: Document) -> None:
-    """A fence or a comment that is never closed swallows the rest of the page, with whatever that says."""
+def _check_closed(document: Document) -> None:
+    """Raise an error if a fence or a comment is never closed and so hides the rest of the page."""
     source, last = document.source, document.blocks[-1] if document.blocks else Block("rule", 0)
     end = max((line.number for line in last.all_lines()), default=last.line)
     rest = [(number, text.strip()) for number, text in enumerate(source[end:], end + 1) if text.strip()]
@@ -122,7 +124,10 @@ def _refuse_unclosed(document: Document) -> None:
         what, start = "code fence", last.line
     else:
         closed = max((number for number, text in rest if "-->" in text), default=0)
-        what, start = "comment", next((at for at, text in rest if at > closed and text.startswith("<!--")), 0)
+        what, start = (
+            "comment",
+            next((number for number, text in rest if number > closed and text.startswith("<!--")), 0),
+        )
     if start and any(map(_STRUCTURE.match, source[start:])):
         raise FormatError(f"has a {what} that is never closed, which hides the rest of it", start)
 

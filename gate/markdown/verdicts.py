@@ -1,4 +1,4 @@
-"""Verdicts as reviewers write them. One is read only where a verdict stands, never from prose that mentions one."""
+"""The verdict words and their reader. A verdict is read from a label, a section or a cell, never from prose."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,16 +9,16 @@ from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, strip_symbols
 from gate.markdown.sections import Page, labelled
 
-# What a statement is when it is not one of its vocabulary's words.
+# A statement has one of these as its word when it is not a clear verdict.
 ABSENT, UNFILLED, UNKNOWN, QUALIFIED, CONFLICTING = "absent", "unfilled", "unknown", "qualified", "conflicting"
-_FLAWS = {
+_PROBLEMS = {
     ABSENT: "states no verdict",
     UNFILLED: "still has the template's placeholder for its verdict",
     UNKNOWN: "has a verdict that Gate does not know",
     QUALIFIED: "qualifies its verdict",
     CONFLICTING: "states verdicts that conflict",
 }
-_HEDGE = re.compile(
+_CONDITION = re.compile(
     r"^with (?!no\b|zero\b|0\b)|(?<!\bno )(?<!without )\b(?:if|unless|provided|pending|conditional(?:ly)?|conditions?"
     r"|subject to|except|but|once|until|assuming|provisional(?:ly)?|tentative(?:ly)?|partial(?:ly)?|reservations?"
     r"|caveats?|contingent|however|withdrawn|withheld|revoked|denied|not yet)\b|^(?:no|not|false)\W*$"
@@ -80,28 +80,28 @@ class Statement(NamedTuple):
     text: str = ""
 
     @property
-    def flaw(self) -> str:
-        """Why it is not a clear verdict; empty when it is one."""
+    def problem(self) -> str:
+        """Why this is not a clear verdict, or an empty string if it is."""
         quoted = f" (`{self.text[:80]}`)" if self.text else ""
-        return _FLAWS[self.word] + quoted if self.word in _FLAWS else ""
+        return _PROBLEMS[self.word] + quoted if self.word in _PROBLEMS else ""
 
 
-def _leading(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
+def _split_verdict(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
     for word, spellings in vocabulary.items():
-        # The vocabulary may spell a word as a mark, which `bare` would remove.
+        # The vocabulary may spell a word as a mark, which `strip_symbols` would remove.
         for start in (strip_symbols(text), text):
             if found := re.match(rf"(?:{spellings})(?:(?<![a-z])|(?![a-z0-9_]))", start, re.IGNORECASE):
                 return word, start[found.end() :]
     return UNKNOWN, text
 
 
-def read_word(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Statement:
-    """The word that a line starts with. A comment may follow; unless `strict`, one that hedges too."""
+def read_verdict(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Statement:
+    """Read the verdict that a line starts with. If `strict`, a condition after it makes it QUALIFIED."""
     text = line.text.strip()
-    word, rest = _leading(text, vocabulary)
-    offered = re.match(r"\s*(?:[/|,→]|->|or\b|或)\s*(.*)", rest, re.IGNORECASE)
-    is_menu = offered is not None and _leading(offered[1], vocabulary)[0] not in (word, UNKNOWN)
-    if is_menu or (word == UNKNOWN and is_unfilled(text)) or text.startswith(("[", "<", "{")):
+    word, rest = _split_verdict(text, vocabulary)
+    alternative = re.match(r"\s*(?:[/|,→]|->|or\b|或)\s*(.*)", rest, re.IGNORECASE)
+    lists_choices = alternative is not None and _split_verdict(alternative[1], vocabulary)[0] not in (word, UNKNOWN)
+    if lists_choices or (word == UNKNOWN and is_unfilled(text)) or text.startswith(("[", "<", "{")):
         word = UNFILLED
     elif word != UNKNOWN and strict and _is_qualified(line, rest):
         word = QUALIFIED
@@ -110,16 +110,16 @@ def read_word(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Statem
 
 def _is_qualified(line: Line, rest: str) -> bool:
     ends_in_bold = bool(line.bold) and line.text.endswith(line.bold + rest)
-    runs_on = re.match(r"-\w|\s*\?", rest) or (re.match(r"\s*\w", rest) and not ends_in_bold)
+    continues = re.match(r"-\w|\s*\?", rest) or (re.match(r"\s*\w", rest) and not ends_in_bold)
     first_sentence = re.split(r"\. |。", strip_symbols(rest))[0]
-    return bool(runs_on or _HEDGE.search(first_sentence))
+    return bool(continues or _CONDITION.search(first_sentence))
 
 
 def read_status(line: Line, vocabulary: Vocabulary = STATUS) -> Statement:
-    """A status cell, where a mark alone may do. With a mark and a word, the earlier in the vocabulary wins."""
+    """Read a status cell, which may be only a mark. If a mark and a word differ, the vocabulary's order decides."""
     if len({mark for mark in line.text if mark in _MARKS}) > 1 and "/" in line.text:
         return Statement(UNFILLED, line.number, line.text)
-    return read_word(line, vocabulary, strict=False)
+    return read_verdict(line, vocabulary, strict=False)
 
 
 def read_flag(text: str) -> bool | None:
@@ -139,40 +139,40 @@ def is_unmet(status: Line) -> bool:
 
 
 def statements(page: Page, label: str, vocabulary: Vocabulary, strict: bool = True) -> Iterator[Statement]:
-    """What follows `Label:`, and what starts a section of that title."""
-    for line in labelled(_unwrapped(page.lines), label):
+    """Yield the verdicts that follow `Label:`, and those in a section with that title."""
+    for line in labelled(_join_wrapped(page.lines), label):
         if line.text:
-            yield read_word(line, vocabulary, strict)
+            yield read_verdict(line, vocabulary, strict)
     for section in page.sections(rf"(?:{label})\W*$"):
-        lines = [line for line in _unwrapped(section.lines()) if not re.match(r"[—–]|--", line.text)]
-        said = [read_word(line, vocabulary, strict) for line in lines]
+        lines = [line for line in _join_wrapped(section.lines()) if not re.match(r"[—–]|--", line.text)]
+        verdicts = [read_verdict(line, vocabulary, strict) for line in lines]
         # A page's title is followed by anything; a verdict's own heading is followed by the verdict.
-        yield from said[:1] if section.level > 1 and not labelled(lines[:1], r"[\w -]+") else ()
-        yield from (one for one, line in zip(said, lines, strict=True) if _stands_out(one, line))
+        yield from verdicts[:1] if section.level > 1 and not labelled(lines[:1], r"[\w -]+") else ()
+        yield from (verdict for verdict, line in zip(verdicts, lines, strict=True) if _is_prominent(verdict, line))
 
 
-def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
-    """A condition may be wrapped onto the line after its verdict."""
+def _join_wrapped(lines: Sequence[Line]) -> Iterator[Line]:
+    """Join each line to its continuation, because a condition may be wrapped onto the line after its verdict."""
     for line, after in zip_longest(lines, lines[1:]):
-        runs_on = after and after.number == line.number + 1 and after.text[:1].islower() and ":" not in after.text
-        yield line._replace(text=f"{line.text} — {after.text}") if runs_on else line
+        continues = after and after.number == line.number + 1 and after.text[:1].islower() and ":" not in after.text
+        yield line._replace(text=f"{line.text} — {after.text}") if continues else line
 
 
-def _stands_out(statement: Statement, line: Line) -> bool:
+def _is_prominent(statement: Statement, line: Line) -> bool:
     is_count = re.search(r": ?\d+$", line.text)  # a summary's `FAIL: 0`
     return (
         statement.word != UNKNOWN
         and not is_count
-        and bool(line.bold or not statement.flaw)
+        and bool(line.bold or not statement.problem)
         and bool(strip_symbols(line.text))
     )
 
 
-def agree(said: Iterable[Statement]) -> Statement:
-    """The one verdict that all of these state."""
-    found = list(said)
-    if flawed := next((one for one in found if one.flaw), None):
-        return flawed
-    if other := next((one for one in found if one.word != found[0].word), None):
+def common_verdict(verdicts: Iterable[Statement]) -> Statement:
+    """Return the verdict that all the statements share, or else one that says what is wrong."""
+    found = list(verdicts)
+    if unclear := next((verdict for verdict in found if verdict.problem), None):
+        return unclear
+    if other := next((verdict for verdict in found if verdict.word != found[0].word), None):
         return Statement(CONFLICTING, other.line, f"{found[0].word}, {other.word}")
     return found[0] if found else Statement(ABSENT)

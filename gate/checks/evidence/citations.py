@@ -18,7 +18,7 @@ _WORD = re.compile(r"(?:\{[^{}\s]*\}|[^\s,;()\"'“”，；。、（）：→|]
 _PATH = re.compile(r"[\w*>}.][/\\]|[\w*>}\]]\.[A-Za-z]\w{0,9}(?:[:#][\dL–-]+)?$")
 _TEXT_ENDINGS = frozenset({"md", "markdown", "txt", "json", "jsonl", "ndjson", "yaml", "yml"})
 _BLANK = " \t\r\n\f\v\0\xa0\u3000\u200b\ufeff"
-_SIGNS = {
+_PLACEHOLDERS = {
     "<": re.compile(r"<(?:TODO|todo|placeholder|PLACEHOLDER)>(?!`)"),
     "(": re.compile(r"\.\.\. \(truncated\)(?!`)"),
 }
@@ -33,7 +33,7 @@ class Citation(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What became of a citation. `problem` is a finding's code, and empty when the evidence is in order."""
+    """The result of checking a citation. `problem` is a finding's code, and empty when the evidence is in order."""
 
     citation: Citation
     path: str  # from the repository's root; as cited when nothing is there
@@ -48,13 +48,13 @@ def is_path(word: str) -> bool:
 
 
 def paths_in(text: str) -> list[str]:
-    """The words of a sentence that look like paths."""
+    """Return the words of a sentence that look like paths."""
     words = (word.rstrip(".:").strip("`") for word in _WORD.findall(text))
     return [word for word in words if is_path(word)]
 
 
 def citations_in(line: Line) -> list[Citation]:
-    """The paths of an `Evidence:` line. Text with none is cited whole, and fails as a description."""
+    """Return the paths on an `Evidence:` line. Text without a path becomes one citation, which fails later."""
     text = re.sub(r"(?:^|\s)\([^()]*\)", " ", line.text)
     spans = [span for span in line.code if span in text]
     for span in sorted(spans, key=len, reverse=True):
@@ -73,7 +73,7 @@ def citations_in(line: Line) -> list[Citation]:
 
 
 def split_lines(text: str) -> tuple[str, tuple[int, int] | None]:
-    """`main.py:42-46` as its path and its first and last line."""
+    """Split `main.py:42-46` into its path and its first and last line."""
     found = _LINES.search(text)
     return (text[: found.start()], (int(found[1]), int(found[2] or found[1]))) if found else (text, None)
 
@@ -83,22 +83,22 @@ def is_template(text: str) -> bool:
 
 
 def alternatives(text: str) -> list[str]:
-    """One pattern for each choice of `{a,b}`, with `*` for a variable such as `<id>`."""
-    done, open_ = [], [text]
-    while open_:
-        pattern = open_.pop()
+    """Return one pattern for each choice of `{a,b}`, with `*` for a variable such as `<id>`."""
+    done, pending = [], [text]
+    while pending:
+        pattern = pending.pop()
         if choice := _CHOICE.search(pattern):
             head, tail = pattern[: choice.start()], pattern[choice.end() :]
-            open_ += [head + option.strip() + tail for option in reversed(choice[1].split(","))]
+            pending += [head + option.strip() + tail for option in reversed(choice[1].split(","))]
         else:
             done.append(_VARIABLE.sub("*", pattern))
-        if len(done) + len(open_) > MAX_ALTERNATIVES:
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
             raise FormatError(f"names more than the limit of {MAX_ALTERNATIVES} alternatives")
     return done
 
 
 def content_of(data: bytes, ending: str) -> str:
-    """A file's text, empty when it is blank. Documents and JSON must be well formed; a log or an image need not."""
+    """Return a file's text, or "" if it is blank. Documents and JSON must be well formed; logs and images need not."""
     text = decode(data, "strict" if ending in _TEXT_ENDINGS else "replace")
     if not text.lstrip(_BLANK):
         return ""
@@ -121,7 +121,7 @@ def _parse_json(text: str, lines_before: int) -> None:
 
 
 def refuse_placeholders(text: str) -> None:
-    """A sign that the text was never filled in, or was cut. One that is quoted as code is only a mention."""
-    for mark, sign in _SIGNS.items():
-        if mark in text and (found := sign.search(text)):
+    """Raise an error if the text has a placeholder or a truncation marker, unless that is quoted as code."""
+    for mark, pattern in _PLACEHOLDERS.items():
+        if mark in text and (found := pattern.search(text)):
             raise FormatError(f"still holds `{found[0]}`", text.count("\n", 0, found.start()) + 1)

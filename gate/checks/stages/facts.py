@@ -62,7 +62,7 @@ class Work(NamedTuple):
     not_run: str = ""  # why there are no runs
     rubric: Rubric | None = None
     changed: Sequence[str] = ()
-    changed_product: Sequence[str] = ()  # those that are neither tests nor documentation
+    tests_and_docs: frozenset[str] = frozenset()  # among the changed and the planned files
     has_toolchain: bool = False
     has_next: bool = False  # the project keeps a NEXT.md
     risks: Sequence[Risk] = ()

@@ -26,7 +26,9 @@ def read_plan(page: Page) -> list[Criterion]:
     defined = [*_in_prose(page), *_in_tables(page, with_evidence=True)]
     known = {criterion.id for criterion in defined}
     # A summary table repeats criteria. One that is nowhere else is still a criterion, and lacks its path.
-    listed = {one.id: one for one in _in_tables(page, with_evidence=False) if one.id not in known}
+    listed = {
+        criterion.id: criterion for criterion in _in_tables(page, with_evidence=False) if criterion.id not in known
+    }
     return sorted([*defined, *listed.values()], key=lambda criterion: criterion.line)
 
 
@@ -66,7 +68,7 @@ def _in_prose(page: Page) -> list[Criterion]:
 
 
 def _depth(source: str) -> int:
-    """The column where a line's text starts, after any list marker."""
+    """Return the column where a line's text starts, after any list marker."""
     return len(source) - len(re.sub(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?", "", source))
 
 

@@ -16,8 +16,8 @@ from gate.markdown.verdicts import (
     UNKNOWN,
     Statement,
     Vocabulary,
-    agree,
-    read_word,
+    common_verdict,
+    read_verdict,
     statements,
 )
 
@@ -25,7 +25,7 @@ _VOTE_LABEL = r"(?:overall |final )?(?:(?:reviewer|oracle)[ -]\w+ )?(?:verdict|v
 _DECISION_LABEL = r"(?:overall |final )?(?:consensus |quorum )?(?:decision|verdict)|overall"
 _AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decided by"
 _CRITERION_VOTE = re.compile(r"([A-Za-z][\w.-]*)(?: \([^()]*\))? ?(?::|[—–]| -) ?(.*)")
-_SHOUTED = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
+_IN_CAPITALS = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
 _CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)
 
 
@@ -45,14 +45,16 @@ class Vote(NamedTuple):
 class Decision(NamedTuple):
     statement: Statement
     author: str = ""
-    votes: Sequence[tuple[str, Statement]] = ()  # what it says that each voter voted
+    votes: Sequence[tuple[str, Statement]] = ()  # each voter's vote, as the decision reports it
     counts: Sequence[tuple[str, int, int]] = ()  # APPROVE, BLOCK or ALL; the number; its line
     blockers: Sequence[Line] = ()
 
 
 def read_review(page: Page) -> Vote:
     # A `Verdict:` under a criterion's own heading is not the overall one, but it must not disagree with a PASS.
-    return Vote(agree(statements(page, _VOTE_LABEL, REVIEWER_VOTE)), _author(page), list(_criterion_votes(page)))
+    return Vote(
+        common_verdict(statements(page, _VOTE_LABEL, REVIEWER_VOTE)), _author(page), list(_criterion_votes(page))
+    )
 
 
 def read_audit(page: Page) -> Vote:
@@ -60,8 +62,12 @@ def read_audit(page: Page) -> Vote:
     sections = page.sections(rf"{label}\b")
     titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
     listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
-    raised = [one for one in listed if not (_is_empty_list(one.text) or _CLOSED.search(one.text) or _is_closing(one))]
-    return Vote(agree(statements(page, _VOTE_LABEL, ORACLE_VOTE)), _author(page), blockers=raised)
+    raised = [
+        entry
+        for entry in listed
+        if not (_is_empty_list(entry.text) or _CLOSED.search(entry.text) or _is_closing(entry))
+    ]
+    return Vote(common_verdict(statements(page, _VOTE_LABEL, ORACLE_VOTE)), _author(page), blockers=raised)
 
 
 def _is_empty_list(text: str) -> bool:
@@ -74,7 +80,9 @@ def _is_closing(line: Line) -> bool:
 
 
 def read_consensus(page: Page) -> Decision:
-    return Decision(_decided(page, CONSENSUS), _author(page), list(_restated(page, "reviewer", REVIEWER_VOTE)))
+    return Decision(
+        _read_decision(page, CONSENSUS), _author(page), list(_reported_votes(page, "reviewer", REVIEWER_VOTE))
+    )
 
 
 def read_quorum(page: Page) -> Decision:
@@ -90,35 +98,45 @@ def read_quorum(page: Page) -> Decision:
         ):
             counts += [("APPROVE", int(tally[1]), line.number), ("ALL", int(tally[2]), line.number)]
     listed = [*labelled(page.lines, "(?:list_)?open[ _]blockers"), *page.entries("(?:list_)?open[ _]blockers\\W*$")]
-    blockers = [one for one in listed if not (_is_empty_list(one.text) or _is_closing(one))]
+    blockers = [entry for entry in listed if not (_is_empty_list(entry.text) or _is_closing(entry))]
     return Decision(
-        _decided(page, QUORUM), _author(page), list(_restated(page, "oracle", ORACLE_VOTE)), counts, blockers
+        _read_decision(page, QUORUM),
+        _author(page),
+        list(_reported_votes(page, "oracle", ORACLE_VOTE)),
+        counts,
+        blockers,
     )
 
 
-def _decided(page: Page, vocabulary: Vocabulary) -> Statement:
+def _read_decision(page: Page, vocabulary: Vocabulary) -> Statement:
     """A decision may also stand alone at the start of a paragraph, or follow a looser label."""
     starts = [block.lines[0] for block in page.whole.walk() if block.kind in ("paragraph", "heading")]
     loose = [line._replace(text=normalize(line.text)) for line in starts]
     loose += labelled(page.lines, "result|status|consensus|quorum|outcome")
-    said = [read_word(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
-    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(one for one in said if not one.flaw)]
+    verdicts = [read_verdict(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
+    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(verdict for verdict in verdicts if not verdict.problem)]
     # Prose may start with the same words, but not in capitals. A refusal counts whatever follows it.
-    hedged = [one for one in said if one.flaw and one.word != UNKNOWN and _SHOUTED.match(strip_symbols(one.text))]
-    return agree([*stated, *(one for one in hedged if not stated or strip_symbols(one.text).startswith("NOT"))])
+    qualified = [
+        verdict
+        for verdict in verdicts
+        if verdict.problem and verdict.word != UNKNOWN and _IN_CAPITALS.match(strip_symbols(verdict.text))
+    ]
+    return common_verdict(
+        [*stated, *(verdict for verdict in qualified if not stated or strip_symbols(verdict.text).startswith("NOT"))]
+    )
 
 
-def _restated(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
+def _reported_votes(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
     voter = rf"\W*(?:{role}[ _-]?(?:auditor[ _-]?)?)?([a-z]|\d+)\b"
     for table in page.whole.tables():
         who, verdict = table.column(role), table.column("verdict|vote")
         for row in table.rows if None not in (who, verdict) else ():
             if name := re.match(voter, row.text(who).lower()):
-                yield name[1], read_word(row.cell(verdict), vocabulary, strict=False)
+                yield name[1], read_verdict(row.cell(verdict), vocabulary, strict=False)
     for line in page.lines:
         if found := re.match(rf"\W*{role}[ _-]?([a-z]|\d+) ?: ?(.*)", line.text, re.IGNORECASE):
-            said = read_word(line._replace(text=found[2]), vocabulary, strict=False)
-            yield from [(found[1].lower(), said)] if said.word != UNKNOWN else ()
+            statement = read_verdict(line._replace(text=found[2]), vocabulary, strict=False)
+            yield from [(found[1].lower(), statement)] if statement.word != UNKNOWN else ()
 
 
 def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
@@ -130,19 +148,20 @@ def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
             cites = _cites(row.text(cited)) or any(map(paths_in, row.texts))
             number = identifier[0] if identifier else ""
             number = f"MSC-{number}" if number.isdigit() else number
-            yield CriterionVote(number, read_word(row.cell(verdict), REVIEWER_VOTE), cites)
+            yield CriterionVote(number, read_verdict(row.cell(verdict), REVIEWER_VOTE), cites)
     for line in page.whole.lines():
         if found := _CRITERION_VOTE.match(strip_symbols(line.text)):
             vote, _, citation = found[2].partition("|")
-            said = read_word(
+            statement = read_verdict(
                 Line(
-                    line.number, found[2] if read_word(Line(1, citation), REVIEWER_VOTE).word in REVIEWER_VOTE else vote
+                    line.number,
+                    found[2] if read_verdict(Line(1, citation), REVIEWER_VOTE).word in REVIEWER_VOTE else vote,
                 ),
                 REVIEWER_VOTE,
             )
-            if said.word != UNKNOWN or "|" in found[2]:
+            if statement.word != UNKNOWN or "|" in found[2]:
                 citation = re.sub(r"(?i)^\s*(?:citation|cite|evidence|path)s? ?:", "", citation)
-                yield CriterionVote(found[1], said, _cites(citation) or bool(paths_in(vote)))
+                yield CriterionVote(found[1], statement, _cites(citation) or bool(paths_in(vote)))
 
 
 def _cites(text: str) -> bool:
@@ -158,7 +177,7 @@ def _signature(text: str) -> str:
 
 
 def _author(page: Page) -> str:
-    """The signature on the last line, or else a label; without a tool's prefix, as in `plugin:reviewer-a`."""
+    """Return the last line's signature, or else the labelled author, without a tool prefix such as `plugin:`."""
     signed = [_signature(line.text) for line in page.lines[-1:]]
     name = next(filter(None, [*signed, *(line.text for line in labelled(page.lines, _AUTHOR_LABEL))]), "")
     return re.sub(r"[\W_]+", "-", re.sub(r"^[\w-]+:| \(.*", "", name).lower()).strip("-")

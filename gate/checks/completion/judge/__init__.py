@@ -5,14 +5,14 @@ from typing import Any
 
 from gate.checks.completion.facts import CONSENSUS, QUORUM, CompletionFacts, Gap, Outcome
 from gate.checks.completion.formats.plans import Criterion
-from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, word_of
+from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, vote_word
 from gate.checks.evidence.citations import Evidence
 from gate.checks.evidence.fixes import FIXES
 from gate.core.model import Badge, Cell, CheckResult, Code, Table
 from gate.core.words import count, one_line, some
 
 _ABSENT = ("missing-file", "insufficient-evidence")
-_MOST_UNINDEXED = 5
+_MAX_UNINDEXED = 5
 NO_INDEX = "has no INDEX.md"
 
 
@@ -31,7 +31,7 @@ def judge(facts: CompletionFacts) -> CheckResult:
     metrics = {
         "criteria": len(items),
         "sealed": sum(item["status"] == "PASS" for item in items),
-        "reviewers_passing": sum(word_of(ballot) == "PASS" for ballot in facts.reviewers.ballots),
+        "reviewers_passing": sum(vote_word(ballot) == "PASS" for ballot in facts.reviewers.ballots),
         "approvals": len(approvals(facts.oracles)),
         "open_blockers": sum(gap.reason == "open-blocker" for gap in gaps),
     }
@@ -68,7 +68,7 @@ def _no_criteria(facts: CompletionFacts) -> Iterator[Gap]:
 def _criteria(facts: CompletionFacts) -> Iterator[tuple[dict[str, Any], list[Gap]]]:
     seen = set()
     for criterion, evidence in facts.criteria:
-        gaps = [_gap(facts, criterion, one) for one in evidence if one.problem]
+        gaps = [_gap(facts, criterion, cited) for cited in evidence if cited.problem]
         if criterion.id.upper() in seen:
             cause = f"defines {criterion.id} twice"
             gaps.append(Gap(criterion.id, facts.source, "malformed", cause, "Give each its own id.", criterion.line))
@@ -77,9 +77,13 @@ def _criteria(facts: CompletionFacts) -> Iterator[tuple[dict[str, Any], list[Gap
             gaps.append(Gap(criterion.id, facts.source, "insufficient-evidence", cause, fix, criterion.line))
         seen.add(criterion.id.upper())
         status = "INSUFFICIENT" if any(gap.reason in _ABSENT for gap in gaps) else "FAIL" if gaps else "PASS"
-        item = {"id": criterion.id, "status": status, "citations": [_cited(facts, one.path) for one in evidence]}
-        if unindexed := [one for one in evidence if one.cause == NO_INDEX]:
-            item["citations"] = [_cited(facts, one.path) for one in unindexed[:_MOST_UNINDEXED]]
+        item = {
+            "id": criterion.id,
+            "status": status,
+            "citations": [_relative_path(facts, cited.path) for cited in evidence],
+        }
+        if unindexed := [cited for cited in evidence if cited.cause == NO_INDEX]:
+            item["citations"] = [_relative_path(facts, cited.path) for cited in unindexed[:_MAX_UNINDEXED]]
             item["note"] = f"{count(len(unindexed), 'folder')} without an INDEX.md"
         yield item, gaps
 
@@ -89,7 +93,7 @@ def _gap(facts: CompletionFacts, criterion: Criterion, evidence: Evidence) -> Ga
     return gap if evidence.line else gap._replace(file=facts.source, line=evidence.citation.line)
 
 
-def _cited(facts: CompletionFacts, path: str) -> str:
+def _relative_path(facts: CompletionFacts, path: str) -> str:
     return path.removeprefix(f"{facts.root}/")
 
 
@@ -98,7 +102,9 @@ def _columns(verb: str, *cells: str) -> str:
 
 
 def _refused(facts: CompletionFacts, gaps: Sequence[Gap]) -> list[str]:
-    return list(dict.fromkeys(_columns("REFUSED", gap.subject, _cited(facts, gap.path), gap.reason) for gap in gaps))
+    return list(
+        dict.fromkeys(_columns("REFUSED", gap.subject, _relative_path(facts, gap.path), gap.reason) for gap in gaps)
+    )
 
 
 def _listing(
@@ -112,11 +118,11 @@ def _listing(
     if facts.gaps:
         return
     yield from _refused(facts, consensus) or [
-        _columns("APPROVE", "consensus", _cited(facts, facts.reviewers.decision_path))
+        _columns("APPROVE", "consensus", _relative_path(facts, facts.reviewers.decision_path))
     ]
     tally = f"{len(approvals(facts.oracles))}/{len(facts.oracles.ballots)} approve, 0 blockers"
     yield from _refused(facts, quorum) or [
-        _columns("APPROVE", "quorum", _cited(facts, facts.oracles.decision_path), tally)
+        _columns("APPROVE", "quorum", _relative_path(facts, facts.oracles.decision_path), tally)
     ]
 
 
@@ -127,7 +133,9 @@ def _tables(facts: CompletionFacts, items: Sequence[dict[str, Any]]) -> list[Tab
     ]
     rows.sort(key=lambda row: row[2] == _badge("PASS"))
     ballots = [*facts.reviewers.ballots, *facts.oracles.ballots]
-    votes: list[list[Cell]] = [[Code(one.path), _badge("stale" if one.changed else word_of(one))] for one in ballots]
+    votes: list[list[Cell]] = [
+        [Code(ballot.path), _badge("stale" if ballot.changed else vote_word(ballot))] for ballot in ballots
+    ]
     note = "Evidence is present, well formed and voted on. Whether it proves its claim is not computed."
     tables = [Table("Success criteria", ("Id", "Criterion", "Status", "Evidence"), rows, note)]
     return [table for table in [*tables, Table("Votes", ("File", "Vote"), votes)] if table.rows]

@@ -11,7 +11,7 @@ from gate.markdown.verdicts import ABSENT
 _RECOUNT = "Write the decision again from the vote files."
 
 
-def word_of(ballot: Ballot) -> str:
+def vote_word(ballot: Ballot) -> str:
     return ballot.vote.statement.word if ballot.vote else ABSENT
 
 
@@ -20,42 +20,53 @@ def consensus_gaps(facts: CompletionFacts) -> list[Gap]:
     if not panel.ballots:
         return list(panel.gaps)
     ids = [criterion.id for criterion, _ in facts.criteria]
-    gaps = [*panel.gaps, *_authors(CONSENSUS, panel)]
+    gaps = [*panel.gaps, *_same_author_gaps(CONSENSUS, panel)]
     for ballot in panel.ballots:
         if ballot.vote:
-            gaps += [*_review(ballot.path, ballot.vote, ids), *_stale(CONSENSUS, [ballot])]
-    carried = all(word_of(ballot) == "PASS" for ballot in panel.ballots)
-    if panel.decision and panel.decision.statement.flaw:
-        said = panel.decision.statement
+            gaps += [*_review_gaps(ballot.path, ballot.vote, ids), *_stale_gaps(CONSENSUS, [ballot])]
+    passes = all(vote_word(ballot) == "PASS" for ballot in panel.ballots)
+    if panel.decision and panel.decision.statement.problem:
+        statement = panel.decision.statement
         fix = "Under `## Decision`, write `**UNANIMOUS PASS**` once every reviewer has passed it."
-        gaps.append(Gap(CONSENSUS, panel.decision_path, "consensus-not-met", said.flaw, fix, said.line))
-    return [*gaps, *_mismatches(CONSENSUS, panel, "PASS", carried)]
+        gaps.append(Gap(CONSENSUS, panel.decision_path, "consensus-not-met", statement.problem, fix, statement.line))
+    return [*gaps, *_mismatches(CONSENSUS, panel, "PASS", passes)]
 
 
-def _review(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
-    said = vote.statement
-    if said.word != "PASS":
+def _review_gaps(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
+    statement = vote.statement
+    if statement.word != "PASS":
         fix = "Under `## Verdict`, write one of PASS, FAIL and INSUFFICIENT_EVIDENCE, with no condition."
-        fix = fix if said.flaw else "Close what the reviewer found, then have that reviewer vote again."
-        yield Gap(CONSENSUS, path, "consensus-not-met", said.flaw or f"votes {said.word}", fix, said.line)
+        fix = fix if statement.problem else "Fix what the reviewer found, then have that reviewer vote again."
+        yield Gap(
+            CONSENSUS, path, "consensus-not-met", statement.problem or f"votes {statement.word}", fix, statement.line
+        )
     known = {name.upper() for name in ids}
-    votes = [one for one in vote.criteria if one.id.upper() in known or one.id.upper().startswith("MSC-")]
-    for one in votes:
-        if one.statement.word != "PASS":
-            cause = f"{one.statement.flaw or 'votes ' + one.statement.word} on {one.id}"
-            fix = "Close the gap, then have that reviewer vote again."
-            yield Gap(CONSENSUS, path, "consensus-not-met", cause, fix, one.statement.line)
-    voted, cited = {one.id.upper() for one in votes}, {one.id.upper() for one in votes if one.cites}
+    votes = [
+        criterion
+        for criterion in vote.criteria
+        if criterion.id.upper() in known or criterion.id.upper().startswith("MSC-")
+    ]
+    for criterion in votes:
+        if criterion.statement.word != "PASS":
+            cause = f"{criterion.statement.problem or 'votes ' + criterion.statement.word} on {criterion.id}"
+            fix = "Fix the problem, then have that reviewer vote again."
+            yield Gap(CONSENSUS, path, "consensus-not-met", cause, fix, criterion.statement.line)
+    voted, cited = (
+        {criterion.id.upper() for criterion in votes},
+        {criterion.id.upper() for criterion in votes if criterion.cites},
+    )
     fix = "Give each criterion a line such as `- MSC-1: PASS | citation: prd/PRD.md`."
     if skipped := [name for name in ids if name.upper() not in voted]:
         yield Gap(CONSENSUS, path, "insufficient-evidence", f"has no vote on {some(skipped)}", fix)
-    if uncited := [one for one in votes if one.statement.word == "PASS" and one.id.upper() not in cited]:
-        cause = f"passes {some([one.id for one in uncited])} without citing a path"
+    if uncited := [
+        criterion for criterion in votes if criterion.statement.word == "PASS" and criterion.id.upper() not in cited
+    ]:
+        cause = f"passes {some([criterion.id for criterion in uncited])} without citing a path"
         yield Gap(CONSENSUS, path, "insufficient-evidence", cause, fix, uncited[0].statement.line)
 
 
 def approvals(panel: Panel) -> list[Ballot]:
-    return [ballot for ballot in panel.ballots if word_of(ballot) == "APPROVE"]
+    return [ballot for ballot in panel.ballots if vote_word(ballot) == "APPROVE"]
 
 
 def quorum_gaps(facts: CompletionFacts) -> list[Gap]:
@@ -64,56 +75,56 @@ def quorum_gaps(facts: CompletionFacts) -> list[Gap]:
     if not panel.ballots:
         return [*panel.gaps, *blockers]
     approving = approvals(panel)
-    gaps = [*panel.gaps, *_authors(QUORUM, panel), *blockers]
+    gaps = [*panel.gaps, *_same_author_gaps(QUORUM, panel), *blockers]
     for ballot in panel.ballots:
-        if ballot.vote and (said := ballot.vote.statement).flaw:
+        if ballot.vote and (statement := ballot.vote.statement).problem:
             fix = "Write `OVERALL: APPROVE` or `OVERALL: BLOCK`, with no condition."
-            gaps.append(Gap(QUORUM, ballot.path, "malformed", said.flaw, fix, said.line))
+            gaps.append(Gap(QUORUM, ballot.path, "malformed", statement.problem, fix, statement.line))
     if len(approving) < facts.quorum:
-        cause = f"rests on {count(len(approving), 'approval')}, and the quorum is {facts.quorum}"
-        fix = "Close what the oracles found, then have them vote again."
+        cause = f"has only {count(len(approving), 'approval')}, and the quorum is {facts.quorum}"
+        fix = "Fix what the oracles found, then have them vote again."
         gaps.append(Gap(QUORUM, panel.decision_path, "quorum-not-met", cause, fix))
     elif sum(not ballot.changed for ballot in approving) < facts.quorum:
-        gaps += _stale(QUORUM, approving)
-    carried = len(approving) >= facts.quorum
+        gaps += _stale_gaps(QUORUM, approving)
+    passes = len(approving) >= facts.quorum
     # With a blocker open, a decision that withholds approval is right.
     withheld = bool(blockers and panel.decision and panel.decision.statement.word == "BLOCK")
-    return [*gaps, *_quorum_decision(panel), *_mismatches(QUORUM, panel, "APPROVE", carried and not withheld)]
+    return [*gaps, *_quorum_decision(panel), *_mismatches(QUORUM, panel, "APPROVE", passes and not withheld)]
 
 
 def _quorum_decision(panel: Panel) -> Iterator[Gap]:
     if not (decision := panel.decision):
         return
-    path, said = panel.decision_path, decision.statement
-    counts_alone = said.word == ABSENT and any(word == "APPROVE" for word, _, _ in decision.counts)
-    if said.flaw and not counts_alone:
+    path, statement = panel.decision_path, decision.statement
+    counts_alone = statement.word == ABSENT and any(word == "APPROVE" for word, _, _ in decision.counts)
+    if statement.problem and not counts_alone:
         fix = "Under `## Decision`, write `**APPROVED**` or `**NOT APPROVED**`."
-        yield Gap(QUORUM, path, "quorum-not-met", said.flaw, fix, said.line)
-    tally = Counter(map(word_of, panel.ballots)) + Counter(ALL=len(panel.ballots))
+        yield Gap(QUORUM, path, "quorum-not-met", statement.problem, fix, statement.line)
+    tally = Counter(map(vote_word, panel.ballots)) + Counter(ALL=len(panel.ballots))
     for word, number, line in decision.counts:
         if number != tally[word]:
-            cause = f"counts {number} {'' if word == 'ALL' else word + ' '}votes, and the files hold {tally[word]}"
+            cause = f"counts {number} {'' if word == 'ALL' else word + ' '}votes, but the vote files have {tally[word]}"
             yield Gap(QUORUM, path, "vote-mismatch", cause, _RECOUNT, line)
     for entry in decision.blockers:
         cause = f"lists an open blocker: {shorten(entry.text, 120)}"
-        yield Gap(QUORUM, path, "open-blocker", cause, "Close it, then write the decision again.", entry.number)
+        yield Gap(QUORUM, path, "open-blocker", cause, "Resolve it, then write the decision again.", entry.number)
 
 
-def _mismatches(subject: str, panel: Panel, assent: str, carried: bool) -> Iterator[Gap]:
+def _mismatches(subject: str, panel: Panel, passing_word: str, passes: bool) -> Iterator[Gap]:
     if not (decision := panel.decision):
         return
-    said = decision.statement
-    if not said.flaw and (said.word == assent) != carried:
-        cause = f"says `{shorten(said.text, 80)}`, and the vote files say otherwise"
-        yield Gap(subject, panel.decision_path, "vote-mismatch", cause, _RECOUNT, said.line)
-    cast = {ballot.voter: word_of(ballot) for ballot in panel.ballots}
-    for voter, restated in decision.votes:
-        if restated.word != cast.get(voter):
-            cause = f"gives the vote of {voter.upper()} as `{shorten(restated.text, 80)}`, which its file does not"
-            yield Gap(subject, panel.decision_path, "vote-mismatch", cause, _RECOUNT, restated.line)
+    statement = decision.statement
+    if not statement.problem and (statement.word == passing_word) != passes:
+        cause = f"says `{shorten(statement.text, 80)}`, but the vote files say otherwise"
+        yield Gap(subject, panel.decision_path, "vote-mismatch", cause, _RECOUNT, statement.line)
+    cast = {ballot.voter: vote_word(ballot) for ballot in panel.ballots}
+    for voter, reported in decision.votes:
+        if reported.word != cast.get(voter):
+            cause = f"gives the vote of {voter.upper()} as `{shorten(reported.text, 80)}`, but its file disagrees"
+            yield Gap(subject, panel.decision_path, "vote-mismatch", cause, _RECOUNT, reported.line)
 
 
-def _authors(subject: str, panel: Panel) -> Iterator[Gap]:
+def _same_author_gaps(subject: str, panel: Panel) -> Iterator[Gap]:
     """Only a signature can show that two files have one author."""
     signed = [(ballot.path, ballot.vote.author) for ballot in panel.ballots if ballot.vote]
     if subject == CONSENSUS and panel.decision:
@@ -121,11 +132,11 @@ def _authors(subject: str, panel: Panel) -> Iterator[Gap]:
     first = {f"reviewer-{ballot.voter}": ballot.path for ballot in panel.ballots if subject == CONSENSUS}
     for path, author in signed:
         if author and first.setdefault(author, path) != path:
-            cause = f"is signed by `{author}`, who is also behind `{first[author]}`"
+            cause = f"is signed by `{author}`, who also wrote `{first[author]}`"
             yield Gap(subject, path, "same-author", cause, "Have somebody else write it.")
 
 
-def _stale(subject: str, ballots: Sequence[Ballot]) -> Iterator[Gap]:
+def _stale_gaps(subject: str, ballots: Sequence[Ballot]) -> Iterator[Gap]:
     for ballot in ballots:
         if ballot.changed:
             cause = f"was cast before a change to {some([f'`{path}`' for path in ballot.changed], 3)}"
@@ -134,7 +145,7 @@ def _stale(subject: str, ballots: Sequence[Ballot]) -> Iterator[Gap]:
 
 def _open_blockers(facts: CompletionFacts) -> Iterator[Gap]:
     ballots = facts.oracles.ballots
-    dissenters = {ballot.voter for ballot in ballots if word_of(ballot) != "APPROVE"}
+    dissenters = {ballot.voter for ballot in ballots if vote_word(ballot) != "APPROVE"}
     for blocker in facts.blockers:
         # A record that names no oracle may be any of them.
         named = blocker.oracles.intersection(ballot.voter for ballot in ballots)

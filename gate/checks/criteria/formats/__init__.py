@@ -1,7 +1,7 @@
 """Acceptance criteria, from an issue's body, a blueprint or another spec document.
 
-`respell` makes Markdown of the text, `outline` lists what a person sees in it, `sections` picks the parts that hold
-criteria, `items` draws the borders between them and `criterion` reads each.
+`markup` converts the text to Markdown, `outline` lists what a person sees in it, `sections` picks the parts that hold
+criteria, `items` decides where each one starts and ends, and `criterion` reads each.
 """
 
 import re
@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from gate.checks.criteria.formats import gherkin, leads, titles
 from gate.checks.criteria.formats.criterion import Criterion, is_placeholder, is_struck_out, read_criterion
-from gate.checks.criteria.formats.items import drafts
+from gate.checks.criteria.formats.items import split_criteria
+from gate.checks.criteria.formats.markup import as_markdown
 from gate.checks.criteria.formats.outline import Unit
-from gate.checks.criteria.formats.respell import as_markdown
-from gate.checks.criteria.formats.sections import OWN_ID, Finder, Section
+from gate.checks.criteria.formats.sections import OWN_ID, Section, SectionFinder
 from gate.checks.criteria.formats.vocabulary import CORRECTNESS_KINDS
 from gate.markdown.blocks import Document, Line, parse_markdown
 
@@ -25,9 +25,9 @@ _ONLY_A_LINK = r"\s*(?:[-*+]|\d+[.)])\s+\[[^\[\]]{2,}\]\([^()]*\)\s*"
 
 class Extraction(NamedTuple):
     criteria: Sequence[Criterion]
-    barren: Sequence[int] = ()  # lines that announce criteria, of which none is read
+    barren: Sequence[int] = ()  # lines that announce criteria where none could be read
     cited: Sequence[str] = ()  # code spans, some of which name the implementation
-    unread: Sequence[int] = ()  # those barren lines whose section does say something
+    unread: Sequence[int] = ()  # those of the `barren` lines whose section is not blank or a placeholder
     doubtful: Sequence[int] = ()  # lines at which a section ends although its list seems to go on
 
 
@@ -52,11 +52,11 @@ def _feature_file(text: str) -> Extraction:
 
 
 def extract_criteria(document: Document, blueprint: bool = False) -> Extraction:
-    finder = Finder(document, blueprint)
+    finder = SectionFinder(document, blueprint)
     criteria: list[Criterion] = []
     barren: list[Section] = []
     struck = Counter[str]()
-    for section in _counted(finder.sections):
+    for section in _without_fallbacks(finder.sections):
         found = list(_read(section, document.source, struck))
         criteria += found
         if not found and section.role not in ("requirements", "spec"):
@@ -67,13 +67,13 @@ def extract_criteria(document: Document, blueprint: bool = False) -> Extraction:
         [span for block in document.blocks for line in block.all_lines() for span in line.code]
         if any("`" in line for line in document.source)
         else [],
-        [section.line for section in barren if any(map(_says_something, section.units))],
+        [section.line for section in barren if any(map(_has_content, section.units))],
         finder.doubtful,
     )
 
 
-def _counted(sections: Sequence[Section]) -> list[Section]:
-    """A definition of done is usually the team's process; it stands in only where there are no criteria."""
+def _without_fallbacks(sections: Sequence[Section]) -> list[Section]:
+    """Drop the fallback sections. A definition of done is usually process, so it counts only if nothing else does."""
     roles = {section.role for section in sections}
     dropped = ("implied",) if "criteria" in roles else ()
     fallbacks = ("done", "goals") if roles & {"criteria", "implied"} else ()
@@ -82,13 +82,13 @@ def _counted(sections: Sequence[Section]) -> list[Section]:
 
 def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iterator[Criterion]:
     kind = section.role if section.role in CORRECTNESS_KINDS else "functional"
-    for lines in drafts(section.units):
-        typed = source[lines[0].number - 1][:2000]
+    for lines in split_criteria(section.units):
+        raw = source[lines[0].number - 1][:2000]
         if not _is_wanted(section.role, lines[0]):
             continue
         if is_struck_out(lines[0]):
             struck[kind] += 1
-        elif len(lines) == 1 and "](" in typed and re.fullmatch(_ONLY_A_LINK, typed):
+        elif len(lines) == 1 and "](" in raw and re.fullmatch(_ONLY_A_LINK, raw):
             continue
         elif criterion := read_criterion(lines, kind, section.anchor, struck.get(kind, 0)):
             struck[kind] = 0
@@ -98,28 +98,28 @@ def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iter
 def _is_wanted(role: str, first: Line) -> bool:
     if role not in ("requirements", "spec"):
         return True
-    written, _ = leads.split_id(leads.unboxed(first.text) or first.struck)
+    written, _ = leads.split_id(leads.strip_checkbox(first.text) or first.struck)
     return written is not None and (role == "requirements" or re.match(OWN_ID, written) is not None)
 
 
-def _says_something(unit: Unit) -> bool:
+def _has_content(unit: Unit) -> bool:
     if unit.kind == "title" or (unit.lines and is_struck_out(unit.lines[0])):
         return False
     rows = unit.table.rows if unit.table else ()
     lines = [cell for row in rows for cell in row.cells if not cell.text.isdigit()] or unit.lines
-    texts = (leads.split_id(leads.unboxed(line.text.strip().removeprefix("- ")))[1] for line in lines)
+    texts = (leads.split_id(leads.strip_checkbox(line.text.strip().removeprefix("- ")))[1] for line in lines)
     return any(not is_placeholder(text) and not text.endswith((":", "：")) for text in texts)
 
 
 def _announcements(units: Iterable[Unit]) -> list[int]:
-    """In a document where no section was found, the lines that look as if they open one."""
+    """Return the lines that look as if they open a section, for a document in which none was found."""
     found: list[int] = []
     has_id = False
     for unit in units:
         if unit.kind == "fence":
             found += [line.number for line in unit.lines if titles.names_criteria(line.text)]
         elif not unit.is_checkbox and titles.mentions_criteria(unit.text):
-            is_label = unit.rank > 1 or unit.text.endswith((":", "：")) or titles.mentions_criteria(unit.lines[0].bold)
+            is_label = unit.level > 1 or unit.text.endswith((":", "：")) or titles.mentions_criteria(unit.lines[0].bold)
             found += [unit.number] * is_label
         elif not has_id and re.match(r"(?i)AC[- ]?\d+ ?:", unit.text):
             has_id = True

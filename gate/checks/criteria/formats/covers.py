@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gate.checks.criteria.formats.criterion import split_references
-from gate.checks.criteria.formats.leads import unboxed
-from gate.checks.criteria.formats.respell import literal
+from gate.checks.criteria.formats.leads import strip_checkbox
+from gate.checks.criteria.formats.markup import literal
 from gate.core.text import FormatError
 from gate.markdown.blocks import Block, parse_markdown
 
@@ -15,7 +15,7 @@ _ID = r"[A-Za-z][A-Za-z-]{0,15}[_ ]?\d[\d.]{0,10}[a-z]?"
 _SEPARATOR = r"(?: ?[:：]| (?:[–—→-]|->)(?= ))"
 _COVERS = rf"(?i)covers:? +(#\d+|[\w./-]+),? +({_ID}(?:(?:,? and |, ?){_ID}){{0,50}}){_SEPARATOR} ?(.*)"
 _ATTEMPT = r"(?i)covers\b.{0,100}\b(?:AC|N?FR|INV|CON|BND)[-_ ]?\d"
-_TYPED = (
+_RAW_COVERS = (
     rf"(?i)(?P<mark>[*_`]{{0,3}})(?P<head>covers.{{1,400}}?\d[a-z]?[*_`]{{0,3}}{_SEPARATOR}(?:[*_]{{1,3}} )?)"
     r"(?P<tests>(?:(?!<!--|<br).)*)"
 )
@@ -35,30 +35,32 @@ def parse_covers(body: str) -> list[Claim]:
 
 
 def unread_covers(body: str) -> list[str]:
-    """The lines that start with `Covers` and name a criterion, yet link nothing."""
+    """Return the lines that start with `Covers` and name a criterion, but link no test."""
     return [text for text, claims in _read(body) if not claims and re.match(_ATTEMPT, text)]
 
 
 def _read(body: str) -> Iterator[tuple[str, list[Claim]]]:
     try:
-        blocks = parse_markdown(re.sub(_TYPED, _with_literal_tests, body)).blocks if "covers" in body.lower() else ()
+        blocks = (
+            parse_markdown(re.sub(_RAW_COVERS, _with_literal_tests, body)).blocks if "covers" in body.lower() else ()
+        )
     except FormatError:
         return  # a link that is not read can only leave a gap
     for text, listed in _prose(blocks):
-        if shown := re.fullmatch(_COVERS, text):
-            ids = re.findall(_ID, shown[2].replace(" and ", ","))
-            tests = [test for typed in ([shown[3]] if shown[3] else listed) for test in _references(typed)]
-            yield text, [Claim(shown[1], one, test) for one in ids for test in tests]
+        if found := re.fullmatch(_COVERS, text):
+            ids = re.findall(_ID, found[2].replace(" and ", ","))
+            tests = [test for raw in ([found[3]] if found[3] else listed) for test in _references(raw)]
+            yield text, [Claim(found[1], criterion_id, test) for criterion_id in ids for test in tests]
         else:
             yield text, []
 
 
-def _with_literal_tests(typed: re.Match[str]) -> str:
-    mark, head, tests = typed["mark"], typed["head"], typed["tests"].rstrip()
+def _with_literal_tests(found: re.Match[str]) -> str:
+    mark, head, tests = found["mark"], found["head"], found["tests"].rstrip()
     closing = mark if mark not in head and tests.endswith(mark) else ""  # of emphasis around the whole line
     if not tests.strip("*_"):
-        return typed[0]
-    return mark + head + literal(tests.removesuffix(closing)) + closing + typed["tests"][len(tests) :]
+        return found[0]
+    return mark + head + literal(tests.removesuffix(closing)) + closing + found["tests"][len(tests) :]
 
 
 def _references(text: str) -> list[str]:
@@ -67,12 +69,14 @@ def _references(text: str) -> list[str]:
 
 
 def _prose(blocks: Sequence[Block]) -> Iterator[tuple[str, list[str]]]:
-    """Each line, with the list under it. A fence or a quote shows somebody else's words, such as an example."""
-    for at, block in enumerate(blocks):
+    """Yield each line with the list under it. Fences and quotes are skipped, because they may be examples."""
+    for index, block in enumerate(blocks):
         if block.kind == "item":
             yield from _prose(block.children)
         elif block.kind == "paragraph":
-            *texts, last = (unboxed(part.text) for line in block.lines for part in line.parts or (line,))
+            *texts, last = (strip_checkbox(part.text) for line in block.lines for part in line.parts or (line,))
             yield from ((text, []) for text in texts)
-            items = takewhile(lambda one: one.kind == "item", (blocks[n] for n in range(at + 1, len(blocks))))
-            yield last, [text for item in items if not (text := unboxed(item.text)).lower().startswith("covers")]
+            items = takewhile(
+                lambda sibling: sibling.kind == "item", (blocks[n] for n in range(index + 1, len(blocks)))
+            )
+            yield last, [text for item in items if not (text := strip_checkbox(item.text)).lower().startswith("covers")]

@@ -1,4 +1,4 @@
-"""One criterion from its lines: its id, tags and text, unless it is struck out or a placeholder."""
+"""Reads a criterion's id, tags and text from its lines, and recognises struck-out criteria and placeholders."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Criterion(NamedTuple):
 
 def read_criterion(lines: Sequence[Line], kind: str, anchor: str, struck_before: int) -> Criterion | None:
     first = lines[0]
-    text = leads.unboxed(" ".join([line.text for line in lines]))
+    text = leads.strip_checkbox(" ".join([line.text for line in lines]))
     tag, tests = None, tuple[str, ...]()
     if "[" in text:
         tag = _TYPE_TAG.search(text)
@@ -44,10 +44,10 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_struck_out(first: Line) -> bool:
-    """Nothing is left of the statement but, at most, a remark on why it went."""
+    """Return whether the whole statement is struck out, apart from any remark on why it was removed."""
     if not first.struck and not first.text.endswith("~"):
         return False
-    left = TEST_TAG.sub("", _TYPE_TAG.sub("", leads.split_id(leads.unboxed(first.text))[1])).strip()
+    left = TEST_TAG.sub("", _TYPE_TAG.sub("", leads.split_id(leads.strip_checkbox(first.text))[1])).strip()
     if not first.struck:
         return re.fullmatch(r"~[^~]+~", left) is not None  # GitHub takes one tilde too
     if re.fullmatch(r"\W*+|\([^()]*\)\W*|\(.*\)", left):
@@ -56,7 +56,7 @@ def is_struck_out(first: Line) -> bool:
 
 
 def split_references(text: str) -> list[str]:
-    """Tests in a comma-separated list. A title with spaces may hold commas of its own."""
+    """Split a comma-separated list of tests. A title with spaces may contain commas of its own."""
     if "\\" in text:
         text = re.sub(r"\\([_*`])", r"\1", text)
     if "`" in text and (quoted := re.findall(r"`([^`]+)`", text)):

@@ -25,13 +25,13 @@ _FIRST_WORD = re.compile(r"\w+(?=[\s:,]|$)")
 _THEN = rf"(?i)\b(?:{'|'.join(words.listed(words.STEPS['then']))})\b"
 
 
-def unboxed(text: str) -> str:
+def strip_checkbox(text: str) -> str:
     box = CHECKBOX.match(text)
     return text[box.end() :] if box else text
 
 
 def split_id(text: str) -> tuple[str | None, str]:
-    """The id that the text spells out, and the rest."""
+    """Return the id that the text starts with, if any, and the rest of the text."""
     if found := _WRITTEN_ID.match(text):
         return (found[1] or found[2]).replace(" #", "-").replace("#", "-"), text[found.end() :]
     counted = _COUNTED.match(text)
@@ -46,8 +46,8 @@ def starts_criterion(text: str) -> bool:
     return bool(_WRITTEN_ID.match(text) or _COUNTED.match(text)) or is_scenario(text)
 
 
-def unmarked(line: Line) -> Line | None:
-    """A line of prose that is really an item, without its marker."""
+def as_list_item(line: Line) -> Line | None:
+    """If a line of prose is really a list item, return it without its marker."""
     if line.code and line.text.startswith(line.code[0]):
         return None
     if CHECKBOX.match(line.text):
@@ -56,18 +56,18 @@ def unmarked(line: Line) -> Line | None:
     return line._replace(text=line.text[marker.end() :]) if marker else None
 
 
-def unnumbered(text: str) -> str:
+def strip_number(text: str) -> str:
     number = re.match(_NUMBER, text)
     return text[number.end() :] if number else text
 
 
 def step_of(text: str) -> str:
-    """`given`, `when`, `then`, `and`, or nothing."""
+    """Return `given`, `when`, `then` or `and` if the text starts with such a step, else an empty string."""
     word = _FIRST_WORD.match(text)
     return _STEPS.get(word[0].lower(), "") if word else ""
 
 
-def concludes(text: str) -> bool:
+def has_then(text: str) -> bool:
     return re.search(_THEN, text) is not None
 
 

@@ -19,13 +19,13 @@ class Unit(NamedTuple):
     kind: Literal["title", "item", "line", "table", "fence", "enter", "leave"]
     block: Block
     lines: Sequence[Line] = ()
-    rank: int = 0  # of a title
+    level: int = 0  # of a title
     table: Table | None = None
 
     @property
     def text(self) -> str:
-        """Of its first line, without a checkbox."""
-        return leads.unboxed(self.lines[0].text) if self.lines else ""
+        """The text of its first line, without a checkbox."""
+        return leads.strip_checkbox(self.lines[0].text) if self.lines else ""
 
     @property
     def number(self) -> int:
@@ -65,7 +65,7 @@ class Outliner:
                 yield Unit("enter" if block.info == "<details>" else "leave", block)
 
     def inside(self, item: Unit) -> Iterator[Unit]:
-        """What an item holds, if that may be a section, as in a list of stories."""
+        """Yield an item's contents if they may include a criteria section, as in a list of stories."""
         if any(titles.mentions_criteria(line.text) for line in item.lines[1:]):
             yield from _contained(item.block, self.units(item.block.children))
 
@@ -96,7 +96,7 @@ class Outliner:
             yield from self._prose(Block("paragraph", lazy[0].number), lazy)
 
     def _split_lazy(self, item: Block, numbered: bool) -> tuple[Block, Sequence[Line]]:
-        """With no blank line before it, Markdown takes the next label or criterion as part of the last item."""
+        """Split off a label or criterion that Markdown joined to the item because no blank line came before it."""
         last = item.children[-1] if item.children else item
         rest: Sequence[Line] = ()
         if last.kind == "item" and last is not item:
@@ -109,8 +109,8 @@ class Outliner:
         return (item._replace(children=[*item.children[:-1], last]), rest) if rest else (item, ())
 
     def _indent(self, line: Line) -> int:
-        typed = self.source[line.number - 1][:40]
-        return len(typed) - len(typed.lstrip())
+        raw = self.source[line.number - 1][:40]
+        return len(raw) - len(raw.lstrip())
 
     def _prose(self, block: Block, lines: Sequence[Line]) -> Iterator[Unit]:
         for is_table, run in groupby(lines, lambda line: bool(line.cells)):
@@ -119,21 +119,21 @@ class Outliner:
                 yield Unit("table", Block("table", rows[0].number), table=read_table(prose=rows))
             else:
                 parts = (part for line in run for part in line.parts or (line,))
-                yield from self._lines(block, (part for part in parts if part.text or part.struck))
+                yield from self._prose_units(block, (part for part in parts if part.text or part.struck))
 
-    def _lines(self, block: Block, lines: Iterable[Line]) -> list[Unit]:
+    def _prose_units(self, block: Block, lines: Iterable[Line]) -> list[Unit]:
         units: list[Unit] = []
         item: list[Line] = []  # the lines so far of an item whose marker Markdown does not know
         for line in chain.from_iterable(map(_split_label, lines)):
-            rank = _rank(line)
+            level = _label_level(line)
             if item and (self._indent(line) > self._indent(item[0]) or not _stands_alone(line)):
                 item.append(line)
-            elif not rank and (bare := leads.unmarked(line)):
-                item = [bare]
+            elif not level and (stripped := leads.as_list_item(line)):
+                item = [stripped]
                 units.append(Unit("item", Block("item", line.number), item))
             else:
                 item = []
-                units.append(Unit("title" if rank else "line", block, [line], rank))
+                units.append(Unit("title" if level else "line", block, [line], level))
         return units
 
 
@@ -142,7 +142,7 @@ def _contained(block: Block, units: Iterable[Unit]) -> list[Unit]:
 
 
 def _is_list(fence: Block) -> bool:
-    """GitHub's task list, or a list that is code only because it was indented too far."""
+    """Return whether this is GitHub's task list, or a list that is code only because it is indented too far."""
     first = fence.lines[0]
     is_indented = first.number == fence.line
     return fence.info == "[tasklist]" or (is_indented and LIST_MARKER.match(first.text) is not None)
@@ -153,22 +153,22 @@ def _dedented(lines: Sequence[Line]) -> list[Line]:
     return [line._replace(text=line.text.removeprefix(margin)) for line in lines]
 
 
-def _rank(line: Line) -> int:
-    """Of a line that is a label; else 0."""
+def _label_level(line: Line) -> int:
+    """Return BOLD or PLAIN if the line acts as a heading, else 0. Unlike elsewhere, it need not be bold."""
     text = line.text
     if leads.step_of(text) in ("given", "when", "then") or text.startswith(("And ", "But ")):
         return 0
-    if level := heading_level(line, titles.fold):
+    if level := heading_level(line, titles.normalize):
         return level
     if titles.is_bare_title(text) or (text.startswith("【") and text.endswith("】")):
         return BOLD if text.startswith("*") else PLAIN
     if not text.endswith((":", "：")) or leads.starts_criterion(text):
         return 0
-    return PLAIN if titles.topic(text) or (len(text.split()) <= 4 and not leads.unmarked(line)) else 0
+    return PLAIN if titles.topic(text) or (len(text.split()) <= 4 and not leads.as_list_item(line)) else 0
 
 
 def _split_label(line: Line) -> list[Line]:
-    """`Acceptance criteria: Given ...` is a label and a line."""
+    """Split a line such as `Acceptance criteria: Given ...` into its label and the rest."""
     colon = _COLON.search(line.text, 0, 80)
     if not (colon or line.bold):
         return [line]
@@ -197,15 +197,15 @@ def _is_statement(line: Line) -> bool:
 
 def _stands_alone(line: Line) -> bool:
     is_led = leads.starts_criterion(line.text) or line.text.startswith(("Given", "GIVEN", "|"))
-    return bool(is_led or _rank(line) or leads.unmarked(line)) or len(_split_label(line)) > 1
+    return bool(is_led or _label_level(line) or leads.as_list_item(line)) or len(_split_label(line)) > 1
 
 
 def _leaves_item(line: Line, after: Sequence[Line], numbered: bool) -> bool:
-    """It is no wrapped line of the item above, such as `3.11 and later` or `Given names`."""
+    """Return whether the line starts something new. `3.11 and later` or `Given names` only continues the item."""
     if leads.step_of(line.text) == "given" and " " in line.text:
-        return leads.concludes(line.text) or any(leads.step_of(one.text) for one in after)
-    bare = leads.unmarked(line)
-    if bare and bare is not line and not _rank(line):
+        return leads.has_then(line.text) or any(leads.step_of(following.text) for following in after)
+    stripped = leads.as_list_item(line)
+    if stripped and stripped is not line and not _label_level(line):
         # Under a numbered item, `a)` or `1.1` is a part of that item.
-        return not numbered and not (bare.text[:1].islower() and re.match(r"-\w|\d+\.\d", line.text))
+        return not numbered and not (stripped.text[:1].islower() and re.match(r"-\w|\d+\.\d", line.text))
     return _stands_alone(line)

@@ -42,7 +42,7 @@ def _check_shape(history: History) -> None:
     for entry in history["criteria"]:
         kinds = [*((key, str) for key in _TEXT_FIELDS), *((key, list) for key in _LIST_FIELDS)]
         if wrong := next((key for key, kind in kinds if not isinstance(entry.get(key) or kind(), kind)), None):
-            raise FormatError(f"`{wrong}` of the criterion `{entry.get('id')}` is of the wrong kind")
+            raise FormatError(f"`{wrong}` of the criterion `{entry.get('id')}` has the wrong type")
         name = entry.get("id") or ""
         if not re.fullmatch(r"[^\W_].{0,60}", name) or name.lower() in seen:
             raise FormatError(f"a criterion's id, `{name[:60]}`, is unusable or is there twice, as after a merge")
@@ -50,7 +50,7 @@ def _check_shape(history: History) -> None:
 
 
 def decision_of(entry: Mapping[str, Any]) -> str:
-    """What a person or an agent has decided about a criterion, as opposed to what Gate has computed."""
+    """Return what a person or an agent has decided about a criterion, as opposed to what Gate has computed."""
     status = status_of(entry)
     if status == "behavior-gap":  # a red test hides a decision for now, but does not erase it
         return entry.get("decided") or ""
@@ -62,5 +62,5 @@ def status_of(entry: Mapping[str, Any]) -> str:
 
 
 def embed(history: History) -> str:
-    """JSON that cannot end its script element or open a comment in it."""
+    """Return JSON that cannot end its script element or open a comment in it."""
     return json.dumps(history, ensure_ascii=False).replace("<", "\\u003c").replace('}, {"id"', '},\n{"id"')

@@ -13,12 +13,12 @@ _PROGRESS = r"(?i)\W*(?:pass(?:ed)?|fail(?:ed)?|ok|todo|tbd|pending|x)?\W*"
 
 
 def criteria_column(table: Table) -> int | None:
-    return next((at for at, cell in enumerate(table.first_row.cells) if titles.names_criteria(cell.text)), None)
+    return next((index for index, cell in enumerate(table.first_row.cells) if titles.names_criteria(cell.text)), None)
 
 
 def lists_criteria(table: Table) -> bool:
-    """As opposed to holding a scenario's data."""
-    named = any(titles.fold(cell.text) in ("criterion", "criteria") for cell in table.first_row.cells)
+    """Return whether the rows are criteria, and not a scenario's data."""
+    named = any(titles.normalize(cell.text) in ("criterion", "criteria") for cell in table.first_row.cells)
     return named or criteria_column(table) is not None or any(_is_id(row.cells[0]) for row in table.all_rows)
 
 
@@ -27,9 +27,9 @@ def _is_id(cell: Line) -> bool:
     return bool(written) and not rest
 
 
-def row_drafts(table: Table) -> Iterator[list[Line]]:
-    """Without the columns that track progress, so that ticking a row off does not reword it."""
-    headers, rows = [titles.fold(cell.text) for cell in table.first_row.cells], table.rows
+def row_criteria(table: Table) -> Iterator[list[Line]]:
+    """Yield each row's cells, without the columns that track progress, so that ticking it off does not reword it."""
+    headers, rows = [titles.normalize(cell.text) for cell in table.first_row.cells], table.rows
     column = criteria_column(table)
     if _is_id(table.first_row.cells[0]):  # the table has no header
         headers, rows, column = ["criterion"] * len(headers), table.all_rows, None

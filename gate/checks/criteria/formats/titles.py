@@ -18,8 +18,8 @@ _QUALIFIER = re.compile(r" (?:notes|plan|ideas|details|hints|and \w+|for .*)$")
 
 
 @lru_cache(4096)
-def fold(title: str) -> str:
-    """A title without case, accents, decoration, numbering or a remark in brackets."""
+def normalize(title: str) -> str:
+    """Return the title without case, accents, decoration, numbering or a remark in brackets."""
     title = title[:200]
     if not title.isascii():
         title = "".join(char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char))
@@ -30,10 +30,10 @@ def fold(title: str) -> str:
 
 
 def _key(title: str) -> str:
-    return fold(title).replace(" ", "")
+    return normalize(title).replace(" ", "")
 
 
-_PHRASES = [fold(phrase) for phrase in words.listed(words.CRITERIA)]
+_PHRASES = [normalize(phrase) for phrase in words.listed(words.CRITERIA)]
 _BARE = {phrase.replace(" ", "") for phrase in _PHRASES}
 _VOCABULARY: dict[Topic, str] = {
     "criteria": words.SHORT_CRITERIA,
@@ -51,18 +51,18 @@ _TOPICS = {_key(phrase): name for name, phrases in _VOCABULARY.items() for phras
 
 
 def names_criteria(title: str) -> bool:
-    """The title says "Acceptance criteria" and no more."""
+    """Return whether the title says "Acceptance criteria" and nothing else."""
     return len(title) < 100 and _key(title) in _BARE
 
 
 @lru_cache(4096)
 def mentions_criteria(text: str) -> bool:
-    folded = fold(text.replace("(", " "))
-    return any(phrase in folded for phrase in _PHRASES)
+    normalized = normalize(text.replace("(", " "))
+    return any(phrase in normalized for phrase in _PHRASES)
 
 
 def is_bare_title(line: str) -> bool:
-    """Words that are a title even with no markup and no colon."""
+    """Return whether these words are a title even with no markup and no colon."""
     if len(line) > 60 or line.endswith((".", ",")):
         return False
     known = _TOPICS.get(_key(line)) in ("done", "excluded", "other", "remark") and not line[:1].islower()
@@ -71,15 +71,15 @@ def is_bare_title(line: str) -> bool:
 
 @lru_cache(4096)
 def topic(title: str) -> Topic:
-    folded = fold(title)
-    if known := _TOPICS.get(folded.replace(" ", "")):
+    normalized = normalize(title)
+    if known := _TOPICS.get(normalized.replace(" ", "")):
         return "criteria" if any(map(names_criteria, _bracketed(title))) and known not in ASIDES else known
-    if (qualified := _TOPICS.get(_QUALIFIER.sub("", folded).replace(" ", ""), "")) in ASIDES:
+    if (qualified := _TOPICS.get(_QUALIFIER.sub("", normalized).replace(" ", ""), "")) in ASIDES:
         return qualified
-    if names_criteria(title) or _announces(folded) or any(map(names_criteria, _bracketed(title))):
-        start, _, last = folded.rpartition(" ")
+    if names_criteria(title) or _announces(normalized) or any(map(names_criteria, _bracketed(title))):
+        start, _, last = normalized.rpartition(" ")
         return "implied" if last in words.listed(words.REPORTS) and names_criteria(start) else "criteria"
-    parts = folded.split()
+    parts = normalized.split()
     starts = (_TOPICS.get("".join(parts[:length]), "") for length in range(max(1, len(parts) - 3), len(parts)))
     return next((start for start in starts if start in ("done", "goals")), "")
 
@@ -88,12 +88,12 @@ def _bracketed(title: str) -> list[str]:
     return re.findall(r"[(（]([^()（）]*)[)）]", title[:200])
 
 
-def _announces(folded: str) -> bool:
-    """Tells `Story 2 acceptance criteria for checkout` from `Parse acceptance criteria from issues`."""
-    phrase = next((phrase for phrase in _PHRASES if phrase in folded), None)
+def _announces(normalized: str) -> bool:
+    """Tell `Story 2 acceptance criteria for checkout` from `Parse acceptance criteria from issues`."""
+    phrase = next((phrase for phrase in _PHRASES if phrase in normalized), None)
     if phrase is None:
         return False
-    before, after = (side.split() for side in folded.split(phrase, 1))
+    before, after = (side.split() for side in normalized.split(phrase, 1))
     if len(before) > 6 or len(after) > 8:
         return False
     if before and before[-1] in ("no", "non", "not", "without", "missing", "on", "about", "against", "to"):

@@ -1,4 +1,4 @@
-"""The words by which people mark criteria, their sections and what is not one. Phrases are separated by commas."""
+"""The words that mark criteria, their sections and other sections. Phrases are separated by commas."""
 
 CRITERIA = (
     "acceptance criteria, acceptance criterion, acceptance criterias, acceptance scenarios, acceptance conditions,"
@@ -30,7 +30,7 @@ OTHER = (
     "notas, tarefas, tâches, 作業内容, 備考, 备注"
 )
 REMARKS = "note, NB, tip, hint, example, Hinweis, nota"  # about one block, not a section
-# Asides as a rule, but also things that a product has, so that they may name a group of criteria.
+# These usually title an aside, but they are also product features, so they may name a group of criteria.
 AMBIGUOUS = "links, context, related, references, implementation, examples, screenshots, background, environment"
 GROUPS = (
     "error handling, errors, error cases, edge cases, happy path, validation, backend, frontend, API, UI, UX,"
@@ -67,7 +67,7 @@ STEPS = {
     "and": "and, but, und, aber, y, pero, e, mas, et, mais",
 }
 
-# After struck-through words, these say why they went rather than what replaces them.
+# After struck-through words, these say why they were removed rather than what replaces them.
 WITHDRAWN = (
     r"(?i)\b(?:moved|dropped|removed|descoped|deferred|postponed|cancell?ed|obsolete|superseded|duplicate|covered by"
     r"|no longer|not (?:needed|required|in|for|doing|applicable)|out of scope|won.?t|follow.?up|later)\b|#\d"

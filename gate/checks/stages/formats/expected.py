@@ -21,7 +21,7 @@ _EXISTS = re.compile(r"(?:file )?exists|present|(?:文件)?存在", re.IGNORECAS
 _QUOTED = r"""(?:`([^`]+)`|"([^"]+)"|'([^']+)')"""
 _CONTAINS = re.compile(rf"(?:(?:output )?contains|(?:输出)?包含):?\s*{_QUOTED}", re.IGNORECASE)
 _LITERAL = re.compile(rf"{_QUOTED}|([A-Z][A-Z0-9_-]+(?: [A-Z0-9][A-Z0-9_-]*)?)")
-_JOINT = re.compile(rf"{_QUOTED}|(?P<joint>[;,]| \+ | and |且)", re.IGNORECASE)
+_SEPARATOR = re.compile(rf"{_QUOTED}|(?P<separator>[;,]| \+ | and |且)", re.IGNORECASE)
 _COMMENT = re.compile(r"\(([^()]*)\)$")
 _HEDGE = re.compile(r"\b(?:or|if)\b|或|→", re.IGNORECASE)
 
@@ -36,7 +36,7 @@ class Clause(NamedTuple):
     unit: bool = False
     text: str = ""
 
-    def admits(self, number: float) -> bool:
+    def accepts(self, number: float) -> bool:
         low = self.low
         answers = {"=": number == low, ">=": number >= low, "<=": number <= low, ">": number > low, "<": number < low}
         return answers.get(self.op, low <= number <= self.high)
@@ -66,8 +66,8 @@ def parse_expected(cell: str) -> Expected:
 
 
 def _split(text: str) -> list[str]:
-    joints = [found.span() for found in _JOINT.finditer(text) if found["joint"]]
-    starts, ends = [0, *(end for _, end in joints)], [*(start for start, _ in joints), len(text)]
+    separators = [found.span() for found in _SEPARATOR.finditer(text) if found["separator"]]
+    starts, ends = [0, *(end for _, end in separators)], [*(start for start, _ in separators), len(text)]
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 

@@ -1,4 +1,4 @@
-"""Front matter, which may stand below a title, and the one key of it that Gate writes."""
+"""Front matter, which may come below a title, and the one key of it that Gate writes."""
 
 import codecs
 import json
@@ -27,7 +27,7 @@ class Front(NamedTuple):
         return self.lines.get(key, 1)
 
     def flag(self, key: str) -> bool | None:
-        """None when the value is neither yes nor no."""
+        """Return None when the value is neither yes nor no."""
         return read_flag(self.text(key) or "no")
 
     def texts(self, key: str) -> list[str]:
@@ -36,12 +36,12 @@ class Front(NamedTuple):
 
 
 def _span(lines: Sequence[str]) -> range:
-    """The lines between the two rules, counted from 0."""
+    """Return the zero-based indexes of the lines between the two `---` lines."""
     texts = [line.strip("\ufeff \t\r\n") for line in lines]
-    start = next((at for at, text in enumerate(texts) if text and not text.startswith(("# ", "<!--"))), 0)
+    start = next((index for index, text in enumerate(texts) if text and not text.startswith(("# ", "<!--"))), 0)
     if texts[start : start + 1] != ["---"]:
         return range(0)
-    end = next((at for at in range(start + 1, len(texts)) if texts[at] in ("---", "...")), 0)
+    end = next((index for index in range(start + 1, len(texts)) if texts[index] in ("---", "...")), 0)
     if texts[:2] == ["---", "---"]:
         return range(1, 1)
     first = next((text for text in texts[start + 1 : end] if text and not text.startswith("#")), "")
@@ -61,20 +61,22 @@ def read_front(source: Sequence[str]) -> Front:
 
 
 def with_verdict(data: bytes, verdict: str) -> bytes:
-    """The report with `gate3_verdict` set, and every other byte as it was."""
+    """Return the report with `gate3_verdict` set, and every other byte as it was."""
     encoding = json.detect_encoding(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):  # named with its byte order, a codec keeps the mark as a character
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", data.decode(encoding))
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
     span, entry = _span(lines), f"gate3_verdict: {verdict}{newline}"
-    content = [at for at in span if lines[at].strip()[:1] not in ("", "#")]
+    content = [index for index in span if lines[index].strip()[:1] not in ("", "#")]
     indent = _indent(lines[content[0]]) if content else ""
-    at = next((at for at in content if re.match(indent + _VERDICT_KEY, lines[at], re.IGNORECASE)), None)
-    if at is not None:
-        lines[at] = _with_value(lines[at], verdict)
+    index = next((index for index in content if re.match(indent + _VERDICT_KEY, lines[index], re.IGNORECASE)), None)
+    if index is not None:
+        lines[index] = _with_value(lines[index], verdict)
         # The old value may go on below its key.
-        for more in takewhile(lambda one: _indent(lines[one]) > indent, [one for one in content if one > at]):
+        for more in takewhile(
+            lambda other: _indent(lines[other]) > indent, [other for other in content if other > index]
+        ):
             lines[more] = ""
     elif span.start:
         lines.insert(span.stop, indent + entry)
@@ -89,7 +91,7 @@ def _indent(line: str) -> str:
 
 
 def _with_value(line: str, value: str) -> str:
-    """Its spacing, quotes and comment stay."""
+    """Replace the line's value, keeping its spacing, quotes and comment."""
     key, _, rest = line.partition(":")
     quoted = re.match(r"""\s*(["']).*?\1""", rest)
     old = (quoted[0] if quoted else re.split(r"(?:^|[ \t])#", rest)[0]).strip()

@@ -1,4 +1,4 @@
-"""A handoff: the design record, the planned files, the spec-compliance table and what evidence is owed."""
+"""A handoff: the design record, the planned files, the spec-compliance table and the required evidence."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -83,9 +83,9 @@ def _design(page: Page) -> Design:
     results = [read_status(line) for line in labelled(page.lines, _RESULT) if line.text]
     for section in sections:
         results += [read_status(line) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
-        said = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
-        if said and re.search("PASS|FAIL", said[0]):
-            results.append(read_status(Line(section.heading.number, said[0])))
+        stated = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
+        if stated and re.search("PASS|FAIL", stated[0]):
+            results.append(read_status(Line(section.heading.number, stated[0])))
     return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
 
 
@@ -101,9 +101,9 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
         if box := re.match(r"\[([ xX])\] (.*)", line.text):
             yield box[2], Statement("FAIL" if box[1] == " " else "PASS", line.number, f"[{box[1]}]")
         elif found := re.match(r"([^:]{1,60}): ?(.*)", line.text):
-            said = read_status(line._replace(text=found[2]))
-            if said.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
-                yield found[1], said
+            stated = read_status(line._replace(text=found[2]))
+            if stated.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
+                yield found[1], stated
 
 
 def _files(page: Page) -> Iterator[str]:
@@ -116,7 +116,7 @@ def _files(page: Page) -> Iterator[str]:
         listed = [line for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1]]
         for line in (*fenced, *cells, *listed):
             text = re.split(r"(?:^|\s)[#(]| [—–-] ", line.text.strip())[0]
-            if not means_none(text) and not any(other.holds(line.number) for other in unplanned):
+            if not means_none(text) and not any(other.contains(line.number) for other in unplanned):
                 yield from [
                     path.replace("\\", "/").removeprefix("./")
                     for path in paths_in(text) or re.findall(r"^\w+file$", text)

@@ -9,7 +9,7 @@ from gate.checks.evidence.citations import paths_in
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, normalize, strip_symbols
 from gate.markdown.sections import Page, Section, labelled
-from gate.markdown.verdicts import ANSWER, UNKNOWN, Statement, agree, read_status
+from gate.markdown.verdicts import ANSWER, UNKNOWN, Statement, common_verdict, read_status
 
 _TITLE = r"(?:gate ?\d\W+)?knowledge assessment|知识评估"
 _QUESTION = re.compile(
@@ -31,14 +31,14 @@ class Knowledge(NamedTuple):
 
 
 def read_knowledge(page: Page, wanted: Callable[[int], bool]) -> Knowledge:
-    """The assessment on those lines of the page. It may be given twice, in a table and in a section."""
+    """Read the assessment from the wanted line numbers. It may be given twice, in a table and in a section."""
     sections = [section for section in page.sections(_TITLE) if wanted(section.heading.number)]
     lines = [line for line in page.whole.lines_and_rows() if wanted(line.number)]
     asked = [line._replace(text=line.text[found.end() :]) for line in lines if (found := _QUESTION.match(line.text))]
     details = [line for section in sections for line in section.lines_and_rows() if wanted(line.number)]
     openings = [line for section in sections for line in section.lines()[:1]]
     answers = list(_answers([*asked, *labelled(details, "answer|回答")], lines))
-    answers = answers or [one for one in _answers(openings, lines) if not one.flaw]
+    answers = answers or [answer for answer in _answers(openings, lines) if not answer.problem]
     details += [line for line in asked if line.text]
     headings = {block.line for section in sections for block in section.blocks if block.kind == "heading"}
     prose = [line for line in details if line.number not in headings]
@@ -53,8 +53,8 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool]) -> Knowledge:
 
 
 def _answer(answers: Sequence[Statement], sections: Sequence[Section]) -> Statement:
-    """With none, a finding points at the section that lacks it."""
-    answer = agree(answers)
+    """Combine the answers. If there are none, point at the section that lacks one."""
+    answer = common_verdict(answers)
     return answer._replace(line=sections[0].heading.number) if sections and not answers else answer
 
 
@@ -64,9 +64,9 @@ def _answers(asked: Sequence[Line], lines: Sequence[Line]) -> Iterator[Statement
         line = line if line.text else following.get(line.number, line)
         # In a table the status column may hold only a mark, with the answer beside it.
         text = re.sub(r"^[✅❌⚠] \| ", "", line.text)
-        said = read_status(line._replace(text=text), ANSWER)
-        if said.word != UNKNOWN or text == line.text:
-            yield said
+        answer = read_status(line._replace(text=text), ANSWER)
+        if answer.word != UNKNOWN or text == line.text:
+            yield answer
 
 
 def _reasons(answers: Sequence[Statement], details: Sequence[Line]) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _is_reason(text: str) -> bool:
 
 def _titles(details: Sequence[Line]) -> Iterator[str]:
     for line in details:
-        named = [one.text for one in labelled([line], r"(?:entry )?title|entry|标题|条目")]
+        named = [value.text for value in labelled([line], r"(?:entry )?title|entry|标题|条目")]
         written = [*_ENTRY.findall(line.text), *re.findall(r"###\s*([^\"'”|]{1,200})", line.text)[:1]]
         dated = [line.text] if _DATED.search(line.text) and ":" not in line.text and not paths_in(line.text) else []
         titles = (title_of(title) for title in written or named or dated)
@@ -94,5 +94,5 @@ def _titles(details: Sequence[Line]) -> Iterator[str]:
 
 
 def title_of(heading: str) -> str:
-    """An entry's title without its date, as it is compared."""
+    """Return an entry's title without its date, normalized for comparison."""
     return " ".join(_DATED.sub("", normalize(heading)).strip("#\"'“” .").lower().split())

@@ -27,10 +27,10 @@ class Entry(NamedTuple):
 
 
 def read_manifest(page: Page) -> list[Entry]:
-    return [entry for section in page.sections(_TITLE) for entry in _of_section(section)]
+    return [entry for section in page.sections(_TITLE) for entry in _section_entries(section)]
 
 
-def _of_section(section: Section) -> list[Entry]:
+def _section_entries(section: Section) -> list[Entry]:
     entries: list[Entry] = []
     fences = [block for block in section.walk() if block.kind == "fence" and block.lines]
     for fence in fences:
@@ -42,20 +42,22 @@ def _of_section(section: Section) -> list[Entry]:
         for row in table.rows:
             cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
             entries += [
-                one._replace(conditional=bool(_CONDITION.search(whole.replace(one.citation.text, ""))))
-                for one in _leaf(cell, row.line)
+                entry._replace(conditional=bool(_CONDITION.search(whole.replace(entry.citation.text, ""))))
+                for entry in _leaf(cell, row.line)
             ]
     in_tables = {row.line for table in tables for row in table.rows}
     lines = (line for line in section.entries() if not line.text.endswith(":") and line.number not in in_tables)
-    listed = (one for line in lines for one in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number))
+    listed = (
+        entry for line in lines for entry in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number)
+    )
     # Beside a fence or a table, prose is a remark.
-    return [*entries, *(one for one in listed if not (one.prose and (fences or tables)))]
+    return [*entries, *(entry for entry in listed if not (entry.prose and (fences or tables)))]
 
 
 def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
     if isinstance(value, list):
-        for at, item in enumerate(value):
-            yield from _leaves(item, (*path, at), lines)
+        for index, item in enumerate(value):
+            yield from _leaves(item, (*path, index), lines)
     elif isinstance(value, dict) and "path" in value:
         yield from _detailed(value, path, lines)
     elif isinstance(value, dict):
@@ -69,13 +71,13 @@ def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator
 
 
 def _detailed(value: Mapping[str, Any], path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
-    markers, least = value.get("must_contain") or [], value.get("min_bytes") or 0
-    if not str(least).isdecimal():
+    markers, min_bytes = value.get("must_contain") or [], value.get("min_bytes") or 0
+    if not str(min_bytes).isdecimal():
         raise FormatError("`min_bytes` is not a whole number", lines[(*path, "min_bytes")])
     contains = [str(marker) for marker in (markers if isinstance(markers, list) else [markers])]
     optional = value.get("required") is False or any(value.get(key) for key in ("optional", "condition", "if", "when"))
     for entry in _leaves(value["path"], (*path, "path"), lines):
-        citation = entry.citation._replace(contains=contains, min_bytes=int(least))
+        citation = entry.citation._replace(contains=contains, min_bytes=int(min_bytes))
         yield Entry(citation, entry.prose, entry.conditional or optional)
 
 

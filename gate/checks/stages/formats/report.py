@@ -24,7 +24,7 @@ _COMMIT_LABEL = (
 )
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
-_OWED = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
+_TASKS = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
 _OWN_CHECKS = re.compile(r"code complete|tests? pass|standards met|integration works|user ready", re.IGNORECASE)
 
 
@@ -56,31 +56,33 @@ class Report(NamedTuple):
     lines: Sequence[Line]  # its prose and table rows
 
     def cited(self, topic: str) -> list[Citation]:
-        """The paths on lines that speak of a topic."""
+        """Return the paths on lines that mention a topic."""
         found = (line for line in self.lines if re.search(topic, line.text, re.IGNORECASE))
         return [Citation(path, line.number) for line in found for path in paths_in(line.text)]
 
 
 def read_report(page: Page) -> Report:
     gate_4 = page.sections(r"gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
-    fourth = {number for section in gate_4 for number in range(section.heading.number, section.end)}
+    gate_4_lines = {number for section in gate_4 for number in range(section.heading.number, section.end)}
     lines = sorted({*page.lines, *page.whole.lines_and_rows()})
     stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
     unmet = [row.joined for row, status in statuses(criteria) if is_unmet(status)]
-    departed = [row.joined for row, status in statuses(page.sections("decision compliance|决策")) if is_failure(status)]
-    owed = [line for line in unchecked(page.sections(_OWED)) if not re.search(r"(?i)\(if |如", line.text)]
+    deviating = [
+        row.joined for row, status in statuses(page.sections("decision compliance|决策")) if is_failure(status)
+    ]
+    open_tasks = [line for line in unchecked(page.sections(_TASKS)) if not re.search(r"(?i)\(if |如", line.text)]
     return Report(
         name=page.name,
         front=read_front(page.document.source),
         friction=list(_friction(page)),
         commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
         commit_line=stated[0].number if stated else 1,
-        knowledge=read_knowledge(page, lambda line: line not in fourth),
-        acceptance_knowledge=read_knowledge(page, fourth.__contains__),
-        open_tasks=[*owed, *_admitted(page, 3)],
+        knowledge=read_knowledge(page, lambda line: line not in gate_4_lines),
+        acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__),
+        open_tasks=[*open_tasks, *_reported_failures(page, 3)],
         unmet=[*unchecked(criteria), *unmet],
-        blockers=[*_blockers(page), *_admitted(page, 4)],
-        deviations=[*departed, *page.entries(r"deviations?\b|偏离")],
+        blockers=[*_blockers(page), *_reported_failures(page, 4)],
+        deviations=[*deviating, *page.entries(r"deviations?\b|偏离")],
         decisions=decisions(page),
         authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
         lines=lines,
@@ -88,7 +90,7 @@ def read_report(page: Page) -> Report:
 
 
 def named_handoffs(text: str) -> set[str]:
-    """The handoff that a report says it is about, in lower case and without `.md`."""
+    """Return the handoffs that a report says it is about, in lower case and without `.md`."""
     lines = (line for line in text.split("\n") if re.match(r"(?i)[\W_]*handoff[\w ]{0,6}\W{0,3}[:：|]", line))
     return {
         name.lower().removesuffix(".").removesuffix(".md") for line in lines for name in HANDOFF_NAME.findall(line)[:1]
@@ -104,22 +106,26 @@ def _friction(page: Page) -> Iterator[Friction]:
         yield from _friction_rows(table)
     for line in (line for section in sections for line in section.lines()):
         name, *rest = re.split(r": | [—–-] | \| ", line.text.strip("| "), maxsplit=1)
-        said = read_status(line._replace(text="".join(rest) or name), FRICTION)
+        status = read_status(line._replace(text="".join(rest) or name), FRICTION)
         is_row = bool(own) and line.text.startswith("|")
-        if not (said.flaw or is_row) and said.word in line.text and (rest or said.word == "BLOCKED"):
-            yield Friction(name, said, said.text)
+        if not (status.problem or is_row) and status.word in line.text and (rest or status.word == "BLOCKED"):
+            yield Friction(name, status, status.text)
 
 
 def _friction_rows(table: Table) -> Iterator[Friction]:
     status = table.column("status|状态", ".*status")
-    name = next((at for at, title in enumerate(table.header) if at != status and title != "#"), 0)
+    name = next((index for index, title in enumerate(table.header) if index != status and title != "#"), 0)
     for row in table.rows:
-        said = [
-            read_status(row.cell(at), FRICTION) for at in ([status] if status is not None else range(1, len(row.cells)))
+        candidates = [
+            read_status(row.cell(index), FRICTION)
+            for index in ([status] if status is not None else range(1, len(row.cells)))
         ]
-        first = next((one for one in said if one.word != UNKNOWN), said[0] if said else Statement(UNKNOWN, row.line))
+        first = next(
+            (candidate for candidate in candidates if candidate.word != UNKNOWN),
+            candidates[0] if candidates else Statement(UNKNOWN, row.line),
+        )
         if not (means_none(row.text(name)) and means_none(first.text)):
-            notes = [text for at, text in enumerate(row.texts) if at != name and not is_unfilled(text)]
+            notes = [text for index, text in enumerate(row.texts) if index != name and not is_unfilled(text)]
             yield Friction(row.text(name), first, re.sub(f"(?i){'|'.join(FRICTION.values())}", "", " | ".join(notes)))
 
 
@@ -128,12 +134,12 @@ def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
     return [
         *labelled(lines, _COMMIT_LABEL),
         *(line._replace(text=found[1]) for line in lines if (found := ticked.match(line.text))),
-        *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _opening(section)),
+        *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _first_line(section)),
     ]
 
 
-def _opening(section: Section) -> list[Line]:
-    """Its first line, which may be pasted from `git log` into a fence."""
+def _first_line(section: Section) -> list[Line]:
+    """Return the section's first line, which may be pasted from `git log` into a fence."""
     return [line for block in section.walk() for line in block.lines if line.text][:1]
 
 
@@ -143,12 +149,12 @@ def _commits(line: Line) -> list[Commit]:
         return [Commit("NONE", line.number)]
     hashes = _HASH.findall(text)
     # After the first, digits alone are more likely a date, and letters alone a word.
-    later = [one for one in hashes[1:] if not one.isdigit() and not one.isalpha()]
-    return [Commit(one.lower(), line.number) for one in (*hashes[:1], *later)]
+    later = [sha for sha in hashes[1:] if not sha.isdigit() and not sha.isalpha()]
+    return [Commit(sha.lower(), line.number) for sha in (*hashes[:1], *later)]
 
 
-def _admitted(page: Page, gate: int) -> list[Line]:
-    """A report's word that it passed is never taken. Its word that it failed is."""
+def _reported_failures(page: Page, gate: int) -> list[Line]:
+    """Return the failures that the report admits. Its claims to have passed are never trusted."""
     rows = statuses(page.sections(rf"gate ?{gate}\b"))
     results = labelled(page.lines, rf"gate ?{gate} ?(?:v\d )?(?:result|结果)")
     return [
@@ -161,9 +167,9 @@ def _blockers(page: Page) -> list[Line]:
     label = r"(?:known |open )?blockers?|(?:已知)?阻塞(?:问题|项)?"
     stated = [line for line in labelled(page.lines, label) if not means_none(line.text) and line.text != "0"]
     issues = page.entries(r"(?:known|open|remaining) issues|(?:已知|遗留)问题")
-    grave = [
+    blocking = [
         line
         for line in issues
         if re.search(r"^❌|(?<!non-)(?<!not a )(?<!not )(?<!no )\bblock(?:er|ing)\b|(?<![不非无])阻塞", line.text, re.I)
     ]
-    return sorted({*stated, *page.entries(rf"(?:{label})\W*$"), *grave})
+    return sorted({*stated, *page.entries(rf"(?:{label})\W*$"), *blocking})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gate.checks.stages.formats.status import open_feedback
 from gate.markdown.blocks import Line
 from gate.markdown.sections import Page
-from gate.markdown.verdicts import REVIEW, Statement, agree, statements
+from gate.markdown.verdicts import REVIEW, Statement, common_verdict, statements
 
 KINDS = {
     "code": r"code-review(?:er)?",
@@ -37,7 +37,7 @@ class Review(NamedTuple):
 
 
 def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewName | None:
-    """What a path below `reviews/` says, or None when the file is not of this task."""
+    """Parse a path below `reviews/`. Return None if the file belongs to another task."""
     *folders, name = path.lower().replace("_", "-").removesuffix(".md").split("/")
     slug = slug.lower().replace("_", "-")
     flat = _FLAT.fullmatch(name)
@@ -49,7 +49,7 @@ def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewNam
         if found := re.fullmatch(rf"(?:{spelling}){task}({_ROUND})", rest):
             # `login-v2` may be a second round of `login`, or a task of its own.
             is_other = slug not in folders and any(
-                f"{slug}{found[1]}-".startswith(f"{one}-") for one in other_slugs if len(one) > len(slug)
+                f"{slug}{found[1]}-".startswith(f"{longer}-") for longer in other_slugs if len(longer) > len(slug)
             )
             return None if is_other else ReviewName(kind, date, _round(found[1]))
     if slug in folders and (found := re.fullmatch(rf"(.+?)({_ROUND})", rest)):
@@ -64,9 +64,9 @@ def _round(suffix: str) -> tuple[bool, int, bool]:
 def read_review(page: Page, kind: str) -> Review:
     # A conditional pass is expected to go on with its conditions.
     strict, loose = statements(page, _LABEL, REVIEW), statements(page, _LABEL, REVIEW, strict=False)
-    conditionals = {one.line: one for one in loose if one.word == "CONDITIONAL PASS"}
-    said = [conditionals.get(one.line, one) for one in strict]
+    conditionals = {verdict.line: verdict for verdict in loose if verdict.word == "CONDITIONAL PASS"}
+    verdicts = [conditionals.get(verdict.line, verdict) for verdict in strict]
     # One place may give the bare verdict and another its conditions.
-    if conditional := next((one for one in said if one.word == "CONDITIONAL PASS"), None):
-        said = [conditional if one.word == "PASS" else one for one in said]
-    return Review(page.name, kind, agree(said), open_feedback([page.whole]))
+    if conditional := next((verdict for verdict in verdicts if verdict.word == "CONDITIONAL PASS"), None):
+        verdicts = [conditional if verdict.word == "PASS" else verdict for verdict in verdicts]
+    return Review(page.name, kind, common_verdict(verdicts), open_feedback([page.whole]))

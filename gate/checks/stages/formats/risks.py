@@ -51,5 +51,5 @@ def _texts(rule: Mapping[str, Any], key: str) -> list[str]:
     value = rule.get(key) or []
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
-        raise FormatError(f"`{key}` must be a list of quoted texts")
+        raise FormatError(f"`{key}` must be a list of quoted strings")
     return items

@@ -25,18 +25,18 @@ class SpecRow(NamedTuple):
     id: str
     line: int
     criterion: str
-    method: str  # as it reads
+    method: str  # as displayed
     command: str  # empty when the method is not exactly one command
     expected_text: str
     expected: Expected
-    obstacle: str = ""  # why it cannot be run
+    problem: str = ""  # why it cannot be run
     spans: tuple[str, ...] = ()
     unfilled: bool = False
     by_rubric: bool = False
 
 
 def read_rows(page: Page) -> tuple[list[SpecRow], int]:
-    """The rows, and the line of their section."""
+    """Return the rows, and the line number of their section."""
     sections = page.sections(TITLE)
     rows: dict[str, SpecRow] = {}
     tables = [table for section in sections for table in section.tables()]
@@ -91,30 +91,30 @@ def _is_caption(row: Row) -> bool:
 def _row(
     row: Row, width: int, name: int | None, criterion: int | None, method: int | None, expected: int | None
 ) -> SpecRow:
-    cell, typed = row.cell(method), row.raw(method)
-    span = _SPAN.fullmatch(typed)
+    cell, raw = row.cell(method), row.raw(method)
+    span = _SPAN.fullmatch(raw)
     command = shell.unescape_pipes(span[2].strip()) if span and len(cell.code) == 1 else ""
     if any(extra.raw for extra in row.cells[width:]):
-        obstacle = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
+        problem = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
     elif method is None:
-        obstacle = "its table has no `Verification Method` column"
+        problem = "its table has no `Verification Method` column"
     elif not command:
-        obstacle = "its method is not exactly one command in a code span"
+        problem = "its method is not exactly one command in a code span"
     else:
-        hole = shell.placeholder_in(command)
-        obstacle = f"its command has the placeholder `{hole}`" if hole else ""
+        placeholder = shell.placeholder_in(command)
+        problem = f"its command has the placeholder `{placeholder}`" if placeholder else ""
     return SpecRow(
         id=strip_symbols(row.text(name)).replace(" ", "-").rstrip("."),
         line=row.line,
         criterion=row.text(criterion),
         method=command or cell.text,
-        command="" if obstacle else command,
+        command="" if problem else command,
         expected_text=row.text(expected),
         expected=parse_expected(row.raw(expected)),
-        obstacle=obstacle,
+        problem=problem,
         spans=(command,) if command else cell.code or (cell.text,),
         unfilled=method is not None
         and not (command or cell.struck)
         and all(map(is_unfilled, (cell.text, row.text(criterion)))),
-        by_rubric=not _READS_FILES.match(typed) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
+        by_rubric=not _READS_FILES.match(raw) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
     )

@@ -14,9 +14,9 @@ from gate.markdown.verdicts import (
     RUBRIC,
     RUBRIC_BAND,
     Statement,
-    agree,
+    common_verdict,
     read_status,
-    read_word,
+    read_verdict,
 )
 
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d{1,12})?|\.\d{1,12}) ?(?:(%)|/ ?([1-9]\d{0,8}(?:\.\d{1,12})?))?(?: ?\(.*)?")
@@ -50,15 +50,15 @@ class Evaluation(NamedTuple):
 
 
 def number(text: str) -> Fraction | None:
-    """`0.17`, `25%` or `1/6`."""
+    """Parse `0.17`, `25%` or `1/6`."""
     found = _NUMBER.fullmatch(text.strip())
     return Fraction(found[1]) / Fraction(100 if found[2] else found[3] or 1) if found else None
 
 
 def read_evaluation(page: Page) -> Evaluation:
     source = page.document.source
-    verdicts = [read_word(line, RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
-    is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[one.line - 1].strip()) for one in verdicts)
+    verdicts = [read_verdict(line, RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
+    is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[verdict.line - 1].strip()) for verdict in verdicts)
     everything = [line for block in page.whole.walk() for line in block.lines]
     scores = [
         line._replace(text=line.text.rpartition("=")[2])
@@ -67,7 +67,7 @@ def read_evaluation(page: Page) -> Evaluation:
     headings = (block for block in page.whole.walk() if block.kind == "heading")
     return Evaluation(
         page.name,
-        agree(verdicts) if is_bare else agree(()),
+        common_verdict(verdicts) if is_bare else common_verdict(()),
         next(
             (line for line in labelled(page.lines, "judge") if re.match(r"(?i)independent sub-?agent", line.text)), None
         ),
@@ -79,7 +79,7 @@ def read_evaluation(page: Page) -> Evaluation:
             for line in scores
             if (found := re.fullmatch(r"\d?\.\d{1,12}|[01]", line.text.strip(" .")))
         ],
-        agree(read_word(line, RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),
+        common_verdict(read_verdict(line, RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),
         next((line.number for line in labelled(page.lines, "content_verdict")), 0),
         list(_items(page)),
     )

@@ -1,4 +1,4 @@
-"""Just enough of the shell's syntax to take a command out of a table cell and to see what it leaves open."""
+"""Just enough shell syntax to take a command out of a table cell and find its placeholders and variables."""
 
 import re
 from collections.abc import Iterator
@@ -36,9 +36,9 @@ class Piece(NamedTuple):
 
 def pieces(command: str) -> Iterator[Piece]:
     outer: list[tuple[bool, int]] = []
-    at, quoted, current, started = 0, False, 0, 0
-    while found := (_QUOTED_PIECE if quoted else _PIECE).match(command, at):
-        kind, at = found.lastgroup or "plain", found.end()
+    position, quoted, current, started = 0, False, 0, 0
+    while found := (_QUOTED_PIECE if quoted else _PIECE).match(command, position):
+        kind, position = found.lastgroup or "plain", found.end()
         yield Piece(kind, found[0], current)
         if kind == "quote":
             quoted = not quoted
@@ -95,20 +95,20 @@ def placeholder_in(command: str) -> str:
 
 
 def free_variables(command: str) -> list[str]:
-    """Variables that the command reads, with no default, and does not set."""
+    """Return the variables that the command reads, with no default, and does not set."""
     text = "".join(" " if piece.kind == "single" else piece.text for piece in pieces(command))
-    assigned = {name for one, several in _ASSIGNED.findall(text) for name in (one, *several.split())}
+    assigned = {name for single, several in _ASSIGNED.findall(text) for name in (single, *several.split())}
     read = {plain or braced for plain, braced in _VARIABLE.findall(text)}
     return sorted(name for name in read - assigned if not _OF_THE_SHELL.fullmatch(name))
 
 
 def is_simple(command: str) -> bool:
-    """Whether its exit code speaks for all of it: it has no pipe, `||` or `;`."""
+    """Return whether its exit code covers the whole command: it has no pipe, `||` or `;`."""
     return not re.search(r"[|;]", _outside_quotes(command).rstrip("; "))
 
 
 def hides_exit(command: str) -> bool:
-    """Whether it ends in something that succeeds whatever came before, such as `| tail`, `; echo $?` or `&`."""
+    """Return whether it ends in something that succeeds whatever came before, such as `| tail`, `; echo $?` or `&`."""
     text = _outside_quotes(command).rstrip("; ")
     if text.endswith("&"):
         return True
@@ -118,15 +118,15 @@ def hides_exit(command: str) -> bool:
 
 
 def is_negated(command: str) -> bool:
-    """Whether it succeeds by finding nothing."""
+    """Return whether it succeeds by finding nothing."""
     return re.search(r"(?:^|[\s(])(?:! (?:[ef]?grep|rg|git grep)|-z) ", _outside_quotes(command)) is not None
 
 
 def has_fallback(command: str) -> bool:
-    """Whether it prints words of its own when it finds nothing."""
+    """Return whether it prints a fallback message when it finds nothing."""
     return re.search(r"\|\|\s*(?:echo|printf)\b", _outside_quotes(command)) is not None
 
 
 def simple_commands(command: str) -> list[str]:
-    """Each simple command, without what it quotes."""
+    """Return each simple command, without its quoted text."""
     return [part.strip() for part in re.split(r"[|;()]|&&", _outside_quotes(command)) if part.strip()]

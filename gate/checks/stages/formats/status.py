@@ -1,4 +1,4 @@
-"""What handoffs, reports and reviews all have: statuses, boxes, findings and decisions."""
+"""What handoffs, reports and reviews all have: statuses, checkboxes, findings and decisions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,14 +18,14 @@ def unchecked(sections: Sequence[Section]) -> list[Line]:
 
 
 def statuses(sections: Sequence[Section]) -> Iterator[tuple[Row, Line]]:
-    """Each row of a table that has statuses, with its own."""
+    """Yield each row with its status cell, for the tables that have a status column."""
     for table in (table for section in sections for table in section.tables()):
         status = table.column("status|状态", "verdict|result|结果")
         yield from ((row, row.cell(status)) for row in table.rows if status is not None)
 
 
 def open_feedback(sections: Sequence[Section]) -> list[Line]:
-    """Rows of a table of findings whose status is Open, unless they are marked as minor."""
+    """Return the rows of findings whose status is Open, unless they are marked as minor."""
     found: list[Line] = []
     for table in (table for section in sections for table in section.tables()):
         status, severity = table.column("status|状态"), table.column("severity|priority|级别", "id|#")
@@ -35,7 +35,7 @@ def open_feedback(sections: Sequence[Section]) -> list[Line]:
 
 
 def decisions(page: Page) -> dict[str, Line]:
-    """What was chosen, by decision."""
+    """Return the chosen option for each decision."""
     chosen = {}
     for table in page.whole.tables():
         name, choice = table.column("decision|决策"), table.column("chosen|选择|选定")

@@ -93,7 +93,9 @@ def _work(inputs: Inputs, store: EvidenceFiles, task: Task, acceptance: Acceptan
         not_run=not_run,
         rubric=gather_rubric(inputs, store, task),
         changed=changed,
-        changed_product=[path for path in changed if not (layout.is_test(path) or layout.is_documentation(path))],
+        tests_and_docs=frozenset(
+            path for path in (*changed, *task.handoff.files) if layout.is_test(path) or layout.is_documentation(path)
+        ),
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
         has_next=(project / "NEXT.md").exists(),
         risks=gather_risks(inputs.checkout, inputs.reader, changes),

@@ -1,4 +1,4 @@
-"""Stage gates 1 to 4. Each from Gate 2 on recomputes those before it, so no recorded verdict is taken on trust."""
+"""Stage gates 1 to 4. Gates 3 and 4 recompute the gates from Gate 2 on, so no recorded verdict is trusted."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, as_severity, finding
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.judge.acceptance import gate_4
-from gate.checks.stages.judge.attestations import settle
+from gate.checks.stages.judge.attestations import apply_signoffs
 from gate.checks.stages.judge.design import gate_1, gate_2
 from gate.checks.stages.judge.friction import friction_findings
 from gate.checks.stages.judge.rows import JudgedRow, judge_rows, row_findings
@@ -16,7 +16,7 @@ from gate.checks.stages.judge.work import (
     commit_findings,
     is_intended,
     knowledge_findings,
-    owed_findings,
+    required_work_findings,
     risk_findings,
     risk_item,
 )
@@ -27,7 +27,7 @@ _ROW_ORDER = ("FAIL", "NOT RUN", "UNDECIDED", "ATTESTED", "PASS")
 
 
 def judge(facts: StageFacts) -> CheckResult:
-    handoff, rows, third = facts.handoff, [], None
+    handoff, rows, gate_3_verdict = facts.handoff, [], None
     if facts.stage == 1 or handoff is None:
         found = list(gate_1(facts))
     elif facts.stage == 2:
@@ -37,13 +37,18 @@ def judge(facts: StageFacts) -> CheckResult:
         rows = judge_rows(facts, handoff, rubric_passes=not rubric)
         found = [*_gate_3(facts, handoff, rows), *rubric]
         # Gate 3's own verdict is the same whichever gate is asked for.
-        third = _third_verdict(list(settle([*_gate_3(facts._replace(stage=3), handoff, rows), *rubric], facts)))
+        gate_3_verdict = _gate_3_verdict(
+            list(apply_signoffs([*_gate_3(facts._replace(stage=3), handoff, rows), *rubric], facts))
+        )
         found += gate_4(facts, handoff, facts.report) if facts.stage == 4 and facts.report else ()
-    findings = list(settle(found, facts))
-    findings += _reminders(facts, third, findings)
-    signed = {one.subject for one in findings if one.code == "attested"}
-    items = [_item(one, signed) for one in rows]
-    statuses, blocking = Counter(item["status"] for item in items), Counter(one.code for one in findings if one.blocks)
+    findings = list(apply_signoffs(found, facts))
+    findings += _reminders(facts, gate_3_verdict, findings)
+    signed = {result.subject for result in findings if result.code == "attested"}
+    items = [_item(row, signed) for row in rows]
+    statuses, blocking = (
+        Counter(item["status"] for item in items),
+        Counter(result.code for result in findings if result.blocks),
+    )
     metrics = {
         "stage": facts.stage,
         "rows": len(items),
@@ -58,8 +63,8 @@ def judge(facts: StageFacts) -> CheckResult:
         reason=f"{title}: " + ", ".join(f"{code.replace('-', ' ')} ({number})" for code, number in blocking.items()),
         metrics=metrics,
         tables=[table for table in _tables(facts, items, signed) if table.rows],
-        extra={"task": facts.slug if handoff else None, "gate3_verdict": third, "items": items},
-        payload=WriteBack(facts.report.name, third) if facts.report and third else None,
+        extra={"task": facts.slug if handoff else None, "gate3_verdict": gate_3_verdict, "items": items},
+        payload=WriteBack(facts.report.name, gate_3_verdict) if facts.report and gate_3_verdict else None,
     )
 
 
@@ -74,38 +79,34 @@ def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> I
         yield finding("completion-report-missing", facts.slug, "this task has no completion report", fix, handoff.name)
     yield from row_findings(facts, handoff, rows)
     yield from risk_findings(facts, handoff)
-    yield from owed_findings(facts, handoff)
+    yield from required_work_findings(facts, handoff)
 
 
-def _third_verdict(findings: Sequence[Finding]) -> str | None:
-    blocking = [one for one in findings if one.blocks]
-    if any(one.fault or one.code == NOT_RUN for one in blocking):
+def _gate_3_verdict(findings: Sequence[Finding]) -> str | None:
+    blocking = [result for result in findings if result.blocks]
+    if any(result.fault or result.code == NOT_RUN for result in blocking):
         return None
-    is_partial = all(one.code == UNDECIDED or one.extra.get("rubric_verdict") == "PARTIAL" for one in blocking)
+    is_partial = all(result.code == UNDECIDED or result.extra.get("rubric_verdict") == "PARTIAL" for result in blocking)
     return "pass" if not blocking else "partial" if is_partial else "fail"
 
 
-def _reminders(facts: StageFacts, third: str | None, findings: Sequence[Finding]) -> list[Finding]:
-    if not (report := facts.report) or not third:
+def _reminders(facts: StageFacts, gate_3_verdict: str | None, findings: Sequence[Finding]) -> list[Finding]:
+    if not (report := facts.report) or not gate_3_verdict:
         return []
     found = []
-    if (claimed := report.front.text("gate3_verdict").lower()) not in ("", third):
-        message, line = (
-            f"the report says `gate3_verdict: {claimed}`, and Gate 3 gives `{third}`",
-            report.front.line("gate3_verdict"),
-        )
-        found.append(
-            finding("verdict-outdated", facts.slug, message, "Add `--write-back` to set it.", report.name, line)
-        )
-    if facts.work.has_next and not any(one.blocks for one in findings):
+    if (claimed := report.front.text("gate3_verdict").lower()) not in ("", gate_3_verdict):
+        message = f"the report says `gate3_verdict: {claimed}`, but Gate 3 gives `{gate_3_verdict}`"
+        fix, line = "Add `--write-back` to set it.", report.front.line("gate3_verdict")
+        found.append(finding("verdict-outdated", facts.slug, message, fix, report.name, line))
+    if facts.work.has_next and not any(result.blocks for result in findings):
         found.append(
             finding("next-step", facts.slug, f"Gate {facts.stage} is passed", "Tick the task in NEXT.md.", None, None)
         )
-    return [as_severity(one, "notice") for one in found]
+    return [as_severity(result, "notice") for result in found]
 
 
-def _item(one: JudgedRow, signed: set[str]) -> dict[str, Any]:
-    row, status = one.row, "ATTESTED" if one.row.id in signed else one.result.status
+def _item(judged: JudgedRow, signed: set[str]) -> dict[str, Any]:
+    row, status = judged.row, "ATTESTED" if judged.row.id in signed else judged.result.status
     described = {
         "id": row.id,
         "text": row.criterion,
@@ -113,7 +114,7 @@ def _item(one: JudgedRow, signed: set[str]) -> dict[str, Any]:
         "method": row.method,
         "command": row.command or None,
     }
-    return {**described, "expected": row.expected_text, "actual": one.actual, "status": status}
+    return {**described, "expected": row.expected_text, "actual": judged.actual, "status": status}
 
 
 def _badge(status: str) -> Badge:
@@ -145,10 +146,10 @@ def _tables(facts: StageFacts, items: Sequence[dict[str, Any]], signed: set[str]
     yield Table("Risk cards", ("Where", "What", "Rule", "Severity", "Status"), cards)
     if facts.stage == 4:
         reviews: list[list[Cell]] = [
-            [one.kind, Code(one.name), _badge(one.verdict.word)] for one in facts.acceptance.reviews
+            [review.kind, Code(review.name), _badge(review.verdict.word)] for review in facts.acceptance.reviews
         ]
         yield Table("Reviews", ("Kind", "File", "Verdict"), reviews)
-        note = "Gate sees a departure only where the report admits one."
+        note = "Gate sees a deviation only if the report mentions it."
         yield Table(
             "Decisions", ("Decision", "Chosen"), [[name, line.text] for name, line in handoff.decisions.items()], note
         )

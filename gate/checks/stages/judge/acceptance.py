@@ -30,49 +30,47 @@ def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Find
     ):
         for line in lines:
             message = f"{what}: {shorten(line.text, 160)}"
-            yield finding(code, facts.slug, message, "Finish it, then say so there.", document.name, line.number)
+            yield finding(
+                code,
+                facts.slug,
+                message,
+                "Finish it, then mark it as done in that document.",
+                document.name,
+                line.number,
+            )
     if not handoff.front.flag("skip_knowledge_assessment"):
         yield from knowledge_findings(facts, facts.acceptance.knowledge or report.acceptance_knowledge, 4)
     yield from _decisions(handoff, report)
     what = count(len(facts.criteria) or len(handoff.rows), "acceptance criterion", "acceptance criteria")
-    one = question("acceptance", f"a person must accept the work against its {what}", "", handoff.name)
-    yield one._replace(detail="\n".join(facts.criteria))
+    result = question("acceptance", f"a person must accept the work against its {what}", "", handoff.name)
+    yield result._replace(detail="\n".join(facts.criteria))
 
 
 def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
-    touched = [*facts.work.changed_product, *handoff.files]
+    touched = [*facts.work.changed, *handoff.files]
     is_rubric_only = facts.work.rubric is not None and not any(map(paths.language, touched))
     kinds = ["code", "security", "performance"] if is_code_task(facts, handoff) and not is_rubric_only else []
-    kinds += ["ux"] if any(map(_is_interface, touched)) else []
+    kinds += ["ux"] if any(map(_is_ui_file, set(touched) - facts.work.tests_and_docs)) else []
     present = {review.kind for review in facts.acceptance.reviews}
     for kind in (kind for kind in kinds if kind not in present):
         fix = f"Save it as `.tad/evidence/reviews/YYYY-MM-DD-{kind}-review-{facts.slug}.md`, with `## Verdict: PASS`."
-        yield finding(
-            "review-missing",
-            kind,
-            f"this task has no {kind} review",
-            fix,
-            handoff.name,
-            handoff.front.line("task_type"),
-        )
+        message = f"this task has no {kind} review"
+        yield finding("review-missing", kind, message, fix, handoff.name, handoff.front.line("task_type"))
 
 
-def _is_interface(path: str) -> bool:
+def _is_ui_file(path: str) -> bool:
     return paths.ending(path) in _UI_ENDINGS and not path.endswith("feedback.html")
 
 
 def _review_findings(review: Review) -> Iterator[Finding]:
-    said, fix = review.verdict, "Address the review, and save a new one that ends in `## Verdict: PASS`."
+    verdict, fix = review.verdict, "Address the review, and save a new one that ends in `## Verdict: PASS`."
     # Other files in a task's folder may be notes, and need no verdict.
-    if said.word != "PASS" and (review.kind in KINDS or said.word != ABSENT):
-        message = f"the {review.kind} review {said.flaw or f'concludes `{shorten(said.text, 80)}`'}"
-        one = finding("review-not-passed", review.kind, message, fix, review.name, said.line)
-        is_conditional = said.word == "CONDITIONAL PASS"
-        yield (
-            as_severity(one._replace(fix="See that its conditions are met before you accept."), "warning")
-            if is_conditional
-            else one
-        )
+    if verdict.word != "PASS" and (review.kind in KINDS or verdict.word != ABSENT):
+        message = f"the {review.kind} review {verdict.problem or f'concludes `{shorten(verdict.text, 80)}`'}"
+        result = finding("review-not-passed", review.kind, message, fix, review.name, verdict.line)
+        if verdict.word == "CONDITIONAL PASS":
+            result = as_severity(result._replace(fix="Check that its conditions are met before you accept."), "warning")
+        yield result
     if review.changed and review.kind in KINDS:
         message = (
             f"the {review.kind} review is older than a change to {some([f'`{path}`' for path in review.changed], 3)}"
@@ -87,17 +85,17 @@ def _review_findings(review: Review) -> Iterator[Finding]:
 
 
 def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
-    lacking = [kind for kind in ("html", "json") if kind not in facts.acceptance.feedback]
-    if not (handoff.feedback_line and lacking):
+    missing = [kind for kind in ("html", "json") if kind not in facts.acceptance.feedback]
+    if not (handoff.feedback_line and missing):
         return
-    # The skip is the report's own word, but the person who accepts the work sees it first.
-    if skip := next((line for line in report.lines if all(re.search(sign, line.text, re.I) for sign in _SKIP)), None):
+    # Only the report vouches for the skip, so it is shown to the person who accepts the work.
+    if skip := next(
+        (line for line in report.lines if all(re.search(pattern, line.text, re.I) for pattern in _SKIP)), None
+    ):
         message, fix = f"feedback was skipped: {shorten(skip.text, 160)}", "Check that this is so before you accept."
         yield as_severity(finding("feedback-missing", facts.slug, message, fix, report.name, skip.number), "warning")
     else:
-        message = (
-            f"feedback is required, and the report cites no {' or '.join(map(str.upper, lacking))} of it that exists"
-        )
+        message = f"feedback is required, but the report cites no existing {' or '.join(map(str.upper, missing))} file"
         fix = "Cite the page and its exported JSON, or write `Feedback skipped by NAME on YYYY-MM-DD`."
         yield finding("feedback-missing", facts.slug, message, fix, handoff.name, handoff.feedback_line)
 
@@ -110,8 +108,6 @@ def _decisions(handoff: Handoff, report: Report) -> Iterator[Finding]:
         if planned.get(name.lower(), line.text.lower()) != line.text.lower()
     ]
     for line in (*changed, *report.deviations):
-        message, fix = (
-            f"the work departs from the handoff: {shorten(line.text, 160)}",
-            "Accept the departure, or ask for a fix.",
-        )
+        message = f"the work deviates from the handoff: {shorten(line.text, 160)}"
+        fix = "Accept the deviation, or ask for a fix."
         yield as_severity(finding("decision-departed", "decisions", message, fix, report.name, line.number), "warning")

@@ -1,4 +1,4 @@
-"""What a command did, against what its row expects."""
+"""Compares a command's result with what its row expects."""
 
 import re
 from typing import Literal, NamedTuple
@@ -17,9 +17,11 @@ _ERROR = re.compile(
     r"|traceback|is a directory|not a directory|unmatched|unterminated|没有那个文件",
     re.IGNORECASE,
 )
-_BAD_NEWS = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
-_COUNTS_ITSELF = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
-_LISTS = re.compile(r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b")  # exit 0 with nothing found
+_FAILURE_LINE = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
+_COUNTING_COMMAND = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
+_LISTING_COMMAND = re.compile(
+    r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b"
+)  # exit 0 with nothing found
 _TALLY = re.compile(r"(?:\d+|no) (?:match(?:es)?|lines?|files?|hits?)(?: found)?\W*", re.IGNORECASE)
 
 
@@ -28,7 +30,7 @@ class Result(NamedTuple):
     why: str = ""
 
 
-_HOLDS = Result("PASS")
+_PASS = Result("PASS")
 
 
 def actual(run: Run) -> str:
@@ -45,17 +47,17 @@ def compare(command: str, expected: Expected, run: Run) -> Result:
         return Result("UNDECIDED", f"its command reads `${run.unset[0]}`, which is not set")
     if run.timed_out:
         return Result("FAIL", "it ran past the timeout")
-    names_exit = any(clause.kind == "exit" for clause in expected.clauses)
+    expects_exit_code = any(clause.kind == "exit" for clause in expected.clauses)
     if run.exit_code not in (0, 1) and not any(
-        one.kind == "exit" and one.admits(run.exit_code) for one in expected.clauses
+        clause.kind == "exit" and clause.accepts(run.exit_code) for clause in expected.clauses
     ):
         return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
     if not expected.clauses:
         return Result("UNDECIDED", "its expected value is not in a form that Gate reads")
-    results = [_clause(command, clause, run, names_exit) for clause in expected.clauses]
+    results = [_clause(command, clause, run, expects_exit_code) for clause in expected.clauses]
     worst = min(results, key=lambda result: WORST_FIRST.index(result.status))
     if worst.status == "FAIL" and expected.hedged:
-        return Result("UNDECIDED", f"{worst.why}, but the comment on its expected value allows for more")
+        return Result("UNDECIDED", f"{worst.why}, but the comment on its expected value allows other results")
     return worst
 
 
@@ -63,19 +65,19 @@ def _with_stderr(why: str, run: Run) -> str:
     return f"{why}: {shorten(one_line(run.stderr), 160)}" if run.stderr.strip() else why
 
 
-def _clause(command: str, clause: Clause, run: Run, names_exit: bool) -> Result:
+def _clause(command: str, clause: Clause, run: Run, expects_exit_code: bool) -> Result:
     if clause.kind in ("exit", "success", "exists"):
         return _exit(command, clause, run)
     if clause.kind in ("count", "empty"):
-        # A command that could not look finds nothing, which is just what `0` and `empty` hope for.
-        wants_nothing = clause.kind == "empty" or clause.admits(0)
-        complains = any(line.strip() and "warning" not in line.lower() for line in run.stderr.splitlines())
-        if (run.exit_code and complains and not names_exit) or (wants_nothing and _ERROR.search(run.stderr)):
+        # A command that fails to search also finds nothing, which must not satisfy `0` or `empty`.
+        wants_nothing = clause.kind == "empty" or clause.accepts(0)
+        has_errors = any(line.strip() and "warning" not in line.lower() for line in run.stderr.splitlines())
+        if (run.exit_code and has_errors and not expects_exit_code) or (wants_nothing and _ERROR.search(run.stderr)):
             return Result("FAIL", _with_stderr("it reported an error", run))
-    elif run.exit_code and not names_exit:
+    elif run.exit_code and not expects_exit_code:
         return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
     if clause.kind == "empty":
-        return Result("FAIL", "it printed something") if run.stdout.strip() or run.cut else _HOLDS
+        return Result("FAIL", "it printed something") if run.stdout.strip() or run.cut else _PASS
     if run.cut:
         return Result("UNDECIDED", "it printed more than Gate keeps")
     return _count(command, clause, run) if clause.kind == "count" else _text(clause, run)
@@ -83,29 +85,29 @@ def _clause(command: str, clause: Clause, run: Run, names_exit: bool) -> Result:
 
 def _exit(command: str, clause: Clause, run: Run) -> Result:
     if clause.kind != "exit" and not shell.is_simple(command):
-        return Result("UNDECIDED", "with a pipe or `;`, its exit code speaks only for the last part")
-    if not clause.admits(run.exit_code):
+        return Result("UNDECIDED", "with a pipe or `;`, its exit code covers only the last part")
+    if not clause.accepts(run.exit_code):
         return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
     if shell.is_negated(command) and _ERROR.search(run.stderr):
         return Result("FAIL", _with_stderr("it reported an error", run))
     if shell.hides_exit(command):
         return Result("UNDECIDED", "its last part succeeds whatever came before")
-    if clause.kind == "exists" and _LISTS.match(command) and not run.stdout.strip():
+    if clause.kind == "exists" and _LISTING_COMMAND.match(command) and not run.stdout.strip():
         return Result("FAIL", "it found nothing")
-    return _HOLDS
+    return _PASS
 
 
 def _count(command: str, clause: Clause, run: Run) -> Result:
     lines = [line.strip() for line in run.stdout.split("\n") if line.strip()]
     if len(lines) == 1 and _NUMBER.fullmatch(lines[0]):
-        return _HOLDS if clause.admits(float(lines[0])) else Result("FAIL", f"it printed {lines[0]}")
+        return _PASS if clause.accepts(float(lines[0])) else Result("FAIL", f"it printed {lines[0]}")
     # The lines of `wc -l FILE` or of `grep -c` on several files are counts, and not things to count.
-    prints_counts = any(map(_COUNTS_ITSELF.match, shell.simple_commands(command))) or (
+    prints_counts = any(map(_COUNTING_COMMAND.match, shell.simple_commands(command))) or (
         lines and all(_NUMBER.fullmatch(line) or _TALLY.fullmatch(line) for line in lines)
     )
     if not clause.unit or prints_counts or (len(lines) == 1 and shell.has_fallback(command)):
         return Result("UNDECIDED", "its output is not one number")
-    return _HOLDS if clause.admits(len(lines)) else Result("FAIL", f"it printed {count(len(lines), 'line')}")
+    return _PASS if clause.accepts(len(lines)) else Result("FAIL", f"it printed {count(len(lines), 'line')}")
 
 
 def _text(clause: Clause, run: Run) -> Result:
@@ -113,10 +115,10 @@ def _text(clause: Clause, run: Run) -> Result:
     if clause.text not in output:
         return Result("FAIL", f"it did not print `{clause.text}`")
     if clause.kind == "contains":
-        return _HOLDS
+        return _PASS
     lines = {line.strip() for line in output.split("\n")}
     if clause.text not in lines:
         return Result("UNDECIDED", f"`{clause.text}` is only part of a line that it printed")
-    if bad := next((line for line in sorted(lines - {clause.text}) if _BAD_NEWS.match(line)), None):
+    if bad := next((line for line in sorted(lines - {clause.text}) if _FAILURE_LINE.match(line)), None):
         return Result("UNDECIDED", f"it also printed `{shorten(bad, 60)}`")
-    return _HOLDS
+    return _PASS

@@ -16,11 +16,11 @@ def gate_1(facts: StageFacts) -> Iterator[Finding]:
         message = "a person must confirm that the user agrees, and that requirements and success criteria are written"
         yield question("requirements", message, "", None, None)
         return
-    for lacks, what in (
+    for is_missing, what in (
         (not handoff.has_requirements, "Requirements"),
         (not facts.criteria and not handoff.rows, "Acceptance Criteria"),
     ):
-        if lacks:
+        if is_missing:
             message = f"the handoff lists no {what.lower()}"
             yield finding("requirements-missing", what, message, f"List them under `## {what}`.", handoff.name)
     yield question("requirements", "a person must confirm that the user agrees to the requirements", "", handoff.name)
@@ -37,23 +37,22 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
             yield finding(
                 "design-incomplete", item, f"Gate 2 does not record `{item}`", _FIX, handoff.name, design.line
             )
-    for name, said in [*design.items, *(("Gate 2 result", said) for said in design.results)]:
-        if said.word != "PASS":
-            yield _recorded(handoff, name, said)
+    for name, status in [*design.items, *(("Gate 2 result", status) for status in design.results)]:
+        if status.word != "PASS":
+            yield _recorded(handoff, name, status)
 
 
-def _recorded(handoff: Handoff, name: str, said: Statement) -> Finding:
-    if said.flaw:
-        return unreadable_status(name, said, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name)
-    one = finding("design-incomplete", name, f"`{name}` is recorded as `{said.text}`", _FIX, handoff.name, said.line)
-    return as_severity(one, "warning") if said.word == "WARN" else one
-
-
-def unreadable_status(name: str, said: Statement, choices: str, file: str) -> Finding:
-    if said.word == UNFILLED:
-        return finding(
-            "unfilled", name, f"the status of `{name}` is not filled in", f"Write one of {choices}.", file, said.line
-        )
-    return finding(
-        "unknown-status", name, f"`{said.text}` is not a status", f"Write one of {choices}.", file, said.line
+def _recorded(handoff: Handoff, name: str, status: Statement) -> Finding:
+    if status.problem:
+        return unreadable_status(name, status, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name)
+    result = finding(
+        "design-incomplete", name, f"`{name}` is recorded as `{status.text}`", _FIX, handoff.name, status.line
     )
+    return as_severity(result, "warning") if status.word == "WARN" else result
+
+
+def unreadable_status(name: str, status: Statement, choices: str, file: str) -> Finding:
+    fix = f"Write one of {choices}."
+    if status.word == UNFILLED:
+        return finding("unfilled", name, f"the status of `{name}` is not filled in", fix, file, status.line)
+    return finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line)

@@ -9,7 +9,7 @@ from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
 from gate.markdown.verdicts import FRICTION
 
-_NEEDS = {
+_REQUIRED_PARTS = {
     "DEGRADED_WITH_APPROVAL": {
         "approver": r"approved (?:\S+ ){0,3}by\W+\w|approv(?:er|al(?: source)?)\W*[:=]\W*\w|\w approved|批准|@\w",
         "date": DATE,
@@ -21,8 +21,12 @@ _NEEDS = {
         "reason": r"equivalen|reason|because|why|\bsame\b|identical|等价|等效|理由|原因|因为",
     },
 }
-# The template's hints name every part, and an approval may be still to come.
-_NO_PART = re.compile(
+_FIXES = {
+    "DEGRADED_WITH_APPROVAL": "Write each with its label, as in `Approved by: NAME, 2026-03-01. Risk: …. Reason: …`.",
+    "EQUIVALENT_SUBSTITUTE": "Write `Replacement: …. Reason: …. Evidence: PATH`, for a file that exists.",
+}
+# These do not count as a part: the template's hints, which name every part, and an approval that is still pending.
+_IGNORED = re.compile(
     r"\[[^\[\]]*\]|\b(?:not(?: yet)?|never|to be) approved"
     r"|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准",
     re.IGNORECASE,
@@ -38,29 +42,27 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
         )
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
-        if row.status.flaw:
+        if row.status.problem:
             yield unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name)
         elif word == "BLOCKED":
             fix = "Resolve it, or have a degraded path approved and record that."
             yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
-        elif lacking := _lacking(facts, row):
-            fix = "Write each with its label, as in `Approved by: NAME, 2026-03-01. Risk: …. Reason: …`."
-            fix = (
-                fix
-                if word.startswith("DEGRADED")
-                else "Write `Replacement: …. Reason: …. Evidence: PATH`, for a file that exists."
+        elif missing := _missing_parts(facts, row):
+            result = finding(
+                "friction-unexplained", row.name, f"{word} lacks its {', '.join(missing)}", _FIXES[word], *place
             )
-            one = finding("friction-unexplained", row.name, f"{word} lacks its {', '.join(lacking)}", fix, *place)
-            yield one if facts.stage == 4 else as_severity(one, "warning")
+            yield result if facts.stage == 4 else as_severity(result, "warning")
         if facts.stage == 4 and word == "EQUIVALENT_SUBSTITUTE" and _SELF_REVIEW.search(row.notes):
-            message = "a self-review stands in for a review"
+            message = "a self-review is used in place of an independent review"
             yield finding("friction-unexplained", row.name, message, "Have somebody else review it.", *place)
 
 
-def _lacking(facts: StageFacts, row: Friction) -> list[str]:
-    notes = _NO_PART.sub("", row.notes)
-    lacking = [
-        part for part, sign in _NEEDS.get(row.status.word, {}).items() if not re.search(sign, notes, re.IGNORECASE)
+def _missing_parts(facts: StageFacts, row: Friction) -> list[str]:
+    notes = _IGNORED.sub("", row.notes)
+    missing = [
+        part
+        for part, pattern in _REQUIRED_PARTS.get(row.status.word, {}).items()
+        if not re.search(pattern, notes, re.IGNORECASE)
     ]
     has_no_path = row.status.word == "EQUIVALENT_SUBSTITUTE" and row.status.line not in facts.work.substitutes
-    return [*lacking, "evidence path"] if has_no_path else lacking
+    return [*missing, "evidence path"] if has_no_path else missing

@@ -1,4 +1,4 @@
-"""The spec-compliance table: every row must pass, and code must meet a real test runner."""
+"""The spec-compliance table: every row must pass, and a code task needs a row that runs a test tool."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from gate.core.model import Finding
 from gate.core.words import shorten
 
 _REWORD = (
-    "To have it decided, make the method one command in one code span that prints one value, and expect "
+    "To let Gate decide it, make the method one command in one code span that prints one value, and expect "
     '`≥ 1`, `0`, `exit 0`, `empty` or `contains "text"`.'
 )
 _RUNNER = re.compile(
@@ -49,34 +49,34 @@ def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
     if row.unfilled:
         return JudgedRow(row, Result("FAIL", "it is still the template's placeholder"))
     if not row.command:
-        return JudgedRow(row, Result("UNDECIDED", row.obstacle))
+        return JudgedRow(row, Result("UNDECIDED", row.problem))
     judged = [
         JudgedRow(row, compare(row.command, row.expected, run), run) for run in facts.work.runs.get(row.command, ())
     ]
     absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
-    return min(judged, key=lambda one: WORST_FIRST.index(one.result.status), default=absent)
+    return min(judged, key=lambda attempt: WORST_FIRST.index(attempt.result.status), default=absent)
 
 
-def row_findings(facts: StageFacts, handoff: Handoff, judged: Sequence[JudgedRow]) -> Iterator[Finding]:
-    if not judged:
+def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> Iterator[Finding]:
+    if not rows:
         message = "the spec-compliance table has no rows" if handoff.rows_line else "there is no spec-compliance table"
         fix = (
             "Under `### 9.1 Spec Compliance Checklist`, add a table with `Verification Method` and `Expected Evidence`."
         )
         yield finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
-    for one in judged:
-        if one.result.status != "PASS" and not one.row.by_rubric:
-            extra = {"command": one.row.command, "expected": one.row.expected_text, "actual": one.actual}
-            detail = shorten(one.run.stdout + one.run.stderr, 4_000) if one.run else ""
-            yield _row_finding(facts, handoff.name, one)._replace(extra=extra, detail=detail)
-    yield from _dev_floor(facts, handoff)
+    for judged in rows:
+        if judged.result.status != "PASS" and not judged.row.by_rubric:
+            extra = {"command": judged.row.command, "expected": judged.row.expected_text, "actual": judged.actual}
+            detail = shorten(judged.run.stdout + judged.run.stderr, 4_000) if judged.run else ""
+            yield _row_finding(facts, handoff.name, judged)._replace(extra=extra, detail=detail)
+    yield from _test_row_findings(facts, handoff)
 
 
-def _row_finding(facts: StageFacts, file: str, one: JudgedRow) -> Finding:
-    row, (status, why) = one.row, one.result
+def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
+    row, (status, why) = judged.row, judged.result
     shown = (
-        f". Ran `{shorten(row.command, 240)}`, expected `{row.expected_text or '(blank)'}`, got {one.actual}"
-        if one.actual
+        f". Ran `{shorten(row.command, 240)}`, expected `{row.expected_text or '(blank)'}`, got {judged.actual}"
+        if judged.actual
         else ""
     )
     if row.unfilled:
@@ -86,8 +86,8 @@ def _row_finding(facts: StageFacts, file: str, one: JudgedRow) -> Finding:
     if status == "UNDECIDED":
         return question(row.id, f"row {row.id} cannot be decided: {why}{shown}", _REWORD, file, row.line)
     fix = "Finish the work, or correct the row if it asks for the wrong thing."
-    if facts.in_ci and one.run and one.run.exit_code == _NOT_FOUND:
-        fix = "Install the command. The container action has none of your toolchain; `org/gate-action/host@v1` has."
+    if facts.in_ci and judged.run and judged.run.exit_code == _NOT_FOUND:
+        fix = "Install the command. The container action has none of your toolchain; `org/gate-action/host@v1` does."
     return finding("row-failed", row.id, f"row {row.id} fails: {why}{shown}", fix, file, row.line)
 
 
@@ -95,11 +95,11 @@ def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
     """A task that changes source is code, whatever its author calls it."""
     kind = handoff.front.text("task_type").lower()
     if kind in _NOT_CODE:
-        return any(map(paths.language, facts.work.changed_product))
+        return any(map(paths.language, set(facts.work.changed) - facts.work.tests_and_docs))
     return kind in ("code", "mixed") or any(map(paths.language, [*facts.work.changed, *handoff.files]))
 
 
-def _dev_floor(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+def _test_row_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     builds = facts.work.has_toolchain or any(paths.language(path) in ("python", "javascript") for path in handoff.files)
     commands = (part for row in handoff.rows for span in row.spans for part in shell.simple_commands(span[:2_000]))
     if handoff.rows and builds and is_code_task(facts, handoff) and not any(map(_RUNNER.match, commands)):

@@ -44,10 +44,10 @@ def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 
 
 def _check_form(evaluation: Evaluation, producers: Sequence[str]) -> None:
-    said, judge = evaluation.verdict, evaluation.judge
-    if said.flaw:
-        cause = "has no bare `verdict: PASS`, `PARTIAL` or `FAIL` line" if said.word == ABSENT else said.flaw
-        raise FormatError(f"the evaluation {cause}", said.line)
+    stated, judge = evaluation.verdict, evaluation.judge
+    if stated.problem:
+        cause = "has no bare `verdict: PASS`, `PARTIAL` or `FAIL` line" if stated.word == ABSENT else stated.problem
+        raise FormatError(f"the evaluation {cause}", stated.line)
     if judge is None:
         raise FormatError("the evaluation has no line that starts with `Judge: independent sub-agent`")
     names = {
@@ -65,35 +65,34 @@ def _check_form(evaluation: Evaluation, producers: Sequence[str]) -> None:
 
 def _verdict_findings(slug: str, rubric: Rubric, evaluation: Evaluation) -> Iterator[Finding]:
     recompute = {"weighted": _weighted, "categorical": _categorical, "checklist": _checklist}[rubric.shape]
-    (verdict, why), said = recompute(rubric, evaluation), evaluation.verdict
-    if verdict != said.word:
-        raise FormatError(f"the evaluation says {said.word}, but {why}, which is {verdict}", said.line)
+    (verdict, why), stated = recompute(rubric, evaluation), evaluation.verdict
+    if verdict != stated.word:
+        raise FormatError(f"the evaluation says {stated.word}, but {why}, which is {verdict}", stated.line)
     if verdict != "PASS":
         fix = "Improve the work, and have a fresh judge score it."
-        one = finding("rubric-not-passed", slug, f"the rubric gives {verdict}: {why}", fix, evaluation.name, said.line)
-        yield one._replace(extra={"rubric_verdict": verdict})
+        result = finding(
+            "rubric-not-passed", slug, f"the rubric gives {verdict}: {why}", fix, evaluation.name, stated.line
+        )
+        yield result._replace(extra={"rubric_verdict": verdict})
 
 
 def _weighted(rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
     if not evaluation.dimensions:
         raise FormatError("the evaluation has no table of `Dimension`, `Weight` and `Score`")
     weights = points = Fraction(0)
-    for one in evaluation.dimensions:
-        if one.weight is None or one.score is None or one.score > 1:
-            raise FormatError(f"`{one.name}` needs a weight, and a score from 0 to 1", one.line)
-        weights, points = weights + one.weight, points + one.weight * one.score
+    for dimension in evaluation.dimensions:
+        if dimension.weight is None or dimension.score is None or dimension.score > 1:
+            raise FormatError(f"`{dimension.name}` needs a weight, and a score from 0 to 1", dimension.line)
+        weights, points = weights + dimension.weight, points + dimension.weight * dimension.score
     if abs(weights / 100 - 1) <= _ROUNDING:  # percentages without their sign
         weights, points = weights / 100, points / 100
     if abs(weights - 1) > _ROUNDING:
         raise FormatError(f"the weights add up to {float(weights):.4g}, not 1", evaluation.dimensions[0].line)
     for stated in evaluation.stated_scores:
-        if abs(Fraction(stated.text) - points) > max(
-            Fraction(1, 100), Fraction(1, 2 * 10 ** max(1, len(stated.text.partition(".")[2])))
-        ):
-            raise FormatError(
-                f"`weighted_score` is given as {stated.text}, but the table adds up to {float(points):.4g}",
-                stated.number,
-            )
+        decimals = max(1, len(stated.text.partition(".")[2]))
+        if abs(Fraction(stated.text) - points) > max(Fraction(1, 100), Fraction(1, 2 * 10**decimals)):
+            cause = f"`weighted_score` is given as {stated.text}, but the table adds up to {float(points):.4g}"
+            raise FormatError(cause, stated.number)
     score = points / max(weights, Fraction(1))  # rounded-up weights earn nothing
     passing, partial = number(rubric.threshold) or 1, number(rubric.partial) or 0
     verdict = "PASS" if score >= passing else "PARTIAL" if score >= partial else "FAIL"
@@ -102,16 +101,16 @@ def _weighted(rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
 
 def _categorical(_rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
     band = evaluation.band
-    if band.flaw:
+    if band.problem:
         raise FormatError("the evaluation needs one `band:` of rigorous, partial or superficial", band.line)
     if 0 < evaluation.content_line < band.line:
-        raise FormatError("`band:` must stand above `content_verdict:`", band.line)
+        raise FormatError("`band:` must come before `content_verdict:`", band.line)
     return band.word, f"the band is `{band.text}`"
 
 
 def _checklist(_rubric: Rubric, evaluation: Evaluation) -> tuple[str, str]:
     for item in evaluation.items:
-        if item.need.flaw or item.result.flaw:
+        if item.need.problem or item.result.problem:
             raise FormatError(f"`{item.name}` needs Yes or No under `Required?`, and Pass or Fail", item.need.line)
     if not any(item.need.word == "required" for item in evaluation.items):
         raise FormatError("the evaluation has no table with a required item")

@@ -1,4 +1,4 @@
-"""The rest of Gate 3: risks, the commit, the evidence that is owed, and knowledge."""
+"""The rest of Gate 3: risks, the commit, the required evidence, and knowledge."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,12 @@ from gate.core.words import shorten
 from gate.markdown.verdicts import ABSENT, CONFLICTING
 
 FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
-_STANDINGS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not known to git"}
+_COMMIT_PROBLEMS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not known to git"}
 
 
 def is_intended(risk: Risk, handoff: Handoff) -> bool:
-    """A path is, when the handoff lists it. What a line does never is."""
-    # A list that says `**` has not thought of this path.
+    """Return whether the handoff lists this risky path. A risky line never counts as intended."""
+    # A catch-all such as `**` does not show that the author considered this path.
     listed = [path for path in handoff.files if re.match(r"[^*]+/|[^*]+$", path)]
     return risk.line is None and any(globs.matches_within(risk.match, globs.literal_brackets(path)) for path in listed)
 
@@ -34,12 +34,10 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
             continue
         if risk.line is None:
             message = f"the change touches `{risk.path}`, which needs review ({risk.rule}) and is not in the handoff"
-            fix = "If it is meant, list it under `Files to Modify`."
+            fix = "If it is intended, list it under `Files to Modify`."
         else:
-            message, fix = (
-                f"the change adds `{shorten(risk.match, 100)}`, which needs review ({risk.rule})",
-                "Take it out if it is not needed.",
-            )
+            message = f"the change adds `{shorten(risk.match, 100)}`, which needs review ({risk.rule})"
+            fix = "Remove it if it is not needed."
         if risk.critical:
             yield question(risk_item(risk), f"critical risk: {message}", fix, risk.path, risk.line or 1)
         else:
@@ -54,7 +52,7 @@ def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iter
         )
     for commit in report.commits:
         if commit.text != "NONE":
-            cause = _STANDINGS.get(facts.work.commits[commit.text], "")
+            cause = _COMMIT_PROBLEMS.get(facts.work.commits[commit.text], "")
         else:
             cause = f"is claimed, but the handoff lists `{handoff.files[0]}`" if handoff.files else ""
         if cause:
@@ -63,7 +61,7 @@ def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iter
             )
 
 
-def owed_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     front, name = handoff.front, handoff.name
     for key in FLAGS:
         if front.flag(key) is None:
@@ -86,7 +84,10 @@ def owed_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     documents: list[Handoff | Report] = [handoff, facts.report] if facts.report else [handoff]
     for document in documents:
         for task in document.open_tasks:
-            message, fix = f"a task is not finished: {shorten(task.text, 120)}", "Finish it, then say so there."
+            message, fix = (
+                f"a task is not finished: {shorten(task.text, 120)}",
+                "Finish it, then mark it as done in that document.",
+            )
             yield finding("task-open", facts.slug, message, fix, document.name, task.number)
     yield from _manifest_findings(facts, name)
 
@@ -96,17 +97,21 @@ def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
         cited = entry.citation
         if entry.prose:
             message = f"the manifest asks for `{shorten(cited.text, 120)}`, which is not a path"
-            one = question(
-                f"manifest@{cited.line}", message, "To have it decided, give the file's path instead.", file, cited.line
+            result = question(
+                f"manifest@{cited.line}",
+                message,
+                "To let Gate decide it, give the file's path instead.",
+                file,
+                cited.line,
             )
-            yield as_severity(one._replace(code="evidence-conditional"), "warning") if entry.conditional else one
+            yield as_severity(result._replace(code="evidence-conditional"), "warning") if entry.conditional else result
         for gap in (gap for gap in evidence if gap.problem):
             place = (gap.path, gap.line) if gap.line else (file, cited.line)
-            one = finding(gap.problem, gap.path, f"`{gap.path}` {gap.cause}", FIXES[gap.problem], *place)
+            result = finding(gap.problem, gap.path, f"`{gap.path}` {gap.cause}", FIXES[gap.problem], *place)
             if entry.conditional and gap.problem == "missing-file":
                 fix = "If the manifest's condition holds, produce it."
-                one = one._replace(code="evidence-conditional", severity="warning", fix=fix)
-            yield one
+                result = result._replace(code="evidence-conditional", severity="warning", fix=fix)
+            yield result
 
 
 def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> Iterator[Finding]:
@@ -116,7 +121,7 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         f"Under {where}, write `New discoveries: No, because …`, "
         "or `Yes` with the file in `.tad/project-knowledge/` and the entry's `### Title - YYYY-MM-DD`."
     )
-    if answer.flaw:
+    if answer.problem:
         cause = {ABSENT: "is not answered", CONFLICTING: "is answered both Yes and No"}.get(
             answer.word, f"is not answered: `{shorten(answer.text, 80)}`"
         )
@@ -127,21 +132,13 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
             "" if knowledge.paths and knowledge.titles else "is answered Yes without both a file and an entry's title"
         )
     if cause:
-        yield finding(
-            "knowledge-unanswered",
-            subject,
-            f"the Gate {gate} knowledge assessment {cause}",
-            fix,
-            knowledge.file,
-            answer.line,
-        )
+        message = f"the Gate {gate} knowledge assessment {cause}"
+        yield finding("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
     elif answer.word == "Yes" and (absent := _absent_titles(facts, knowledge)):
-        message, fix = (
-            f"`{knowledge.paths[0]}` has no entry titled `{absent[0]}`",
-            "Write the entry, under `### Title - YYYY-MM-DD`.",
-        )
-        one = finding("knowledge-entry-missing", subject, message, fix, knowledge.file, answer.line)
-        yield one if facts.stage == 4 else as_severity(one, "warning")
+        message = f"`{knowledge.paths[0]}` has no entry titled `{absent[0]}`"
+        fix = "Write the entry, under `### Title - YYYY-MM-DD`."
+        result = finding("knowledge-entry-missing", subject, message, fix, knowledge.file, answer.line)
+        yield result if facts.stage == 4 else as_severity(result, "warning")
 
 
 def _absent_titles(facts: StageFacts, knowledge: Knowledge) -> Sequence[str]:

@@ -1,4 +1,4 @@
-"""Respells as Markdown, line for line, what people type in its place."""
+"""Converts Jira markup and loosely typed lists and headings to Markdown, keeping the line numbers."""
 
 import re
 import unicodedata
@@ -28,19 +28,19 @@ def as_markdown(text: str) -> str:
     text = text.replace("\u00a0", " ").replace("\u3000", "  ").replace("\u200b", "")
     text = unicodedata.normalize("NFC", printable(text))
     if _is_jira(text):
-        for pattern, respelled in _JIRA_MARKUP:
-            text = re.sub(pattern, respelled, text, flags=re.MULTILINE)
+        for pattern, replacement in _JIRA_MARKUP:
+            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
     text = _LOOSE_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\n\1 ", text))
     return TEST_TAG.sub(lambda tag: literal(tag[0]), text)[1:]
 
 
 def literal(text: str) -> str:
-    """Escaped, or Markdown would take `__init__` or a glob's stars for emphasis."""
+    """Escape the text, so that Markdown does not read `__init__` or a glob's stars as emphasis."""
     return _EMPHASIS.sub(lambda mark: "\\" + mark[0], text)
 
 
 def _is_jira(text: str) -> bool:
     unfenced = "\n".join(text.split("```")[::2])
-    # Jira numbers a list with `#`, which after a label is no run of headings.
+    # Jira numbers a list with `#`, so after a criteria label those lines are items and not headings.
     labels = re.findall(r"\n(.{1,60})\n\n?# .*\n#", unfenced)
     return _JIRA.search(unfenced) is not None or any(label[0] != "#" and names_criteria(label) for label in labels)
