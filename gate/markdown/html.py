@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from html import unescape
 from html.parser import HTMLParser
+from itertools import pairwise
 from typing import NamedTuple
 
 EMPHASIS = {"b": "strong", "strong": "strong", "s": "s", "del": "s", "strike": "s"}
@@ -12,12 +13,10 @@ _MARKS = {"strong": "**", "s": "~~"}
 _BLOCK_TAGS = {"p", "div", "details", "summary", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _LIST_TAGS = {"ul", "ol", "li"}
 _TABLE_TAGS = {"table", "tr", "th", "td"}
-_IGNORED_TAGS = {"i", "u", "a", "em", "ins", "span", "code", "kbd", "sub", "sup", "img", "input"}
-# Anything else in angle brackets, such as `<name>`, is the author's text.
-_TAGS = {"br", "thead", "tbody", "colgroup", "col", *EMPHASIS, *_BLOCK_TAGS, *_LIST_TAGS, *_TABLE_TAGS, *_IGNORED_TAGS}
-_STRAY_BRACKET = re.compile(r"""<(?!!--|/?[a-zA-Z][^<>]*(?:>|=["']))""")
-
-_Attributes = list[tuple[str, str | None]]
+_OTHER_TAGS = "br|i|u|a|em|ins|span|code|kbd|sub|sup|img|input|thead|tbody|colgroup|col"
+_TAGS = "|".join([*EMPHASIS, *_BLOCK_TAGS, *_LIST_TAGS, *_TABLE_TAGS, _OTHER_TAGS])
+# A bracket that opens no comment or known tag, as in `<name>` or `a <b`, is the author's text.
+_LITERAL_BRACKET = re.compile(rf"""<(?!!--|/?(?:{_TAGS})(?=[\s/>])[^<>]*(?:>|=["']))""", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -27,6 +26,7 @@ class Piece(NamedTuple):
     text: str = ""
     tag: str = ""
     closes: bool = False
+    id: str | None = None
 
 
 class Run(NamedTuple):
@@ -37,24 +37,25 @@ class Run(NamedTuple):
     end: int = 0
 
 
-class _ScriptFinder(HTMLParser):
-    def __init__(self, element_id: str) -> None:
-        super().__init__()
-        self.element_id = element_id
-        self.scripts: list[list[str]] = []
-        self.inside = False
+class _Parser(HTMLParser):
+    """Splits HTML into pieces, in linear time."""
 
-    def handle_starttag(self, tag: str, attrs: _Attributes) -> None:
-        self.inside = tag == "script" and ("id", self.element_id) in attrs
-        if self.inside:
-            self.scripts.append([])
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.pieces: list[Piece] = []
+        self.feed(html)
+        # This replaces close(), which rescans the rest of the text for every unfinished tag.
+        if self.rawdata and not self.rawdata.startswith("<!--"):
+            self.handle_data(unescape(self.rawdata))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.pieces.append(Piece(self.getpos()[0] - 1, tag=tag, id=dict(attrs).get("id")))
 
     def handle_endtag(self, tag: str) -> None:
-        self.inside = False
+        self.pieces.append(Piece(self.getpos()[0] - 1, tag=tag, closes=True))
 
     def handle_data(self, data: str) -> None:
-        if self.inside:
-            self.scripts[-1].append(data)
+        self.pieces.append(Piece(self.getpos()[0] - 1, data))
 
     def parse_html_declaration(self, i: int) -> int:
         """Skip it as a browser does. Older versions of html.parser raise AssertionError on `<![x`."""
@@ -63,52 +64,24 @@ class _ScriptFinder(HTMLParser):
 
 def script_contents(page: str, element_id: str) -> list[str]:
     """Return the content of each script element that has this id."""
-    finder = _ScriptFinder(element_id)
-    finder.feed(page)  # close() would rescan the page for every unfinished tag, which is quadratic
-    return ["".join(chunks) for chunks in finder.scripts]
+    pairs = pairwise([*_Parser(page).pieces, Piece(0)])
+    return [content.text for start, content in pairs if (start.tag, start.id) == ("script", element_id)]
 
 
-class _Splitter(HTMLParser):
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self.pieces: list[Piece] = []
-        # Entities are left for Markdown to decode, and the `<` of `a <b` is text.
-        self.feed(_STRAY_BRACKET.sub("&lt;", html.replace("&", "&amp;")))
-        # This replaces close(), which would rescan the text for every unfinished tag.
-        if self.rawdata and not self.rawdata.startswith("<!--"):
-            self.handle_data(unescape(self.rawdata))
-
-    def handle_starttag(self, tag: str, attrs: _Attributes) -> None:
-        self._add_tag(tag, unescape(self.get_starttag_text() or ""), closes=False)
-
-    handle_startendtag = handle_starttag
-
-    def handle_endtag(self, tag: str) -> None:
-        self._add_tag(tag, f"</{tag}>", closes=True)
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(Piece(self.getpos()[0] - 1, data))
-
-    def set_cdata_mode(self, *args: object, **kwargs: object) -> None:
-        """Do nothing, because a `<script>` or `<title>` in prose must not swallow the tags after it."""
-
-    def _add_tag(self, tag: str, source: str, closes: bool) -> None:
-        if tag in _TAGS:
-            self.pieces.append(Piece(self.getpos()[0] - 1, "", tag, closes))
-        else:
-            self.handle_data(source)
+def _split(html: str) -> list[Piece]:
+    """Split the HTML in a Markdown document. Entities are left for Markdown to decode."""
+    return _Parser(_LITERAL_BRACKET.sub("&lt;", html.replace("&", "&amp;"))).pieces
 
 
 @lru_cache(256)
 def read_tag(source: str) -> Piece:
     """Read one inline tag. A comment gives an empty piece, and an unknown tag gives its own text."""
-    piece = next(iter(_Splitter(source).pieces), Piece(0))
-    return Piece(0, source) if piece.text else piece
+    return next(iter(_split(source)), Piece(0))
 
 
 def as_markdown(html: str) -> list[Run]:
     writer = _Writer()
-    for piece in _Splitter(html).pieces:
+    for piece in _split(html):
         writer.offset = piece.offset
         if piece.tag:
             writer.add_tag(piece.tag, piece.closes)

@@ -39,9 +39,8 @@ class Section(NamedTuple):
 
     def lines(self) -> list[Line]:
         """Return its headings and prose."""
-        return [
-            line.normalized() for block in self.walk() if block.kind != "fence" for line in block.lines if line.text
-        ]
+        prose = (block for block in self.walk() if block.kind != "fence")
+        return [line.normalized() for block in prose for line in block.lines if line.text]
 
     def entries(self) -> list[Line]:
         """Return each paragraph, list item and table row as one line."""
@@ -91,10 +90,8 @@ class Page:
     def lines(self) -> list[Line]:
         """The top-level keys of the front matter, then the headings and prose."""
         front = self.document.front_matter.split("\n")
-        keys = [
-            Line(number, normalize(re.sub(r"""["']| #.*""", "", key)).strip()) for number, key in enumerate(front, 2)
-        ]
-        return [key for key, raw in zip(keys, front, strict=True) if raw[:1].isalpha()] + self.whole.lines()
+        keys = ((number, re.sub(r"""["']| #.*""", "", key)) for number, key in enumerate(front, 2) if key[:1].isalpha())
+        return [Line(number, normalize(key).strip()) for number, key in keys] + self.whole.lines()
 
     def sections(self, title: str) -> list[Section]:
         """Return the outermost sections whose title starts with a match, ignoring its level, number and emoji."""
@@ -124,10 +121,8 @@ def _check_closed(document: Document) -> None:
         what, start = "code fence", last.line
     else:
         closed = max((number for number, text in rest if "-->" in text), default=0)
-        what, start = (
-            "comment",
-            next((number for number, text in rest if number > closed and text.startswith("<!--")), 0),
-        )
+        opened = (number for number, text in rest if number > closed and text.startswith("<!--"))
+        what, start = "comment", next(opened, 0)
     if start and any(map(_STRUCTURE.match, source[start:])):
         raise FormatError(f"has a {what} that is never closed, which hides the rest of it", start)
 

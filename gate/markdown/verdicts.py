@@ -160,12 +160,8 @@ def _join_wrapped(lines: Sequence[Line]) -> Iterator[Line]:
 
 def _is_prominent(statement: Statement, line: Line) -> bool:
     is_count = re.search(r": ?\d+$", line.text)  # a summary's `FAIL: 0`
-    return (
-        statement.word != UNKNOWN
-        and not is_count
-        and bool(line.bold or not statement.problem)
-        and bool(strip_symbols(line.text))
-    )
+    is_clear_or_bold = bool(line.bold or not statement.problem)
+    return statement.word != UNKNOWN and not is_count and is_clear_or_bold and bool(strip_symbols(line.text))
 
 
 def common_verdict(verdicts: Iterable[Statement]) -> Statement:

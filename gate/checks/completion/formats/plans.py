@@ -26,9 +26,8 @@ def read_plan(page: Page) -> list[Criterion]:
     defined = [*_in_prose(page), *_in_tables(page, with_evidence=True)]
     known = {criterion.id for criterion in defined}
     # A summary table repeats criteria. One that is nowhere else is still a criterion, and lacks its path.
-    listed = {
-        criterion.id: criterion for criterion in _in_tables(page, with_evidence=False) if criterion.id not in known
-    }
+    summarised = _in_tables(page, with_evidence=False)
+    listed = {criterion.id: criterion for criterion in summarised if criterion.id not in known}
     return sorted([*defined, *listed.values()], key=lambda criterion: criterion.line)
 
 

@@ -5,27 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gate.checks.evidence.citations import paths_in
+from gate.markdown import verdicts
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, means_none, normalize, strip_symbols
 from gate.markdown.sections import Page, labelled
-from gate.markdown.verdicts import (
-    CONSENSUS,
-    ORACLE_VOTE,
-    QUORUM,
-    REVIEWER_VOTE,
-    UNKNOWN,
-    Statement,
-    Vocabulary,
-    common_verdict,
-    read_verdict,
-    statements,
-)
+from gate.markdown.verdicts import UNKNOWN, Statement, Vocabulary, common_verdict, read_verdict, statements
 
 _VOTE_LABEL = r"(?:overall |final )?(?:(?:reviewer|oracle)[ -]\w+ )?(?:verdict|vote)|overall"
 _DECISION_LABEL = r"(?:overall |final )?(?:consensus |quorum )?(?:decision|verdict)|overall"
 _AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decided by"
 _CRITERION_VOTE = re.compile(r"([A-Za-z][\w.-]*)(?: \([^()]*\))? ?(?::|[—–]| -) ?(.*)")
 _IN_CAPITALS = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
+_TALLY = re.compile(r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", re.IGNORECASE)
 _CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)
 
 
@@ -52,9 +43,8 @@ class Decision(NamedTuple):
 
 def read_review(page: Page) -> Vote:
     # A `Verdict:` under a criterion's own heading is not the overall one, but it must not disagree with a PASS.
-    return Vote(
-        common_verdict(statements(page, _VOTE_LABEL, REVIEWER_VOTE)), _author(page), list(_criterion_votes(page))
-    )
+    verdict = common_verdict(statements(page, _VOTE_LABEL, verdicts.REVIEWER_VOTE))
+    return Vote(verdict, _author(page), list(_criterion_votes(page)))
 
 
 def read_audit(page: Page) -> Vote:
@@ -62,49 +52,35 @@ def read_audit(page: Page) -> Vote:
     sections = page.sections(rf"{label}\b")
     titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
     listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
-    raised = [
-        entry
-        for entry in listed
-        if not (_is_empty_list(entry.text) or _CLOSED.search(entry.text) or _is_closing(entry))
-    ]
-    return Vote(common_verdict(statements(page, _VOTE_LABEL, ORACLE_VOTE)), _author(page), blockers=raised)
+    raised = [entry for entry in listed if _is_blocker(entry) and not _CLOSED.search(entry.text)]
+    return Vote(common_verdict(statements(page, _VOTE_LABEL, verdicts.ORACLE_VOTE)), _author(page), blockers=raised)
 
 
-def _is_empty_list(text: str) -> bool:
-    return means_none(text) or text.strip(" .") == "0"
-
-
-def _is_closing(line: Line) -> bool:
-    """The vote and the signature often follow the last section with no heading of their own."""
-    return bool(labelled([line], _VOTE_LABEL) or _signature(line.text))
+def _is_blocker(entry: Line) -> bool:
+    # The vote and the signature often follow the last section with no heading of their own.
+    is_closing = labelled([entry], _VOTE_LABEL) or _signature(entry.text)
+    return not (is_closing or means_none(entry.text) or entry.text.strip(" .") == "0")
 
 
 def read_consensus(page: Page) -> Decision:
-    return Decision(
-        _read_decision(page, CONSENSUS), _author(page), list(_reported_votes(page, "reviewer", REVIEWER_VOTE))
-    )
+    votes = list(_reported_votes(page, "reviewer", verdicts.REVIEWER_VOTE))
+    return Decision(_read_decision(page, verdicts.CONSENSUS), _author(page), votes)
 
 
 def read_quorum(page: Page) -> Decision:
     counts = [
         (word, int(found[0]), line.number)
-        for word in ORACLE_VOTE
+        for word in verdicts.ORACLE_VOTE
         for line in labelled(page.lines, f"count_{word}")
         if (found := re.match(r"\d{1,6}", line.text))
     ]
     for line in [*page.lines, *labelled(page.lines, "result|tally|count|votes")]:
-        if tally := re.match(
-            r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", strip_symbols(line.text), re.I
-        ):
+        if tally := _TALLY.match(strip_symbols(line.text)):
             counts += [("APPROVE", int(tally[1]), line.number), ("ALL", int(tally[2]), line.number)]
     listed = [*labelled(page.lines, "(?:list_)?open[ _]blockers"), *page.entries("(?:list_)?open[ _]blockers\\W*$")]
-    blockers = [entry for entry in listed if not (_is_empty_list(entry.text) or _is_closing(entry))]
+    votes = list(_reported_votes(page, "oracle", verdicts.ORACLE_VOTE))
     return Decision(
-        _read_decision(page, QUORUM),
-        _author(page),
-        list(_reported_votes(page, "oracle", ORACLE_VOTE)),
-        counts,
-        blockers,
+        _read_decision(page, verdicts.QUORUM), _author(page), votes, counts, list(filter(_is_blocker, listed))
     )
 
 
@@ -113,17 +89,13 @@ def _read_decision(page: Page, vocabulary: Vocabulary) -> Statement:
     starts = [block.lines[0] for block in page.whole.walk() if block.kind in ("paragraph", "heading")]
     loose = [line._replace(text=normalize(line.text)) for line in starts]
     loose += labelled(page.lines, "result|status|consensus|quorum|outcome")
-    verdicts = [read_verdict(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
-    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(verdict for verdict in verdicts if not verdict.problem)]
+    found = [read_verdict(line, vocabulary) for line in loose if not re.search(r": ?\d+$", line.text)]
+    stated = [*statements(page, _DECISION_LABEL, vocabulary), *(verdict for verdict in found if not verdict.problem)]
     # Prose may start with the same words, but not in capitals. A refusal counts whatever follows it.
-    qualified = [
-        verdict
-        for verdict in verdicts
-        if verdict.problem and verdict.word != UNKNOWN and _IN_CAPITALS.match(strip_symbols(verdict.text))
-    ]
-    return common_verdict(
-        [*stated, *(verdict for verdict in qualified if not stated or strip_symbols(verdict.text).startswith("NOT"))]
-    )
+    unclear = [verdict for verdict in found if verdict.problem and verdict.word != UNKNOWN]
+    qualified = [verdict for verdict in unclear if _IN_CAPITALS.match(strip_symbols(verdict.text))]
+    refusals = [verdict for verdict in qualified if strip_symbols(verdict.text).startswith("NOT")]
+    return common_verdict([*stated, *refusals] if stated else qualified)
 
 
 def _reported_votes(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Statement]]:
@@ -148,17 +120,12 @@ def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
             cites = _cites(row.text(cited)) or any(map(paths_in, row.texts))
             number = identifier[0] if identifier else ""
             number = f"MSC-{number}" if number.isdigit() else number
-            yield CriterionVote(number, read_verdict(row.cell(verdict), REVIEWER_VOTE), cites)
+            yield CriterionVote(number, read_verdict(row.cell(verdict), verdicts.REVIEWER_VOTE), cites)
     for line in page.whole.lines():
         if found := _CRITERION_VOTE.match(strip_symbols(line.text)):
             vote, _, citation = found[2].partition("|")
-            statement = read_verdict(
-                Line(
-                    line.number,
-                    found[2] if read_verdict(Line(1, citation), REVIEWER_VOTE).word in REVIEWER_VOTE else vote,
-                ),
-                REVIEWER_VOTE,
-            )
+            lists_choices = read_verdict(Line(1, citation), verdicts.REVIEWER_VOTE).word in verdicts.REVIEWER_VOTE
+            statement = read_verdict(Line(line.number, found[2] if lists_choices else vote), verdicts.REVIEWER_VOTE)
             if statement.word != UNKNOWN or "|" in found[2]:
                 citation = re.sub(r"(?i)^\s*(?:citation|cite|evidence|path)s? ?:", "", citation)
                 yield CriterionVote(found[1], statement, _cites(citation) or bool(paths_in(vote)))

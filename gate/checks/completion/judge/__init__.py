@@ -77,11 +77,8 @@ def _criteria(facts: CompletionFacts) -> Iterator[tuple[dict[str, Any], list[Gap
             gaps.append(Gap(criterion.id, facts.source, "insufficient-evidence", cause, fix, criterion.line))
         seen.add(criterion.id.upper())
         status = "INSUFFICIENT" if any(gap.reason in _ABSENT for gap in gaps) else "FAIL" if gaps else "PASS"
-        item = {
-            "id": criterion.id,
-            "status": status,
-            "citations": [_relative_path(facts, cited.path) for cited in evidence],
-        }
+        citations = [_relative_path(facts, cited.path) for cited in evidence]
+        item = {"id": criterion.id, "status": status, "citations": citations}
         if unindexed := [cited for cited in evidence if cited.cause == NO_INDEX]:
             item["citations"] = [_relative_path(facts, cited.path) for cited in unindexed[:_MAX_UNINDEXED]]
             item["note"] = f"{count(len(unindexed), 'folder')} without an INDEX.md"
@@ -102,9 +99,8 @@ def _columns(verb: str, *cells: str) -> str:
 
 
 def _refused(facts: CompletionFacts, gaps: Sequence[Gap]) -> list[str]:
-    return list(
-        dict.fromkeys(_columns("REFUSED", gap.subject, _relative_path(facts, gap.path), gap.reason) for gap in gaps)
-    )
+    lines = (_columns("REFUSED", gap.subject, _relative_path(facts, gap.path), gap.reason) for gap in gaps)
+    return list(dict.fromkeys(lines))
 
 
 def _listing(
@@ -117,13 +113,11 @@ def _listing(
         yield from _refused(facts, gaps) or [_columns("SEAL", item["id"], some(item["citations"], 3))]
     if facts.gaps:
         return
-    yield from _refused(facts, consensus) or [
-        _columns("APPROVE", "consensus", _relative_path(facts, facts.reviewers.decision_path))
-    ]
+    decision = _relative_path(facts, facts.reviewers.decision_path)
+    yield from _refused(facts, consensus) or [_columns("APPROVE", "consensus", decision)]
     tally = f"{len(approvals(facts.oracles))}/{len(facts.oracles.ballots)} approve, 0 blockers"
-    yield from _refused(facts, quorum) or [
-        _columns("APPROVE", "quorum", _relative_path(facts, facts.oracles.decision_path), tally)
-    ]
+    decision = _relative_path(facts, facts.oracles.decision_path)
+    yield from _refused(facts, quorum) or [_columns("APPROVE", "quorum", decision, tally)]
 
 
 def _tables(facts: CompletionFacts, items: Sequence[dict[str, Any]]) -> list[Table]:

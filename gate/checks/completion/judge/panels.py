@@ -37,24 +37,17 @@ def _review_gaps(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
     if statement.word != "PASS":
         fix = "Under `## Verdict`, write one of PASS, FAIL and INSUFFICIENT_EVIDENCE, with no condition."
         fix = fix if statement.problem else "Fix what the reviewer found, then have that reviewer vote again."
-        yield Gap(
-            CONSENSUS, path, "consensus-not-met", statement.problem or f"votes {statement.word}", fix, statement.line
-        )
+        cause = statement.problem or f"votes {statement.word}"
+        yield Gap(CONSENSUS, path, "consensus-not-met", cause, fix, statement.line)
     known = {name.upper() for name in ids}
-    votes = [
-        criterion
-        for criterion in vote.criteria
-        if criterion.id.upper() in known or criterion.id.upper().startswith("MSC-")
-    ]
+    votes = [entry for entry in vote.criteria if entry.id.upper() in known or entry.id.upper().startswith("MSC-")]
     for criterion in votes:
         if criterion.statement.word != "PASS":
             cause = f"{criterion.statement.problem or 'votes ' + criterion.statement.word} on {criterion.id}"
             fix = "Fix the problem, then have that reviewer vote again."
             yield Gap(CONSENSUS, path, "consensus-not-met", cause, fix, criterion.statement.line)
-    voted, cited = (
-        {criterion.id.upper() for criterion in votes},
-        {criterion.id.upper() for criterion in votes if criterion.cites},
-    )
+    voted = {criterion.id.upper() for criterion in votes}
+    cited = {criterion.id.upper() for criterion in votes if criterion.cites}
     fix = "Give each criterion a line such as `- MSC-1: PASS | citation: prd/PRD.md`."
     if skipped := [name for name in ids if name.upper() not in voted]:
         yield Gap(CONSENSUS, path, "insufficient-evidence", f"has no vote on {some(skipped)}", fix)
@@ -155,12 +148,10 @@ def _open_blockers(facts: CompletionFacts) -> Iterator[Gap]:
             yield Gap(QUORUM, blocker.path, "open-blocker", "is an open blocker", fix)
         elif waiting:
             fix = "Name the oracle that raised it in the file, as `oracle-2`, and have that oracle vote again."
-            yield Gap(
-                QUORUM, blocker.path, "open-blocker", f"is resolved, but oracle {waiting[0]} does not approve", fix
-            )
+            cause = f"is resolved, but oracle {waiting[0]} does not approve"
+            yield Gap(QUORUM, blocker.path, "open-blocker", cause, fix)
     for ballot in ballots:
         for entry in ballot.vote.blockers if ballot.vote else ():
             cause = f"raises a blocker: {shorten(entry.text, 120)}"
-            yield Gap(
-                QUORUM, ballot.path, "open-blocker", cause, "Fix it, and have this oracle vote again.", entry.number
-            )
+            fix = "Fix it, and have this oracle vote again."
+            yield Gap(QUORUM, ballot.path, "open-blocker", cause, fix, entry.number)

@@ -76,7 +76,6 @@ def _prose(blocks: Sequence[Block]) -> Iterator[tuple[str, list[str]]]:
         elif block.kind == "paragraph":
             *texts, last = (strip_checkbox(part.text) for line in block.lines for part in line.parts or (line,))
             yield from ((text, []) for text in texts)
-            items = takewhile(
-                lambda sibling: sibling.kind == "item", (blocks[n] for n in range(index + 1, len(blocks)))
-            )
+            following = (blocks[later] for later in range(index + 1, len(blocks)))
+            items = takewhile(lambda sibling: sibling.kind == "item", following)
             yield last, [text for item in items if not (text := strip_checkbox(item.text)).lower().startswith("covers")]

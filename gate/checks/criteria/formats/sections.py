@@ -189,15 +189,13 @@ class SectionFinder:
     def _ends(self, scope: _Scope, title: Unit, following: Unit) -> bool:
         is_lead = leads.starts_criterion(title.text)
         if scope.aside:
-            return ends_section(title.level, scope.level) or (
-                is_lead and scope.level >= BOLD and scope.aside != "excluded"
-            )
+            resumes = is_lead and scope.level >= BOLD and scope.aside != "excluded"
+            return resumes or ends_section(title.level, scope.level)
         if not ends_section(title.level, scope.level):
             return False
         if scope.level < BOLD:
-            self._note_doubtful_end(
-                scope, title, following, title.level == scope.level and titles.topic(title.text) == "group"
-            )
+            may_be_group = title.level == scope.level and titles.topic(title.text) == "group"
+            self._note_doubtful_end(scope, title, following, may_be_group)
             return title.level < scope.level or not is_lead
         return not is_lead and (title.level < BOLD or self._label_ends(scope, title, following))
 

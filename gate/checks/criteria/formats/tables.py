@@ -51,6 +51,5 @@ def row_criteria(table: Table) -> Iterator[list[Line]]:
 def _is_aside(header: str, cell: Line) -> bool:
     if header == "status" and cell.text.isdigit():
         return False  # an HTTP status
-    return bool(
-        re.fullmatch(_ASIDE_COLUMNS, header) or (header == "result" and re.fullmatch(_PROGRESS, cell.text[:20]))
-    )
+    is_progress = header == "result" and re.fullmatch(_PROGRESS, cell.text[:20])
+    return bool(is_progress or re.fullmatch(_ASIDE_COLUMNS, header))

@@ -110,17 +110,14 @@ def _files(page: Page) -> Iterator[str]:
     unplanned = page.sections(_NOT_PLANNED)
     for section in page.sections(_FILES):
         fenced = [line for block in section.walk() if block.kind == "fence" for line in block.lines]
-        cells = [
-            row.cell(table.column(".*file|path|文件|路径") or 0) for table in section.tables() for row in table.rows
-        ]
+        tables = section.tables()
+        cells = [row.cell(table.column(".*file|path|文件|路径") or 0) for table in tables for row in table.rows]
         listed = [line for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1]]
         for line in (*fenced, *cells, *listed):
             text = re.split(r"(?:^|\s)[#(]| [—–-] ", line.text.strip())[0]
             if not means_none(text) and not any(other.contains(line.number) for other in unplanned):
-                yield from [
-                    path.replace("\\", "/").removeprefix("./")
-                    for path in paths_in(text) or re.findall(r"^\w+file$", text)
-                ]
+                for path in paths_in(text) or re.findall(r"^\w+file$", text):
+                    yield path.replace("\\", "/").removeprefix("./")
 
 
 def _feedback_line(page: Page, front: Front) -> int:

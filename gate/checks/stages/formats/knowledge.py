@@ -72,9 +72,8 @@ def _answers(asked: Sequence[Line], lines: Sequence[Line]) -> Iterator[Statement
 def _reasons(answers: Sequence[Statement], details: Sequence[Line]) -> Iterator[str]:
     yield from (line.text for line in labelled(details, _REASON))
     for answer in answers:
-        yield re.sub(
-            rf"(?i)^(?:{ANSWER['No']})(?: new discover\w+|新发现)?\W*?(?:{_REASON} ?:)?", "", strip_symbols(answer.text)
-        )
+        leading_no = rf"(?i)^(?:{ANSWER['No']})(?: new discover\w+|新发现)?\W*?(?:{_REASON} ?:)?"
+        yield re.sub(leading_no, "", strip_symbols(answer.text))
         after = next((line.text for line in details if line.number > answer.line), "")
         yield "" if _ANOTHER_FIELD.search(after) else after
 

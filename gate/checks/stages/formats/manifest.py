@@ -41,15 +41,13 @@ def _section_entries(section: Section) -> list[Entry]:
         column = table.column(".*path|file|路径|文件", "evidence|artifact")
         for row in table.rows:
             cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
-            entries += [
-                entry._replace(conditional=bool(_CONDITION.search(whole.replace(entry.citation.text, ""))))
-                for entry in _leaf(cell, row.line)
-            ]
+            for entry in _leaf(cell, row.line):
+                is_conditional = _CONDITION.search(whole.replace(entry.citation.text, "")) is not None
+                entries.append(entry._replace(conditional=is_conditional))
     in_tables = {row.line for table in tables for row in table.rows}
     lines = (line for line in section.entries() if not line.text.endswith(":") and line.number not in in_tables)
-    listed = (
-        entry for line in lines for entry in _leaf(re.sub(r"^\[.\] |^[\w -]{1,40}: ", "", line.text), line.number)
-    )
+    prefix = r"^\[.\] |^[\w -]{1,40}: "  # a checkbox or a label
+    listed = (entry for line in lines for entry in _leaf(re.sub(prefix, "", line.text), line.number))
     # Beside a fence or a table, prose is a remark.
     return [*entries, *(entry for entry in listed if not (entry.prose and (fences or tables)))]
 

@@ -67,9 +67,8 @@ def read_report(page: Page) -> Report:
     lines = sorted({*page.lines, *page.whole.lines_and_rows()})
     stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
     unmet = [row.joined for row, status in statuses(criteria) if is_unmet(status)]
-    deviating = [
-        row.joined for row, status in statuses(page.sections("decision compliance|决策")) if is_failure(status)
-    ]
+    compliance = statuses(page.sections("decision compliance|决策"))
+    deviating = [row.joined for row, status in compliance if is_failure(status)]
     open_tasks = [line for line in unchecked(page.sections(_TASKS)) if not re.search(r"(?i)\(if |如", line.text)]
     return Report(
         name=page.name,
@@ -92,9 +91,8 @@ def read_report(page: Page) -> Report:
 def named_handoffs(text: str) -> set[str]:
     """Return the handoffs that a report says it is about, in lower case and without `.md`."""
     lines = (line for line in text.split("\n") if re.match(r"(?i)[\W_]*handoff[\w ]{0,6}\W{0,3}[:：|]", line))
-    return {
-        name.lower().removesuffix(".").removesuffix(".md") for line in lines for name in HANDOFF_NAME.findall(line)[:1]
-    }
+    names = (found[0] for line in lines if (found := HANDOFF_NAME.search(line)))
+    return {name.lower().removesuffix(".").removesuffix(".md") for name in names}
 
 
 def _friction(page: Page) -> Iterator[Friction]:
@@ -116,14 +114,9 @@ def _friction_rows(table: Table) -> Iterator[Friction]:
     status = table.column("status|状态", ".*status")
     name = next((index for index, title in enumerate(table.header) if index != status and title != "#"), 0)
     for row in table.rows:
-        candidates = [
-            read_status(row.cell(index), FRICTION)
-            for index in ([status] if status is not None else range(1, len(row.cells)))
-        ]
-        first = next(
-            (candidate for candidate in candidates if candidate.word != UNKNOWN),
-            candidates[0] if candidates else Statement(UNKNOWN, row.line),
-        )
+        columns = [status] if status is not None else range(1, len(row.cells))
+        candidates = [read_status(row.cell(column), FRICTION) for column in columns] or [Statement(UNKNOWN, row.line)]
+        first = next((candidate for candidate in candidates if candidate.word != UNKNOWN), candidates[0])
         if not (means_none(row.text(name)) and means_none(first.text)):
             notes = [text for index, text in enumerate(row.texts) if index != name and not is_unfilled(text)]
             yield Friction(row.text(name), first, re.sub(f"(?i){'|'.join(FRICTION.values())}", "", " | ".join(notes)))
@@ -167,9 +160,6 @@ def _blockers(page: Page) -> list[Line]:
     label = r"(?:known |open )?blockers?|(?:已知)?阻塞(?:问题|项)?"
     stated = [line for line in labelled(page.lines, label) if not means_none(line.text) and line.text != "0"]
     issues = page.entries(r"(?:known|open|remaining) issues|(?:已知|遗留)问题")
-    blocking = [
-        line
-        for line in issues
-        if re.search(r"^❌|(?<!non-)(?<!not a )(?<!not )(?<!no )\bblock(?:er|ing)\b|(?<![不非无])阻塞", line.text, re.I)
-    ]
+    blocks = r"(?i)^❌|(?<!non-)(?<!not a )(?<!not )(?<!no )\bblock(?:er|ing)\b|(?<![不非无])阻塞"
+    blocking = [line for line in issues if re.search(blocks, line.text)]
     return sorted({*stated, *page.entries(rf"(?:{label})\W*$"), *blocking})

@@ -81,11 +81,8 @@ def _repeats_header(table: Table, row: Row) -> bool:
 
 
 def _is_caption(row: Row) -> bool:
-    return (
-        row.raw(0).startswith("**")
-        and not any(cell.raw for cell in row.cells[1:])
-        and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
-    )
+    is_alone = not any(cell.raw for cell in row.cells[1:])
+    return row.raw(0).startswith("**") and is_alone and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
 
 
 def _row(

@@ -5,19 +5,11 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from gate.markdown import verdicts
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import strip_symbols
 from gate.markdown.sections import Page, labelled
-from gate.markdown.verdicts import (
-    CHECKLIST_NEED,
-    CHECKLIST_RESULT,
-    RUBRIC,
-    RUBRIC_BAND,
-    Statement,
-    common_verdict,
-    read_status,
-    read_verdict,
-)
+from gate.markdown.verdicts import Statement, common_verdict, read_status, read_verdict
 
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d{1,12})?|\.\d{1,12}) ?(?:(%)|/ ?([1-9]\d{0,8}(?:\.\d{1,12})?))?(?: ?\(.*)?")
 _TOTAL = re.compile(r"(?:total|sum|overall|weighted[ _](?:score|average|total)|合计|总分)\W*$", re.IGNORECASE)
@@ -57,45 +49,35 @@ def number(text: str) -> Fraction | None:
 
 def read_evaluation(page: Page) -> Evaluation:
     source = page.document.source
-    verdicts = [read_verdict(line, RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
-    is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[verdict.line - 1].strip()) for verdict in verdicts)
-    everything = [line for block in page.whole.walk() for line in block.lines]
-    scores = [
-        line._replace(text=line.text.rpartition("=")[2])
-        for line in _before_remark(labelled(everything, r"weighted[_ ]score *"))
-    ]
+    stated = [read_verdict(line, verdicts.RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
+    is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[verdict.line - 1].strip()) for verdict in stated)
+    judges = (line for line in labelled(page.lines, "judge") if re.match(r"(?i)independent sub-?agent", line.text))
     headings = (block for block in page.whole.walk() if block.kind == "heading")
     return Evaluation(
         page.name,
-        common_verdict(verdicts) if is_bare else common_verdict(()),
-        next(
-            (line for line in labelled(page.lines, "judge") if re.match(r"(?i)independent sub-?agent", line.text)), None
-        ),
+        common_verdict(stated if is_bare else ()),
+        next(judges, None),
         [line.text for line in labelled(page.lines, "producer")],
         next((block.line for block in headings if re.match(r"P\d\b", block.text)), 0),
         list(_dimensions(page)),
-        [
-            line._replace(text=found[0])
-            for line in scores
-            if (found := re.fullmatch(r"\d?\.\d{1,12}|[01]", line.text.strip(" .")))
-        ],
-        common_verdict(read_verdict(line, RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),
+        list(_stated_scores(page)),
+        common_verdict(read_verdict(line, verdicts.RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),
         next((line.number for line in labelled(page.lines, "content_verdict")), 0),
         list(_items(page)),
     )
 
 
-def _before_remark(lines: Sequence[Line]) -> Iterator[Line]:
-    return (line._replace(text=re.split(r"→|->|[≥≤<>—]|(?<=\d) \((?=[A-Za-z])", line.text)[0]) for line in lines)
+def _stated_scores(page: Page) -> Iterator[Line]:
+    for line in labelled((line for block in page.whole.walk() for line in block.lines), r"weighted[_ ]score *"):
+        before_remark = re.split(r"→|->|[≥≤<>—]|(?<=\d) \((?=[A-Za-z])", line.text)[0]
+        if score := re.fullmatch(r"\d?\.\d{1,12}|[01]", before_remark.rpartition("=")[2].strip(" .")):
+            yield line._replace(text=score[0])
 
 
 def _dimensions(page: Page) -> Iterator[Dimension]:
     for table in page.whole.tables():
-        name, weight, score = (
-            table.column("dimension|维度"),
-            table.column(r"weight\b|权重"),
-            table.column("score|得分|分数"),
-        )
+        name = table.column("dimension|维度")
+        weight, score = table.column(r"weight\b|权重"), table.column("score|得分|分数")
         for row in table.rows if None not in (name, weight, score) else ():
             if not _TOTAL.match(strip_symbols(row.text(name) or row.text(0))):
                 yield Dimension(row.text(name), number(row.text(weight)), number(row.text(score)), row.line)
@@ -106,8 +88,5 @@ def _items(page: Page) -> Iterator[Item]:
         name, need = table.column("item|检查项|条目"), table.column("required|必[需须]")
         result = table.column(r"pass ?/ ?fail", "result|status|结果")
         for row in table.rows if None not in (need, result) else ():
-            yield Item(
-                row.text(name or 0),
-                read_status(row.cell(need), CHECKLIST_NEED),
-                read_status(row.cell(result), CHECKLIST_RESULT),
-            )
+            required = read_status(row.cell(need), verdicts.CHECKLIST_NEED)
+            yield Item(row.text(name or 0), required, read_status(row.cell(result), verdicts.CHECKLIST_RESULT))

@@ -77,9 +77,8 @@ def _unescaped(piece: Piece, syntax: str, depth: int) -> str:
         return "'" + unescape_pipes(text[1:], depth + 1)
     # An empty alternative matches every line, so a pipe at a pattern's edge is a table's pipe to be searched for.
     is_literal = _AT_EDGE.search(text) is not None and (piece.kind == "single" or text.startswith(("^", "\\|")))
-    keeps = (syntax == "basic" and not is_literal and not text.startswith(("'s\\|", "s\\|"))) or (
-        syntax == "extended" and is_literal
-    )
+    is_alternation = syntax == "basic" and not is_literal and not text.startswith(("'s\\|", "s\\|"))
+    keeps = is_alternation or (syntax == "extended" and is_literal)
     if keeps and piece.kind in ("single", "double"):
         return text.replace("\\\\|", "\\|")
     return text.replace("\\|", "|")

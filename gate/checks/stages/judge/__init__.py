@@ -6,20 +6,13 @@ from typing import Any
 
 from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, as_severity, finding
 from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.judge import work
 from gate.checks.stages.judge.acceptance import gate_4
 from gate.checks.stages.judge.attestations import apply_signoffs
 from gate.checks.stages.judge.design import gate_1, gate_2
 from gate.checks.stages.judge.friction import friction_findings
 from gate.checks.stages.judge.rows import JudgedRow, judge_rows, row_findings
 from gate.checks.stages.judge.rubric import rubric_findings
-from gate.checks.stages.judge.work import (
-    commit_findings,
-    is_intended,
-    knowledge_findings,
-    required_work_findings,
-    risk_findings,
-    risk_item,
-)
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count
 
@@ -37,18 +30,15 @@ def judge(facts: StageFacts) -> CheckResult:
         rows = judge_rows(facts, handoff, rubric_passes=not rubric)
         found = [*_gate_3(facts, handoff, rows), *rubric]
         # Gate 3's own verdict is the same whichever gate is asked for.
-        gate_3_verdict = _gate_3_verdict(
-            list(apply_signoffs([*_gate_3(facts._replace(stage=3), handoff, rows), *rubric], facts))
-        )
+        at_gate_3 = [*_gate_3(facts._replace(stage=3), handoff, rows), *rubric]
+        gate_3_verdict = _gate_3_verdict(list(apply_signoffs(at_gate_3, facts)))
         found += gate_4(facts, handoff, facts.report) if facts.stage == 4 and facts.report else ()
     findings = list(apply_signoffs(found, facts))
     findings += _reminders(facts, gate_3_verdict, findings)
     signed = {result.subject for result in findings if result.code == "attested"}
     items = [_item(row, signed) for row in rows]
-    statuses, blocking = (
-        Counter(item["status"] for item in items),
-        Counter(result.code for result in findings if result.blocks),
-    )
+    statuses = Counter(item["status"] for item in items)
+    blocking = Counter(result.code for result in findings if result.blocks)
     metrics = {
         "stage": facts.stage,
         "rows": len(items),
@@ -72,14 +62,14 @@ def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> I
     yield from gate_2(handoff)
     if report := facts.report:
         yield from friction_findings(facts, report)
-        yield from commit_findings(facts, handoff, report)
-        yield from knowledge_findings(facts, report.knowledge, 3)
+        yield from work.commit_findings(facts, handoff, report)
+        yield from work.knowledge_findings(facts, report.knowledge, 3)
     else:
         fix = f"Write `{facts.report_name}`."
         yield finding("completion-report-missing", facts.slug, "this task has no completion report", fix, handoff.name)
     yield from row_findings(facts, handoff, rows)
-    yield from risk_findings(facts, handoff)
-    yield from required_work_findings(facts, handoff)
+    yield from work.risk_findings(facts, handoff)
+    yield from work.required_work_findings(facts, handoff)
 
 
 def _gate_3_verdict(findings: Sequence[Finding]) -> str | None:
@@ -99,9 +89,8 @@ def _reminders(facts: StageFacts, gate_3_verdict: str | None, findings: Sequence
         fix, line = "Add `--write-back` to set it.", report.front.line("gate3_verdict")
         found.append(finding("verdict-outdated", facts.slug, message, fix, report.name, line))
     if facts.work.has_next and not any(result.blocks for result in findings):
-        found.append(
-            finding("next-step", facts.slug, f"Gate {facts.stage} is passed", "Tick the task in NEXT.md.", None, None)
-        )
+        message = f"Gate {facts.stage} has passed"
+        found.append(finding("next-step", facts.slug, message, "Tick the task in NEXT.md.", None, None))
     return [as_severity(result, "notice") for result in found]
 
 
@@ -118,29 +107,24 @@ def _item(judged: JudgedRow, signed: set[str]) -> dict[str, Any]:
 
 
 def _badge(status: str) -> Badge:
-    return Badge(
-        status, "good" if status in ("PASS", "ATTESTED", "intended") else "bad" if status == "FAIL" else "warn"
-    )
+    is_good = status in ("PASS", "ATTESTED", "intended")
+    return Badge(status, "good" if is_good else "bad" if status == "FAIL" else "warn")
 
 
 def _tables(facts: StageFacts, items: Sequence[dict[str, Any]], signed: set[str]) -> Iterator[Table]:
     if not (handoff := facts.handoff) or facts.stage < 3:
         return
-    rows: list[list[Cell]] = [
-        [
-            item["id"],
-            Code(item["method"]) if item["command"] else item["method"],
-            item["expected"],
-            item["actual"],
-            _badge(item["status"]),
-        ]
-        for item in sorted(items, key=lambda item: _ROW_ORDER.index(item["status"]))
-    ]
+    rows: list[list[Cell]] = []
+    for item in sorted(items, key=lambda item: _ROW_ORDER.index(item["status"])):
+        method = Code(item["method"]) if item["command"] else item["method"]
+        rows.append([item["id"], method, item["expected"], item["actual"], _badge(item["status"])])
     note = f"New knowledge: {facts.report.knowledge.answer.word}." if facts.report else ""
     yield Table("Spec compliance", ("AC", "Method", "Expected", "Actual", "Status"), rows, note, folded=False)
     cards: list[list[Cell]] = []
     for risk in facts.work.risks:
-        state = "intended" if is_intended(risk, handoff) else "ATTESTED" if risk_item(risk) in signed else "open"
+        state = (
+            "intended" if work.is_intended(risk, handoff) else "ATTESTED" if work.risk_item(risk) in signed else "open"
+        )
         place = f"{risk.path}:{risk.line}" if risk.line else risk.path
         cards.append([Code(place), Code(risk.match), risk.rule, "critical" if risk.critical else "high", _badge(state)])
     yield Table("Risk cards", ("Where", "What", "Rule", "Severity", "Status"), cards)
@@ -150,6 +134,5 @@ def _tables(facts: StageFacts, items: Sequence[dict[str, Any]], signed: set[str]
         ]
         yield Table("Reviews", ("Kind", "File", "Verdict"), reviews)
         note = "Gate sees a deviation only if the report mentions it."
-        yield Table(
-            "Decisions", ("Decision", "Chosen"), [[name, line.text] for name, line in handoff.decisions.items()], note
-        )
+        decisions = [[name, line.text] for name, line in handoff.decisions.items()]
+        yield Table("Decisions", ("Decision", "Chosen"), decisions, note)

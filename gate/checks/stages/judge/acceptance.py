@@ -30,14 +30,8 @@ def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Find
     ):
         for line in lines:
             message = f"{what}: {shorten(line.text, 160)}"
-            yield finding(
-                code,
-                facts.slug,
-                message,
-                "Finish it, then mark it as done in that document.",
-                document.name,
-                line.number,
-            )
+            fix = "Finish it, then mark it as done in that document."
+            yield finding(code, facts.slug, message, fix, document.name, line.number)
     if not handoff.front.flag("skip_knowledge_assessment"):
         yield from knowledge_findings(facts, facts.acceptance.knowledge or report.acceptance_knowledge, 4)
     yield from _decisions(handoff, report)
@@ -72,16 +66,14 @@ def _review_findings(review: Review) -> Iterator[Finding]:
             result = as_severity(result._replace(fix="Check that its conditions are met before you accept."), "warning")
         yield result
     if review.changed and review.kind in KINDS:
-        message = (
-            f"the {review.kind} review is older than a change to {some([f'`{path}`' for path in review.changed], 3)}"
-        )
+        changed = some([f"`{path}`" for path in review.changed], 3)
+        message = f"the {review.kind} review is older than a change to {changed}"
         fix = "Have it reviewed again, or read that change before you accept."
         yield as_severity(finding("review-stale", review.kind, message, fix, review.name), "warning")
     for line in review.open_feedback:
         message = f"review feedback is open: {shorten(line.text, 160)}"
-        yield finding(
-            "feedback-open", review.kind, message, "Address it, and mark it Resolved.", review.name, line.number
-        )
+        fix = "Address it, and mark it Resolved."
+        yield finding("feedback-open", review.kind, message, fix, review.name, line.number)
 
 
 def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:

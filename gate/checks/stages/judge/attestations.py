@@ -41,9 +41,8 @@ def apply_signoffs(findings: Sequence[Finding], facts: StageFacts) -> Iterator[F
         yield facts.signoffs_unread.finding("stages")
     for rejection in facts.rejected if waiting else ():
         message = f"a sign-off by {rejection.login} does not count: {rejection.why}"
-        result = finding(
-            "signoff-rejected", rejection.login, message, "Sign it off again, as the finding shows.", None, None
-        )
+        fix = "Sign it off again, as the finding shows."
+        result = finding("signoff-rejected", rejection.login, message, fix, None, None)
         yield as_severity(result, "notice")._replace(extra={"url": rejection.url})
 
 

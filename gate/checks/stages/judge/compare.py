@@ -37,9 +37,8 @@ def actual(run: Run) -> str:
     output = run.stdout.strip()
     lines = output.count("\n") + 1
     shown = f"`{shorten(one_line(output), 80)}`" if output else "no output"
-    return (
-        "timed out" if run.timed_out else f"{shown}{f' ({lines:,} lines)' if lines > 1 else ''}, exit {run.exit_code}"
-    )
+    length = f" ({lines:,} lines)" if lines > 1 else ""
+    return "timed out" if run.timed_out else f"{shown}{length}, exit {run.exit_code}"
 
 
 def compare(command: str, expected: Expected, run: Run) -> Result:
@@ -102,9 +101,8 @@ def _count(command: str, clause: Clause, run: Run) -> Result:
     if len(lines) == 1 and _NUMBER.fullmatch(lines[0]):
         return _PASS if clause.accepts(float(lines[0])) else Result("FAIL", f"it printed {lines[0]}")
     # The lines of `wc -l FILE` or of `grep -c` on several files are counts, and not things to count.
-    prints_counts = any(map(_COUNTING_COMMAND.match, shell.simple_commands(command))) or (
-        lines and all(_NUMBER.fullmatch(line) or _TALLY.fullmatch(line) for line in lines)
-    )
+    only_numbers = lines and all(_NUMBER.fullmatch(line) or _TALLY.fullmatch(line) for line in lines)
+    prints_counts = only_numbers or any(map(_COUNTING_COMMAND.match, shell.simple_commands(command)))
     if not clause.unit or prints_counts or (len(lines) == 1 and shell.has_fallback(command)):
         return Result("UNDECIDED", "its output is not one number")
     return _PASS if clause.accepts(len(lines)) else Result("FAIL", f"it printed {count(len(lines), 'line')}")

@@ -34,9 +34,8 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
         return
     for item, pattern in DESIGN_ITEMS.items():
         if not any(re.match(pattern, name, re.IGNORECASE) for name, _ in design.items):
-            yield finding(
-                "design-incomplete", item, f"Gate 2 does not record `{item}`", _FIX, handoff.name, design.line
-            )
+            message = f"Gate 2 does not record `{item}`"
+            yield finding("design-incomplete", item, message, _FIX, handoff.name, design.line)
     for name, status in [*design.items, *(("Gate 2 result", status) for status in design.results)]:
         if status.word != "PASS":
             yield _recorded(handoff, name, status)
@@ -45,9 +44,8 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
 def _recorded(handoff: Handoff, name: str, status: Statement) -> Finding:
     if status.problem:
         return unreadable_status(name, status, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name)
-    result = finding(
-        "design-incomplete", name, f"`{name}` is recorded as `{status.text}`", _FIX, handoff.name, status.line
-    )
+    message = f"`{name}` is recorded as `{status.text}`"
+    result = finding("design-incomplete", name, message, _FIX, handoff.name, status.line)
     return as_severity(result, "warning") if status.word == "WARN" else result
 
 

@@ -37,9 +37,8 @@ _SELF_REVIEW = re.compile(r"(?<!not )(?<!no )(?<!not a )self[- ]?review|自审|�
 def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
     if not report.friction:
         fix = "Add `## Friction Status` with a table. With no friction, one row will do: `None | READY`."
-        yield as_severity(
-            finding("friction-missing", facts.slug, "the report has no friction table", fix, report.name), "warning"
-        )
+        message = "the report has no friction table"
+        yield as_severity(finding("friction-missing", facts.slug, message, fix, report.name), "warning")
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
         if row.status.problem:
@@ -48,9 +47,8 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
             fix = "Resolve it, or have a degraded path approved and record that."
             yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
         elif missing := _missing_parts(facts, row):
-            result = finding(
-                "friction-unexplained", row.name, f"{word} lacks its {', '.join(missing)}", _FIXES[word], *place
-            )
+            message = f"{word} lacks its {', '.join(missing)}"
+            result = finding("friction-unexplained", row.name, message, _FIXES[word], *place)
             yield result if facts.stage == 4 else as_severity(result, "warning")
         if facts.stage == 4 and word == "EQUIVALENT_SUBSTITUTE" and _SELF_REVIEW.search(row.notes):
             message = "a self-review is used in place of an independent review"
@@ -59,10 +57,7 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
 
 def _missing_parts(facts: StageFacts, row: Friction) -> list[str]:
     notes = _IGNORED.sub("", row.notes)
-    missing = [
-        part
-        for part, pattern in _REQUIRED_PARTS.get(row.status.word, {}).items()
-        if not re.search(pattern, notes, re.IGNORECASE)
-    ]
+    required = _REQUIRED_PARTS.get(row.status.word, {})
+    missing = [part for part, pattern in required.items() if not re.search(pattern, notes, re.IGNORECASE)]
     has_no_path = row.status.word == "EQUIVALENT_SUBSTITUTE" and row.status.line not in facts.work.substitutes
     return [*missing, "evidence path"] if has_no_path else missing

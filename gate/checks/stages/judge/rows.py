@@ -50,9 +50,8 @@ def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
         return JudgedRow(row, Result("FAIL", "it is still the template's placeholder"))
     if not row.command:
         return JudgedRow(row, Result("UNDECIDED", row.problem))
-    judged = [
-        JudgedRow(row, compare(row.command, row.expected, run), run) for run in facts.work.runs.get(row.command, ())
-    ]
+    runs = facts.work.runs.get(row.command, ())
+    judged = [JudgedRow(row, compare(row.command, row.expected, run), run) for run in runs]
     absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
     return min(judged, key=lambda attempt: WORST_FIRST.index(attempt.result.status), default=absent)
 
@@ -74,11 +73,8 @@ def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow])
 
 def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
     row, (status, why) = judged.row, judged.result
-    shown = (
-        f". Ran `{shorten(row.command, 240)}`, expected `{row.expected_text or '(blank)'}`, got {judged.actual}"
-        if judged.actual
-        else ""
-    )
+    command, expected = shorten(row.command, 240), row.expected_text or "(blank)"
+    shown = f". Ran `{command}`, expected `{expected}`, got {judged.actual}" if judged.actual else ""
     if row.unfilled:
         return finding("unfilled", row.id, f"row {row.id}: {why}", "Fill the row in, or remove it.", file, row.line)
     if status == "NOT RUN":

@@ -20,9 +20,8 @@ def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
         return
     if rubric.problem:
         fix = "Set `rubric_ref` and `pass_threshold` in the front matter, or a `pack` that has them."
-        yield finding(
-            "rubric-unresolved", facts.slug, rubric.problem, fix, handoff.name, handoff.front.line("rubric_ref")
-        )
+        line = handoff.front.line("rubric_ref")
+        yield finding("rubric-unresolved", facts.slug, rubric.problem, fix, handoff.name, line)
         return
     if rubric.not_run:
         yield not_run("judge", f"the judge has not run: {rubric.not_run}", facts.slug, handoff.name)
@@ -50,11 +49,8 @@ def _check_form(evaluation: Evaluation, producers: Sequence[str]) -> None:
         raise FormatError(f"the evaluation {cause}", stated.line)
     if judge is None:
         raise FormatError("the evaluation has no line that starts with `Judge: independent sub-agent`")
-    names = {
-        word
-        for producer in (*producers, *evaluation.producers)
-        for word in re.findall(r"^\W*([\w-]+)", producer.lower())
-    }
+    all_producers = [*producers, *evaluation.producers]
+    names = {word for producer in all_producers for word in re.findall(r"^\W*([\w-]+)", producer.lower())}
     # What follows a semicolon or `not` is about the producer, as in `producer identity not provided`.
     named = re.split(r";|\bnot\b|≠|!=|producer", judge.text.lower())[0].partition("agent")[2]
     if same := names.intersection(re.findall(r"[\w-]+", named)) - {"a", "the", "agent"}:
@@ -70,9 +66,8 @@ def _verdict_findings(slug: str, rubric: Rubric, evaluation: Evaluation) -> Iter
         raise FormatError(f"the evaluation says {stated.word}, but {why}, which is {verdict}", stated.line)
     if verdict != "PASS":
         fix = "Improve the work, and have a fresh judge score it."
-        result = finding(
-            "rubric-not-passed", slug, f"the rubric gives {verdict}: {why}", fix, evaluation.name, stated.line
-        )
+        message = f"the rubric gives {verdict}: {why}"
+        result = finding("rubric-not-passed", slug, message, fix, evaluation.name, stated.line)
         yield result._replace(extra={"rubric_verdict": verdict})
 
 

@@ -47,47 +47,38 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
     fix = "Commit the work, and put its hash in the report as `**Commit**: 1a2b3c4`."
     if not report.commits:
-        yield finding(
-            "commit-unverified", facts.slug, "the report names no commit", fix, report.name, report.commit_line
-        )
+        message = "the report names no commit"
+        yield finding("commit-unverified", facts.slug, message, fix, report.name, report.commit_line)
     for commit in report.commits:
         if commit.text != "NONE":
             cause = _COMMIT_PROBLEMS.get(facts.work.commits[commit.text], "")
         else:
             cause = f"is claimed, but the handoff lists `{handoff.files[0]}`" if handoff.files else ""
         if cause:
-            yield finding(
-                "commit-unverified", commit.text, f"commit {commit.text} {cause}", fix, report.name, commit.line
-            )
+            message = f"commit {commit.text} {cause}"
+            yield finding("commit-unverified", commit.text, message, fix, report.name, commit.line)
 
 
 def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     front, name = handoff.front, handoff.name
     for key in FLAGS:
         if front.flag(key) is None:
-            yield finding(
-                "unknown-status", key, f"`{key}` is `{front.text(key)}`", "Write `yes` or `no`.", name, front.line(key)
-            )
+            message = f"`{key}` is `{front.text(key)}`"
+            yield finding("unknown-status", key, message, "Write `yes` or `no`.", name, front.line(key))
     for topic in (topic for topic, present in facts.work.owed.items() if not present):
         key = f"{topic}_required"
-        fix = (
-            f"Put it under `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report as `{topic} evidence: PATH`."
-        )
-        yield finding(
-            "missing-file", key, f"`{key}` is set, and there is no {topic} evidence", fix, name, front.line(key)
-        )
+        message = f"`{key}` is set, but there is no {topic} evidence"
+        fix = f"Put it in `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report as `{topic} evidence: PATH`."
+        yield finding("missing-file", key, message, fix, name, front.line(key))
     for folder in facts.work.untracked_dirs:
         fix = "Commit its files, and check that .gitignore does not hide them."
-        yield finding(
-            "folder-untracked", folder, f"git tracks no file in `{folder}`", fix, name, front.line("git_tracked_dirs")
-        )
+        message = f"git tracks no file in `{folder}`"
+        yield finding("folder-untracked", folder, message, fix, name, front.line("git_tracked_dirs"))
     documents: list[Handoff | Report] = [handoff, facts.report] if facts.report else [handoff]
     for document in documents:
         for task in document.open_tasks:
-            message, fix = (
-                f"a task is not finished: {shorten(task.text, 120)}",
-                "Finish it, then mark it as done in that document.",
-            )
+            message = f"a task is not finished: {shorten(task.text, 120)}"
+            fix = "Finish it, then mark it as done in that document."
             yield finding("task-open", facts.slug, message, fix, document.name, task.number)
     yield from _manifest_findings(facts, name)
 
@@ -97,13 +88,8 @@ def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
         cited = entry.citation
         if entry.prose:
             message = f"the manifest asks for `{shorten(cited.text, 120)}`, which is not a path"
-            result = question(
-                f"manifest@{cited.line}",
-                message,
-                "To let Gate decide it, give the file's path instead.",
-                file,
-                cited.line,
-            )
+            fix = "To let Gate decide it, give the file's path instead."
+            result = question(f"manifest@{cited.line}", message, fix, file, cited.line)
             yield as_severity(result._replace(code="evidence-conditional"), "warning") if entry.conditional else result
         for gap in (gap for gap in evidence if gap.problem):
             place = (gap.path, gap.line) if gap.line else (file, cited.line)
@@ -122,15 +108,13 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         "or `Yes` with the file in `.tad/project-knowledge/` and the entry's `### Title - YYYY-MM-DD`."
     )
     if answer.problem:
-        cause = {ABSENT: "is not answered", CONFLICTING: "is answered both Yes and No"}.get(
-            answer.word, f"is not answered: `{shorten(answer.text, 80)}`"
-        )
+        causes = {ABSENT: "is not answered", CONFLICTING: "is answered both Yes and No"}
+        cause = causes.get(answer.word, f"is not answered: `{shorten(answer.text, 80)}`")
     elif answer.word == "No":
         cause = "" if knowledge.has_reason else "is answered No without a reason"
     else:
-        cause = (
-            "" if knowledge.paths and knowledge.titles else "is answered Yes without both a file and an entry's title"
-        )
+        is_recorded = knowledge.paths and knowledge.titles
+        cause = "" if is_recorded else "is answered Yes without both a file and an entry's title"
     if cause:
         message = f"the Gate {gate} knowledge assessment {cause}"
         yield finding("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
