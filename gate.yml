@@ -3,7 +3,6 @@ tests:
   reports: build/junit.xml
 coverage:
   reports: build/coverage.xml
-  include: gate/ # some of its folders are called `tests`
   tier: regulated
   patch: 85
 criteria:

@@ -1,3 +1,13 @@
-from gate.cli import main
+import gc
 
-main()
+
+def main() -> None:
+    # A run makes millions of objects and hardly a cycle, so searching for cycles only costs time, even in imports.
+    gc.disable()
+    from gate import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

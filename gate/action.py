@@ -1,5 +1,6 @@
 """The action's front door: inputs in, the same commands as the CLI behind."""
 
+import gc
 import os
 
 from gate import pipeline
@@ -14,6 +15,7 @@ COMMANDS = ("check", "run", "plan")
 
 
 def main() -> None:
+    gc.disable()  # see __main__.py
     run_to_exit(_dispatch)
 
 

@@ -96,9 +96,9 @@ def _successors(before: Sequence[Suite], after: Sequence[Suite]) -> dict[str, st
     unclaimed = [suite for suite in after if suite.name not in kept]
     successors: dict[str, str | None] = {name: name for name in kept}
     for old in (suite for suite in before if suite.name not in kept):
-        heir = next((new for new in unclaimed if _is_renamed(old, new)), None)
-        successors[old.name] = heir.name if heir else None
-        unclaimed = [new for new in unclaimed if new is not heir]
+        renamed = next((new for new in unclaimed if _is_renamed(old, new)), None)
+        successors[old.name] = renamed.name if renamed else None
+        unclaimed = [new for new in unclaimed if new is not renamed]
     return successors
 
 

@@ -1,4 +1,4 @@
-"""What the runner, or a laptop, tells the gate through environment variables. Read once, at the front door."""
+"""What the runner, or a local shell, tells the gate through environment variables. Read once, at the front door."""
 
 import os
 from typing import NamedTuple

@@ -38,8 +38,6 @@ def _guarded(command: Callable[[], int | None]) -> int:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    # A run makes millions of objects and hardly a cycle, so searching for cycles would only cost time.
-    gc.disable()
     try:
         return command() or 0
     except (Exception, KeyboardInterrupt) as caught:

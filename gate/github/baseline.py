@@ -51,7 +51,7 @@ class _Search:
         self.remote, self.github, self.name = remote, remote.client, name
         # The code under test holds the base only as far as the merge base.
         self.base = remote.checkout.commits.merge_base or remote.checkout.commits.base or ""
-        # Only a push records its regressions, so another run's baseline would let the next push launder them.
+        # Only a push records its regressions, so another run's baseline would let the next push call them old.
         self.events = ("push",) if remote.event.name == "push" else _TRUSTED_EVENTS
         self.runs: dict[int, Run] = {}
         self.upload = upload_advice(name)

@@ -83,7 +83,7 @@ def _open(remote: Remote) -> list[int]:
     found = open_pulls_from(github, branch) if branch else pulls_holding(github, [commit]).get(commit, [])
 
     def is_this_work(pull: "Brief") -> bool:
-        # On a laptop the branch may be ahead of, or behind, what was pushed.
+        # Locally, the branch may be ahead of, or behind, what was pushed.
         by_name = pull.head_branch == branch and not (pull.from_fork or remote.event.name)
         return pull.is_open and (pull.head == commit or by_name)
 

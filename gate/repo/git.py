@@ -22,6 +22,10 @@ _QUIET = {
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
 
+def commit_query(revision: str) -> tuple[str, ...]:
+    return "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+
+
 class Git:
     """One repository. In Actions the workspace belongs to another user, so it is `trusted` explicitly."""
 
@@ -87,7 +91,7 @@ class Git:
 
     def commit(self, revision: str) -> str | None:
         """The commit that `revision` names, if the repository has it."""
-        done = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        done = self.attempt(*commit_query(revision))
         if done.returncode > 1:
             self.run("rev-parse", "--git-dir")  # raises with git's reason when the repository itself is unusable
         return done.stdout.decode().strip() if done.returncode == 0 else None
@@ -103,8 +107,8 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", "--end-of-options", older, newer).returncode == 0
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        return self.attempt("merge-base", one, other).stdout.decode().strip() or None
+    def merge_base(self, first: str, second: str) -> str | None:
+        return self.attempt("merge-base", first, second).stdout.decode().strip() or None
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         """A file's content at a commit, through symbolic links, or None when the commit has no such file."""

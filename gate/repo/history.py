@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate.core.model import GateError
 from gate.repo.event import Event
-from gate.repo.git import Git
+from gate.repo.git import Git, commit_query
 
 DEPTHS = (50, 500, 5_000, 2**31 - 1)
 FULL_HISTORY = "Add `fetch-depth: 0` to the actions/checkout step, or run `git fetch --unshallow origin`."
@@ -20,12 +20,14 @@ class Commits(NamedTuple):
 
 
 class History:
-    """Downloads happen only in Actions; on a laptop the user's repository is left as it is."""
+    """Downloads happen only in Actions; locally the user's repository is left as it is."""
 
     def __init__(self, git: Git, may_fetch: bool) -> None:
         self.git, self.may_fetch = git, may_fetch
 
     def commits(self, event: Event, requested: str, default_branch: str | None = None) -> Commits:
+        if requested:
+            self.git.ask_ahead(*commit_query(requested))
         head = self.git.commit("HEAD")
         if head is None:
             if requested:

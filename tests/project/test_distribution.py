@@ -62,7 +62,9 @@ def test_a_small_run_loads_no_heavy_library(project):
         re.findall(r"\| +(\w+)\n", project.action({"tests": "junit.xml"}, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr)
     )
     assert "actions_toolkit" in loaded
-    assert loaded.isdisjoint({"click", "httpx", "jsonschema", "markdown_it", "yaml", "wcmatch", "regex", "requests"})
+    assert loaded.isdisjoint(
+        {"click", "httpx", "jsonschema", "markdown_it", "yaml", "tree_sitter", "regex", "requests"}
+    )
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

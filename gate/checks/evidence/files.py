@@ -147,7 +147,8 @@ class EvidenceFiles:
         self.confine(folder)
         if part == "**":
             return [folder, *{file.rpartition("/")[0] for file in self.files(folder)}]
-        names = filter(globs.matcher(globs.literal_brackets(part), hidden=False), os.listdir(folder))  # noqa: PTH208
+        visible = (name for name in os.listdir(folder) if name[0] != "." or part[0] == ".")  # noqa: PTH208
+        names = (name for name in visible if globs.matches_name(name, part))
         return [path for name in names if not self._is_own(path := f"{folder}/{name}")]
 
     def _inspect(self, citation: Citation, path: str, lines: tuple[int, int] | None, placeholders: bool) -> Evidence:

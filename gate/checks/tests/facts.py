@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from gate.checks.tests.compare import Comparison
 from gate.checks.tests.formats.names import TestId
+from gate.checks.tests.formats.results import Results
 from gate.core.model import NOTHING, GateError
 
 
@@ -22,6 +23,16 @@ class LabelFacts(NamedTuple):
     stops_at_failure: bool = False  # its command does not go on after a failed test
     unchecked_services: Sequence[str] = ()
     untestable_commits: Sequence[str] = ()  # in the bisection
+
+
+class SuiteRun(NamedTuple):
+    head: Results
+    base: Results | None
+    no_base: str  # why the base's run, if there was one, excuses nothing
+    culprits: Mapping[TestId, Mapping[str, Any]]
+    may_have_stopped: bool
+    unchecked_services: Sequence[str]
+    untestable_commits: Sequence[str]
 
 
 class BaselineSource(NamedTuple):

@@ -127,7 +127,7 @@ class References:
     def _is_in(self, group: Group, name: str, file: str) -> bool:
         if home := group.file or (group.name if language(group.name) else None):
             if globs.is_glob(file):
-                return globs.matcher(f"**/{globs.literal_brackets(file)}")(home.lstrip("/"))
+                return globs.matches(home, f"**/{globs.literal_brackets(file)}")
             return f"/{home}".endswith(f"/{file}")
         module = posixpath.splitext(file)[0].replace("/", ".")
         if f".{module}." in f".{group.name}." or f".{module}".endswith(f".{group.name.partition('$')[0]}"):

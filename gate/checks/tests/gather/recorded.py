@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from gate.checks.inputs import Inputs
 from gate.checks.tests.attempts import Attempt, drop_checkout_artefacts, fold
+from gate.checks.tests.facts import SuiteRun
 from gate.checks.tests.formats import read_tests
-from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import locator
 from gate.checks.tests.gather.regroup import make_portable
@@ -18,16 +18,6 @@ from gate.config import Suite
 from gate.config.commands import may_stop_early
 from gate.core.model import GateError
 from gate.repo.state import State
-
-
-class SuiteRun(NamedTuple):
-    head: Results
-    base: Results | None
-    no_base: str  # why the base's run, if there was one, excuses nothing
-    culprits: Mapping[TestId, Mapping[str, Any]]
-    may_have_stopped: bool
-    unchecked_services: Sequence[str]
-    untestable_commits: Sequence[str]
 
 
 class SuiteCoverage(NamedTuple):

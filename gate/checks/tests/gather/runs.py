@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from gate.checks.inputs import Inputs
 from gate.checks.tests.compare import treat_repeats_as_retries
+from gate.checks.tests.facts import SuiteRun
 from gate.checks.tests.formats import FORMATS, read_tests
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.baseline import baseline_files
 from gate.checks.tests.gather.places import locator
-from gate.checks.tests.gather.recorded import SuiteRun, gather_suite_runs
 from gate.checks.tests.gather.regroup import make_portable, skip_todos
 from gate.checks.tests.gather.suites import commanded_suites, replaces_all, unreplaced_suites
 from gate.config import Config
@@ -98,6 +98,8 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
     if suites := [suite for suite in unreplaced_suites(inputs.options, inputs.config) if suite.command]:
+        from gate.checks.tests.gather.recorded import gather_suite_runs
+
         recorded = gather_suite_runs(inputs, suites, [] if replaces_all(inputs.options) else errors)
         results |= {name: run.head for name, run in recorded.items()}
     for each in results.values():

@@ -20,7 +20,7 @@ _REASONS = {
     "flaky-test": ("new flaky test", "new flaky tests"),
     "test-silenced": ("test silenced", "tests silenced"),
 }
-_FIX_THE_PUSH = "An earlier push broke this test. Mend it, revert that push or override."
+_FIX_THE_PUSH = "An earlier push broke this test. Fix it, revert that push or override."
 _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+(?:\.\d+)? ?m?s\b")
 
 
@@ -83,14 +83,14 @@ def _failure_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
         elif failure.crash:
             fix = "Stop the crash: the tests behind it did not run."
         finding = _finding(label, failure, "new-failure", "error", failure.message or "failed", fix)
-        # Without a base nothing shows that the change broke it, so it must not haunt later pushes.
+        # Without a base nothing shows that the change broke it, so it must not block later pushes.
         yield finding if comparison.base is None else finding._replace(regression=_key(label, failure.id))
     for failure in comparison.old:
         message = failure.message or "failed"
         if (key := _key(label, failure.id)) in facts.regressions:
             yield _finding(label, failure, "new-failure", "error", message, _FIX_THE_PUSH)._replace(regression=key)
             continue
-        fix = "It fails at the base too, so it does not block. Mend it in a change of its own."
+        fix = "It fails at the base too, so it does not block. Fix it in a change of its own."
         if failure.id == ("", WHOLE_SUITE):
             fix = "It fails alike at the base. With no result for each test the comparison is inconclusive."
         yield _finding(label, failure, "preexisting-failure", "warning", message, fix)

@@ -64,7 +64,7 @@ def _early_stop(label: LabelFacts, gone: Sequence[TestId], facts: TestFacts) -> 
     # Both commits stop at an old failure, so no test is missed at the head, and yet the rest never ran.
     if not comparison.new and (label.stops_at_failure or any(one.variant == CUT_SHORT for one in comparison.old)):
         message = "the run stops at an old failure, so whatever comes after it never ran"
-        fix = "Mend that failure, run without fail-fast (-x, --bail), or make each step a suite of its own."
+        fix = "Fix that failure, run without fail-fast (-x, --bail), or make each step a suite of its own."
         return Finding("tests", "tests-vanished", "error", comparison.label, message, fix)
     # A case whose parameters changed comes back under another name, from a file that nobody edited.
     reborn = {_stem(test) for test in comparison.added}

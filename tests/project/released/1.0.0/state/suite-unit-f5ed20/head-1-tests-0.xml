@@ -1,0 +1,2 @@
+<?xml version="1.0" encoding="utf-8"?>
+<testsuites><testsuite name="pytest"><testcase classname="tests.test_cart" name="test_cart_ac1"></testcase><testcase classname="tests.test_cart" name="test_tax"><failure message="assert 1 == 2"></failure></testcase><testcase classname="tests.test_cart" name="test_old"><failure message="assert 1 == 2"></failure></testcase><testcase classname="tests.test_cart" name="test_slow"><skipped/></testcase></testsuite></testsuites>
