@@ -30,7 +30,7 @@ def load_config(data: bytes, name: str) -> Config:
         if forge:
             document, config = translate_forge(document, config)
         lines: dict[KeyPath, int] = {}
-        settings = _as_meant(document.value, schema.load("config"), document, lines, (), ())
+        settings = _normalized(document.value, schema.load("config"), document, lines, (), ())
     if violation := schema.first_violation(settings, "config"):
         message, fix, path = _explain(violation)
         raise GateError("bad-config", message, fix, name, lines.get(path))
@@ -47,7 +47,7 @@ def _suite(entry: Mapping[str, Any]) -> Suite:
     return Suite(**values)
 
 
-def _as_meant(
+def _normalized(
     value: Any,
     rule: Mapping[str, Any],
     document: YamlDocument,
@@ -60,18 +60,18 @@ def _as_meant(
         lines[path] = document.lines[typed]
     kinds = rule.get("type", ())
     if "object" in kinds and (value is None or isinstance(value, dict)):
-        known, meant = rule.get("properties", {}), {}
+        known, mapping = rule.get("properties", {}), {}
         for key, item in (value or {}).items():
             name = plain if (plain := key.strip().lower().replace("-", "_")) in known else key
-            if name in meant:
+            if name in mapping:
                 raise FormatError(f"`{name}` is set twice", document.lines.get((*typed, key)))
             inner = known.get(name) or rule.get("additionalProperties") or {}
-            meant[name] = _as_meant(item, inner, document, lines, (*typed, key), (*path, name))
-        return meant
+            mapping[name] = _normalized(item, inner, document, lines, (*typed, key), (*path, name))
+        return mapping
     if "array" in kinds and (value is None or isinstance(value, list) or "string" in kinds):
         items = value if isinstance(value, list) else [] if value is None else [value]
         inner = rule.get("items", {})
-        return [_as_meant(item, inner, document, lines, (*typed, at), (*path, at)) for at, item in enumerate(items)]
+        return [_normalized(item, inner, document, lines, (*typed, at), (*path, at)) for at, item in enumerate(items)]
     return _scalar(value, rule)
 
 
@@ -86,8 +86,8 @@ def _scalar(value: Any, rule: Mapping[str, Any]) -> Any:
     if rule.get("type") in ("number", "integer") and (quantity := _QUANTITY.fullmatch(plain)):
         scale = {"": 1, **_UNITS.get(rule.get("x-unit", ""), {})}.get(quantity[2])
         return value if scale is None else (float if "." in quantity[1] else int)(quantity[1]) * scale
-    spelled = re.sub(r"[ _]", "-", plain)
-    return next((choice for choice in rule.get("enum", ()) if str(choice) in (plain, spelled)), value)
+    hyphenated = re.sub(r"[ _]", "-", plain)
+    return next((choice for choice in rule.get("enum", ()) if str(choice) in (plain, hyphenated)), value)
 
 
 def _explain(violation: "ValidationError") -> tuple[str, str, KeyPath]:

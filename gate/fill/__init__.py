@@ -21,6 +21,7 @@ from gate.fill.briefs import ROLES, Briefs
 from gate.fill.tasks import criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
+from gate.repo.checkout import Checkout
 from gate.runner.worktree import temporary_worktree
 
 _ADDED = ("test-added", "testability-change")
@@ -41,12 +42,12 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
     with temporary_worktree(inputs.checkout) as worktree:
         bench = Workbench(inputs, worktree, facts)
         for feature in features:
-            agent = Agent(command, timeout, bench, Briefs(inputs, feature))
+            agent = Agent(command, timeout, bench, Briefs(bench.suites, inputs.checkout.files, feature.origin))
             Workflow(agent, bench, feature, outcomes[feature.origin.name]).run()
     inputs = _with_suites_run(inputs.refreshed())
     after = {feature.origin.name: feature for feature in _chosen(criteria.gather(inputs, for_fill=True), slug)}
     for feature in features:
-        _conclude(inputs, feature, after[feature.origin.name], outcomes[feature.origin.name])
+        _conclude(inputs.checkout, feature, after[feature.origin.name], outcomes[feature.origin.name])
     chown_to_owner(inputs.checkout.root, started)
 
 
@@ -63,24 +64,24 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
     features = trace(facts)[0]
     if chosen := [feature for feature in features if slug in (None, feature.origin.name)]:
         return chosen
-    raise GateError(
-        "bad-option", f"no feature is named `{slug}`", suggest(slug or "", (one.origin.name for one in features))
-    )
+    fix = suggest(slug or "", (feature.origin.name for feature in features))
+    raise GateError("bad-option", f"no feature is named `{slug}`", fix)
 
 
 def _print_briefs(inputs: Inputs, slug: str | None) -> None:
     facts = criteria.gather_links(inputs, for_fill=True)
     for feature in _chosen(facts, slug):
+        briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, feature.origin)
         every = criteria_tasks(feature, project_language(facts))
         for role in ROLES:
             path = inputs.checkout.output("briefs") / feature.origin.name.lstrip("#") / f"{role}.md"
             tasks = [task for task in every if role == "validator" or not task.linked]
-            write_atomic(path, Briefs(inputs, feature).write(role, tasks))
+            write_atomic(path, briefs.write(role, tasks))
             console.write(console.inert(inputs.checkout.name_of(path)))
 
 
-def _conclude(inputs: Inputs, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:
-    """The last word is the run in the user's own tree."""
+def _conclude(checkout: Checkout, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:
+    """Report and record the outcomes. The run in the user's own tree overrules the one in the worktree."""
     statuses = {item.id: item.status for item in after.items}
     for key, outcome in outcomes.items():
         if outcome.fields.get("status") in _ADDED and statuses.get(key, "covered") != "covered":
@@ -91,5 +92,5 @@ def _conclude(inputs: Inputs, before: Feature, after: Feature, outcomes: dict[st
         console.write(console.inert(f"  {outcome.id:8}{status:20}{' '.join(outcome.remark.split())}".rstrip()))
     if after.origin.history_path:
         fields = {key: outcome.fields or {"finding": outcome.remark} for key, outcome in outcomes.items()}
-        write_back(after, inputs, fields, before.sweep)
+        write_back(after, checkout, fields, before.sweep)
         console.write(console.inert(f"  Recorded in {after.origin.history_path}"))

@@ -40,10 +40,8 @@ def check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) ->
     for edit in edits:
         if edit.after is None:
             raise RejectedError(f"it deleted `{edit.path}`")
-        is_code, is_new_fixture = (
-            paths.language(edit.path),
-            edit.before is None and not layout.is_documentation(edit.path),
-        )
+        is_code = paths.language(edit.path)
+        is_new_fixture = edit.before is None and not layout.is_documentation(edit.path)
         allowed = (is_code or is_new_fixture) if layout.is_test(edit.path) else (is_code and may_edit_source)
         if not allowed or _SHARED_SETUP.search(edit.path):
             raise RejectedError(f"it edited `{edit.path}`, which is not a test")

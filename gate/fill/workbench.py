@@ -44,11 +44,8 @@ class Trial(NamedTuple):
 class Workbench:
     def __init__(self, inputs: Inputs, worktree: Worktree, facts: CriteriaFacts) -> None:
         self.worktree, self.checkout, self._facts = worktree, worktree.checkout, facts
-        self.suites, self._places, self._config = (
-            commanded_suites(inputs.options, inputs.config),
-            locator(inputs.checkout, inputs.config),
-            inputs.options.config,
-        )
+        self.suites = commanded_suites(inputs.options, inputs.config)
+        self._places, self._config = locator(inputs.checkout, inputs.config), inputs.options.config
         self.layout = self.checkout.layout
         git, head = self.checkout.history.git, self.checkout.commits.head
         if head is None:
@@ -112,9 +109,8 @@ class Workbench:
             name: settle(run.execution.results, there.checkout, there.config, name) for name, run in runs.items()
         }
         sweeps = gather_sweeps(there, self._facts.origins) if reports else {}
-        facts = self._facts._replace(
-            groups=list(groups_of(there.checkout, there.config, results)), results=results, sweeps=sweeps, proofs={}
-        )
+        groups = list(groups_of(locator(there.checkout, there.config), results))
+        facts = self._facts._replace(groups=groups, results=results, sweeps=sweeps, proofs={})
         return Trial(commit, facts, next(filter(None, (run.doubt_about_code for run in runs.values())), ""))
 
     def accept(self, edits: Sequence[Edit], trial: Trial) -> None:
@@ -125,10 +121,8 @@ class Workbench:
                 raise RejectedError(f"`{edit.path}` has changed in your checkout meanwhile")
         for edit in edits:
             # Through git's filters, which give the file the project's line endings.
-            write_atomic(
-                self.checkout.root / edit.path,
-                self.worktree.git.run("cat-file", "--filters", f"{trial.commit}:{edit.path}"),
-            )
+            content = self.worktree.git.run("cat-file", "--filters", f"{trial.commit}:{edit.path}")
+            write_atomic(self.checkout.root / edit.path, content)
         self.accepted = trial
 
 

@@ -51,19 +51,19 @@ class Workflow:
             and isinstance(answer := answers[task.id], dict)
             and answer["finding"] in ("gap", "testability")
         ]
-        for task_id, doubt in self.agent.ask_about_each("skeptic", claims).items():
-            answers[task_id] = self._after_doubt(answers[task_id], doubt)
+        for task_id, rebuttal in self.agent.ask_about_each("skeptic", claims).items():
+            answers[task_id] = self._after_skeptic(answers[task_id], rebuttal)
         for task in tasks:
             self._attempt(task, self._follow, answers[task.id])
 
-    def _after_doubt(self, claim: Any, doubt: Any) -> Any:
-        if isinstance(doubt, dict) and doubt["finding"] == "covered":
+    def _after_skeptic(self, claim: Any, rebuttal: Any) -> Any:
+        if isinstance(rebuttal, dict) and rebuttal["finding"] == "covered":
             try:
-                self._passing(doubt["test"])
+                self._passing(rebuttal["test"])
             except RejectedError as error:
                 console.log(f"gate: {claim['id']}: the skeptic is overruled: {error}")
                 return claim
-        return claim if isinstance(doubt, dict) and doubt["finding"] == "upheld" else doubt
+        return claim if isinstance(rebuttal, dict) and rebuttal["finding"] == "upheld" else rebuttal
 
     def _attempt(self, task: Task, step: Callable[[Task, Any], None], argument: Any) -> None:
         try:
@@ -158,11 +158,9 @@ class Workflow:
         verify.check_aim(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
         self.bench.accept(edits, trial)
         added = tests[0].subject.replace("::", ":", 1)
-        fields: dict[str, Any] = {
-            "status": status,
-            "testAdded": added,
-            **({"coveringTests": [added]} if task.function else {}),
-        }
+        fields: dict[str, Any] = {"status": status, "testAdded": added}
+        if task.function:
+            fields["coveringTests"] = [added]
         remark = tests[0].subject + "".join(f"; wrote {edit.path}" for edit in edits if edit.path != tests[0].file)
         if failure := next((test.failure for test in tests if test.failure), None):
             fields |= {"status": "behavior-gap", "testRedReason": failure.detail or failure.message}

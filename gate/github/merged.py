@@ -72,8 +72,5 @@ def _from_the_list(remote: Remote, commits: Sequence[Commit]) -> tuple[dict[int,
 
 
 def _in_base(remote: Remote, commit: str | None) -> bool:
-    return bool(
-        commit
-        and remote.checkout.commits.base
-        and remote.checkout.history.git.is_ancestor(commit, remote.checkout.commits.base)
-    )
+    base = remote.checkout.commits.base
+    return bool(commit and base and remote.checkout.history.git.is_ancestor(commit, base))

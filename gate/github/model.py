@@ -26,7 +26,7 @@ class Issue(NamedTuple):
     body: str
     url: str
     edited_at: str | None  # the body's last edit
-    pulls: tuple[int, ...]  # those that close it; empty when only a direct commit does
+    pulls: tuple[int, ...] = ()  # those that close it; empty when only a direct commit does
 
 
 class Bundle(NamedTuple):

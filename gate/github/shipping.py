@@ -32,16 +32,14 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         report = report.with_notes(Finding("github", "issue-not-found", "warning", absent, message, fix))
     if not (bundle.pulls or bundle.issues):
         return report
-    record = {
-        "own": bundle.own.number if bundle.own else None,
-        "pulls": [
-            {"number": one.number, "title": one.title, "author": one.author, "url": one.url} for one in bundle.pulls
-        ],
-        "issues": [
-            {"number": one.number, "title": one.title, "url": one.url, "pulls": one.pulls} for one in bundle.issues
-        ],
-    }
+    pulls = [_fields(pull, "number", "title", "author", "url") for pull in bundle.pulls]
+    issues = [_fields(issue, "number", "title", "url", "pulls") for issue in bundle.issues]
+    record = {"own": bundle.own.number if bundle.own else None, "pulls": pulls, "issues": issues}
     return report._replace(tables=[*report.tables, _table(bundle)], extra={**report.extra, "bundle": record})
+
+
+def _fields(value: object, *names: str) -> dict[str, object]:
+    return {name: getattr(value, name) for name in names}
 
 
 def _unless_reported(report: Report, error: GateError, note: Finding) -> Report:
@@ -56,9 +54,8 @@ def _looks_like_release(remote: Remote) -> bool:
         return False
     if remote.event.pull_number and _RELEASE_BRANCH.fullmatch(remote.head_branch or ""):
         return True
-    log = remote.checkout.git.attempt(
-        "log", "--format=%s", "--max-count=200", f"{commits.base}..{commits.head}", "--"
-    ).stdout
+    span = f"{commits.base}..{commits.head}"
+    log = remote.checkout.git.attempt("log", "--format=%s", "--max-count=200", span, "--").stdout
     return len(set(map(pull_number, log.decode(errors="replace").splitlines())) - {None}) > 1
 
 

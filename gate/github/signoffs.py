@@ -68,14 +68,14 @@ class _Examiner:
             for statement in statements(comment.body, self.phrase, commits)[:MAX_STATEMENTS]
         ]
         for comment, statement in said:
-            why = objection(comment, statement, self.phrase, barred) or self._standing(comment)
+            why = objection(comment, statement, self.phrase, barred) or self._why_not_allowed(comment)
             commit, why = ("", why) if why else self._commit(discussion, comment, statement, commits)
             if why:
                 yield Rejection(comment.login, why, comment.url)
             else:
                 yield Signoff(comment.login, statement.text, commit, comment.url, discussion.pull)
 
-    def _standing(self, comment: Comment) -> str:
+    def _why_not_allowed(self, comment: Comment) -> str:
         if not self.may_write(comment.login):
             return "its author has no write permission"
         is_edited = not self.remote.checkout.environment.ci and uncommitted(self.remote.checkout)

@@ -104,10 +104,8 @@ def _granted(waiver: Waiver, findings: Sequence[Finding]) -> Finding:
 def _refused(rejection: Rejection) -> Finding:
     message = f"the override by {rejection.login} does not count: {rejection.why}"
     fix = "See docs/overrides.md for what an override needs."
-    extra = {"url": rejection.url}
-    return Finding(
-        "override", "override-rejected", "warning", rejection.login, message, fix, cause=message, extra=extra
-    )
+    note = Finding("override", "override-rejected", "warning", rejection.login, message, fix)
+    return note._replace(cause=message, extra={"url": rejection.url})
 
 
 def _entry(waiver: Waiver, findings: Sequence[Finding]) -> dict[str, Any]:

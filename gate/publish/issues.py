@@ -29,11 +29,11 @@ class _Filed:
     """What the tracker already holds under one label. Listed, because search lags behind."""
 
     def __init__(self, remote: Remote, labels: Mapping[str, str]) -> None:
-        from gate.github.api.tracker import standing_issues
+        from gate.github.api.tracker import existing_issues
 
         self.keys: set[str] = set()
         self.foreign_titles: list[str] = []
-        for title, body in standing_issues(remote.client, next(iter(labels))):
+        for title, body in existing_issues(remote.client, next(iter(labels))):
             if marker := _MARKER.search(body):
                 self.keys.update(marker[1].split())
             else:

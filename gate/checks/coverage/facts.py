@@ -1,12 +1,12 @@
-"""What the coverage check is given."""
+"""What the coverage check is given, and what each of its rules adds to the result."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.tiers import THRESHOLDS
-from gate.core.model import NOTHING, GateError
+from gate.core.model import NOTHING, Finding, GateError, Severity, Table
 
 
 class CoveragePolicy(NamedTuple):
@@ -99,3 +99,16 @@ class CoverageFacts(NamedTuple):
 def measure(files: Mapping[str, FileLines]) -> Measure:
     lines, covered = sum(one.total for one in files.values()), sum(one.covered for one in files.values())
     return Measure(Fraction(100 * covered, lines or 1), files, lines, covered)
+
+
+class Part(NamedTuple):
+    headline: str = ""
+    reason: str = ""  # why it blocks
+    findings: Sequence[Finding] = ()
+    metrics: Mapping[str, Any] = NOTHING
+    extra: Mapping[str, Any] = NOTHING
+    tables: Sequence[Table] = ()
+
+
+def finding(code: str, severity: Severity, subject: str, message: str, fix: str, **more: Any) -> Finding:
+    return Finding("coverage", code, severity, subject, message, fix, **more)

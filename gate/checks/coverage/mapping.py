@@ -33,7 +33,7 @@ PATH_FIX = (
 )
 
 
-class Setting(NamedTuple):
+class Repository(NamedTuple):
     files: paths.RepoFiles
     checkouts: Sequence[str] = ()  # the repository's absolute paths on this machine
     prefixes: Mapping[str, str] = {}  # reported prefixes whose folder is known: Go modules, `coverage.paths`
@@ -41,9 +41,11 @@ class Setting(NamedTuple):
     layout: Layout = Layout()
 
 
-def map_paths(reported: Collection[str], roots: Sequence[str], near: str, setting: Setting) -> dict[str, list[str]]:
+def map_paths(
+    reported: Collection[str], roots: Sequence[str], near: str, repository: Repository
+) -> dict[str, list[str]]:
     """The files that each path may mean: none, one, or several when it is ambiguous. `near` is the report's folder."""
-    mapper = _Mapper(near, setting)
+    mapper = _Mapper(near, repository)
     names = {path: paths.normalise(path) for path in reported}
     starts = list(dict.fromkeys(map(paths.normalise, roots)))
     if starts and starts != ["."]:
@@ -51,23 +53,24 @@ def map_paths(reported: Collection[str], roots: Sequence[str], near: str, settin
             path: {posixpath.normpath(posixpath.join(start, name)) for start in starts} for path, name in names.items()
         }
         found = mapper.find(set().union(*spellings.values()))
-        meant = {path: _surest([found[name] for name in own]) for path, own in spellings.items()}
+        meant = {path: _most_certain([found[name] for name in own]) for path, own in spellings.items()}
         if any(meant.values()):
             return meant
     found = mapper.find(set(names.values()))
     return {path: found[name][1] for path, name in names.items()}
 
 
-def _surest(options: Sequence[tuple[bool, list[str]]]) -> list[str]:
+def _most_certain(options: Sequence[tuple[bool, list[str]]]) -> list[str]:
     """A file found for certain under one source folder beats a likeness under another."""
     certain = [files for is_certain, files in options if is_certain and files]
     return sorted({file for files in certain or [files for _, files in options] for file in files})
 
 
 class _Mapper:
-    def __init__(self, near: str, setting: Setting) -> None:
-        self.near, self.setting, self.files = f"{near}/".removeprefix("/"), setting, setting.files
-        known = dict.fromkeys(setting.checkouts, "") | dict(setting.prefixes)
+    def __init__(self, near: str, repository: Repository) -> None:
+        self.near = f"{near}/".removeprefix("/")
+        self.packages, self.is_test, self.files = repository.packages, repository.layout.is_test, repository.files
+        known = dict.fromkeys(repository.checkouts, "") | dict(repository.prefixes)
         moves = (Move(_folder(prefix), _folder(folder)) for prefix, folder in known.items())
         self.known = sorted(moves, key=lambda move: -len(move.drop))
         self._tails: dict[str, dict[str, list[str]]] = {}
@@ -127,29 +130,19 @@ class _Mapper:
             self._tails[segments[-1]] = _by_tail(candidates)
         index = self._tails[segments[-1]]
         tails = ["/".join(segments[-length:]) for length in range(1, len(segments) + 1)]
-        few = next(
-            (index.get(tail, []) for tail in tails if len(index.get(tail, ())) <= _MAX_NAMESAKES), index.get(name)
-        )
+        matches = (index.get(tail, []) for tail in tails)
+        few = next((files for files in matches if len(files) <= _MAX_NAMESAKES), index.get(name))
         return [*(few or ()), *(tail for tail in tails if tail in self.files)]
 
     def _rank(self, move: Move, votes: int) -> tuple[int, int, int, bool, bool]:
         nearness = self._nearness(move.add)
-        return (
-            votes * (2 if nearness else 1),
-            nearness,
-            -move.drop.count("/"),
-            not move.add,
-            not self.setting.layout.is_test(move.add),
-        )
+        weight = votes * (2 if nearness else 1)
+        return weight, nearness, -move.drop.count("/"), not move.add, not self.is_test(move.add)
 
     def _nearness(self, folder: str) -> int:
         """The depth of the folder, or of the module whose `src` it is in, when the report was written inside it."""
         module = f"/{folder}".partition("/src/")[0].lstrip("/") + "/"
-        owners = [
-            owner
-            for owner in (folder, module)
-            if self.near.startswith(owner) and not self.setting.layout.is_test(owner)
-        ]
+        owners = [owner for owner in (folder, module) if self.near.startswith(owner) and not self.is_test(owner)]
         return owners[0].count("/") if owners else 0
 
     def _trusted(self, proposals: Mapping[str, Mapping[Move, str]], ranks: Mapping[Move, tuple[int, ...]]) -> set[Move]:
@@ -177,7 +170,7 @@ class _Mapper:
             return False
         is_majority = 2 * len(names) > others
         if move.add:  # one package, mounted on its own
-            is_package = move.add[:-1] in self.setting.packages and len(names) > 1
+            is_package = move.add[:-1] in self.packages and len(names) > 1
             return is_outside and is_majority and (is_package or self._nearness(move.add) > 0)
         has_support = len(names) > 1 or "/" in names[0].removeprefix(move.drop)
         return (is_majority and has_support) if drops else (is_outside or has_support or move.drop.count("/") > 1)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from gate.checks.coverage import STATE_FOLDER
 from gate.checks.coverage.facts import CoverageFacts
 from gate.checks.inputs import Inputs
 from gate.core.files import write_atomic, write_json
@@ -11,7 +12,7 @@ _VERDICTS = {Verdict.PASS: "pass", Verdict.SKIP: "pass", Verdict.BLOCK: "fail", 
 
 
 def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
-    folder = inputs.checkout.path(".vibe-test/state")
+    folder = inputs.checkout.path(STATE_FOLDER)
     if not folder.is_dir():
         return
     now, facts = datetime.now(UTC), result.payload or CoverageFacts()
@@ -33,6 +34,5 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
     if inputs.options.write_back:
         from gate.publish.summary import render
 
-        write_atomic(
-            inputs.checkout.path(f"docs/vibe-test/gate-{now:%Y-%m-%d}.md"), render(report, inputs.checkout.environment)
-        )
+        page = inputs.checkout.path(f"docs/vibe-test/gate-{now:%Y-%m-%d}.md")
+        write_atomic(page, render(report, inputs.checkout.environment))

@@ -34,7 +34,6 @@ class Origin(NamedTuple):
     history_path: str = ""
     history: History | None = None
     base_history: History | None = None
-    cited: Sequence[str] = ()
     extractions: Mapping[str, Extraction] = NOTHING  # how each document, or the issue, was read
     edited_after: tuple[str, int] | None = None  # when the issue was edited, and the pull request that was open by then
 

@@ -20,26 +20,23 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
     features: list[Feature] = [feature for feature in result.payload or () if feature.origin.history_path]
     names = [feature.origin.name for feature in features]
     for index, feature in enumerate(features):
-        page = (
-            write_back(feature, inputs)
-            if inputs.options.write_back
-            else _page(feature, feature.origin.history, inputs.checkout)
-        )
+        if inputs.options.write_back:
+            page = write_back(feature, inputs.checkout)
+        else:
+            page = _page(feature, feature.origin.history, inputs.checkout)
         folder = feature.origin.name + (f"-{index + 1}" if names.count(feature.origin.name) > 1 else "")
         write_atomic(inputs.checkout.output("features") / folder / FILE_NAME, page)
 
 
 def write_back(
-    feature: Feature, inputs: Inputs, findings: Mapping[str, Any] | None = None, sweep_before: Sweep | None = None
+    feature: Feature, checkout: Checkout, findings: Mapping[str, Any] | None = None, sweep_before: Sweep | None = None
 ) -> str:
     name = feature.origin.history_path
-    path = inputs.checkout.root / name
+    path = checkout.root / name
     # Another gate may have added a run since this one read the file.
     with locked(path.parent):
-        history = (
-            read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else feature.origin.history
-        )
-        page = _page(feature, history, inputs.checkout, findings, sweep_before)
+        saved = read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else None
+        page = _page(feature, saved or feature.origin.history, checkout, findings, sweep_before)
         write_atomic(path, page)
     return page
 

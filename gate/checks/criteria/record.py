@@ -40,15 +40,12 @@ def record(inputs: Inputs) -> None:
     linked = {test.subject: test for feature in trace(facts)[0] for item in feature.items for test in item.tests}
     edits = _Edits(locator(inputs.checkout, inputs.config), facts.results)
     for suite in selected_suites(inputs.options, inputs.config):
-        targets = [
-            test
-            for test in linked.values()
-            if test.label == suite.name and test.outcome == "passed" and edits.file_of(test)
-        ]
+        passed = (test for test in linked.values() if test.label == suite.name and test.outcome == "passed")
+        targets = [test for test in passed if edits.file_of(test)]
         if not (inputs.options.run and _is_recorded(inputs, suite, targets)):
             before = snapshot(inputs.checkout)
             body = _prove(inputs, suite, targets, facts.results.get(suite.name) or Results())
-            body["edited"] = [test.id for test in targets if edits.rewrite(test)]
+            body["edited"] = [test.id for test in targets if edits.is_rewritten(test)]
             inputs.states.save("proof", suite.name, proof_definition(inputs.checkout, suite), before, body)
 
 
@@ -59,29 +56,22 @@ def _is_recorded(inputs: Inputs, suite: Suite, targets: Sequence[LinkedTest]) ->
 
 
 def _prove(inputs: Inputs, suite: Suite, targets: Sequence[LinkedTest], results: Results) -> dict[str, Any]:
-    store = inputs.states.folder("proof", suite.name)
-    shutil.rmtree(store, ignore_errors=True)
+    folder = inputs.states.folder("proof", suite.name)
+    shutil.rmtree(folder, ignore_errors=True)
     body: dict[str, Any] = {"targets": [test.id for test in targets], "attempts": [], "doubt": ""}
     if not targets:
         return body
     wanted = Results()
     wanted.failed, wanted.files = [Failure(*test.id) for test in targets], results.files
-    command = rerun_command(locator(inputs.checkout, inputs.config), suite, wanted) or suite.command
+    checkout, places = inputs.checkout, locator(inputs.checkout, inputs.config)
+    command = _for_pytest(targets) + (rerun_command(places, suite, wanted) or suite.command)
     # A second attempt keeps a flaky red from passing for proof.
-    narrowed = suite._replace(
-        command=_for_pytest(targets) + command, rerun="", retries=min(suite.retries, 1), coverage=()
-    )
+    narrowed = suite._replace(command=command, rerun="", retries=min(suite.retries, 1), coverage=())
     try:
-        with temporary_worktree(inputs.checkout) as worktree:
-            worktree.switch(inputs.checkout.commits.merge_base or "")
-            worktree.overlay(
-                filter(
-                    inputs.checkout.layout.is_test, {*inputs.checkout.change.status, *inputs.checkout.listing.untracked}
-                )
-            )
-            execution, doubt, _ = run_elsewhere(
-                locator(inputs.checkout, inputs.config), worktree, narrowed, "proof", store
-            )
+        with temporary_worktree(checkout) as worktree:
+            worktree.switch(checkout.commits.merge_base or "")
+            worktree.overlay(filter(checkout.layout.is_test, {*checkout.change.status, *checkout.listing.untracked}))
+            execution, doubt, _ = run_elsewhere(places, worktree, narrowed, "proof", folder)
     except GateError as error:
         return body | {"doubt": f"the tests could not run on the base's code: {error}"}
     return body | {"attempts": execution.attempts, "doubt": doubt and f"on the base's code {doubt}"}
@@ -105,7 +95,7 @@ class _Edits:
         file = test.file or self.places.place(test.id, self.results[test.label], self.places.folders(test.label)).file
         return file if file and self.checkout.layout.is_test(file) and self.checkout.change.touches(file) else ""
 
-    def rewrite(self, test: LinkedTest) -> bool:
+    def is_rewritten(self, test: LinkedTest) -> bool:
         now, before = self._bodies(self.file_of(test))
         title = next((title for title in titles(test.id[1]) if title in now), None)
         return title is None or now[title] != before.get(title)

@@ -45,20 +45,13 @@ def render_review(history: History) -> str:
 
 
 def _tables(history: History, run: Entry) -> Iterator[Table]:
-    counts = {
-        title: run["summary"][key]
-        for key, title in _COUNTS.items()
-        if run["summary"][key] or key in ("total", "covered")
-    }
+    shown = (key for key in _COUNTS if run["summary"][key] or key in ("total", "covered"))
+    counts = {_COUNTS[key]: run["summary"][key] for key in shown}
     yield Table("Summary", list(counts), [[str(number) for number in counts.values()]])
     if coverage := run["coverage"]:
         floor = Badge("floor met", "good") if coverage["floorMet"] else Badge("below the floor", "warn")
-        row: list[Cell] = [
-            f"{coverage['baselinePct']}% → {coverage['finalPct']}%",
-            Bar(coverage["finalPct"]),
-            floor,
-            coverage["remainder"],
-        ]
+        change = f"{coverage['baselinePct']}% → {coverage['finalPct']}%"
+        row: list[Cell] = [change, Bar(coverage["finalPct"]), floor, coverage["remainder"]]
         note = f"The floor of {coverage['floor']}% is soft: it never affects the verdict."
         yield Table("Code coverage", ("Lines", "Share", "Floor", "Remainder"), [row], note)
     live = [entry for entry in history["criteria"] if not entry.get("removed")]
@@ -87,36 +80,20 @@ def _matrix_row(entry: Entry) -> list[Cell]:
     status, before = status_of(entry), _field([None, *entry["history"]][-2], "status")
     changed = f"was {before}" if before not in (None, status) and not (before in COVERED and status in COVERED) else ""
     remarks = ("regression" if entry.get("regression") else "", changed, entry.get("finding"), entry.get("note"))
-    grade = (
-        "proven" if entry.get("proven") else "" if status in ("gap", "manual") else _text(entry.get("evidenceGrade"))
-    )
-    tests = Code(
-        _text(
-            entry.get("source") if entry.get("kind") == "coverage" and status == "gap" else entry.get("coveringTests")
-        )
-    )
-    return [
-        entry["id"],
-        _text(entry.get("kind")),
-        _text(entry.get("text")),
-        badge(status),
-        tests,
-        grade,
-        "; ".join(filter(None, remarks)),
-    ]
+    grade = "" if status in ("gap", "manual") else _text(entry.get("evidenceGrade"))
+    grade = "proven" if entry.get("proven") else grade
+    is_uncovered_code = entry.get("kind") == "coverage" and status == "gap"
+    tests = Code(_text(entry.get("source" if is_uncovered_code else "coveringTests")))
+    note = "; ".join(filter(None, remarks))
+    return [entry["id"], _text(entry.get("kind")), _text(entry.get("text")), badge(status), tests, grade, note]
 
 
 def _listing(title: str, entries: Sequence[Entry], statuses: Sequence[str], column: str, key: str) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            entry["id"],
-            _text(entry.get("text")),
-            _text(entry.get("note") or entry.get("finding")),
-            Code(_text(entry.get(key))),
-        ]
-        for entry in entries
-        if status_of(entry) in statuses
-    ]
+    rows: list[list[Cell]] = []
+    for entry in entries:
+        if status_of(entry) in statuses:
+            note = _text(entry.get("note") or entry.get("finding"))
+            rows.append([entry["id"], _text(entry.get("text")), note, Code(_text(entry.get(key)))])
     return Table(title, ("Id", "Criterion", "Note", column), rows)
 
 

@@ -22,6 +22,15 @@ _PLACEHOLDERS = {
     "<": re.compile(r"<(?:TODO|todo|placeholder|PLACEHOLDER)>(?!`)"),
     "(": re.compile(r"\.\.\. \(truncated\)(?!`)"),
 }
+# What to do about each problem of an `Evidence`.
+FIXES = {
+    "missing-file": "Produce the evidence, or correct the path.",
+    "empty-file": "Put the real output in it.",
+    "missing-marker": "Produce the evidence again, whole, or correct what is asked of it.",
+    "malformed": "Produce the file again, whole and as UTF-8.",
+    "outside-root": "Put the file itself in the repository.",
+    "insufficient-evidence": "Cite the path of a file, or of the folder that is the artifact.",
+}
 
 
 class Citation(NamedTuple):

@@ -19,7 +19,6 @@ from gate.repo.reader import Reader
 
 INDEX_NAMES = ("index.md", "readme.md")
 _OWN_OUTPUT = "is Gate's or git's own output, which is never evidence"
-_FIX_LINK = "Put the file itself in the repository."
 
 
 class EvidenceFiles:
@@ -32,7 +31,7 @@ class EvidenceFiles:
         bases: Sequence[Path],
         own: Sequence[Path] = (),
         also: Path | None = None,
-    ):
+    ) -> None:
         """A citation starts at the first of `bases` that has it. `own` is output; `also` is allowed beside the repo."""
         self.checkout, self.reader = checkout, reader
         self.bases = list(dict.fromkeys(base.as_posix() for base in bases))
@@ -47,7 +46,7 @@ class EvidenceFiles:
     def confine(self, path: Path | str) -> None:
         if not (_real(path) + "/").startswith(self._areas):
             name = self.name(Path(path).as_posix())
-            raise GateError("outside-root", "leads out of the repository", _FIX_LINK, name, 1)
+            raise GateError("outside-root", "leads out of the repository", citations.FIXES["outside-root"], name, 1)
 
     def page(self, path: Path) -> Page:
         """A document, whose digest is recorded."""
@@ -138,9 +137,8 @@ class EvidenceFiles:
             found = {path for folder in found if Path(folder).is_dir() for path in self._children(folder, part)}
         names = {path.rpartition("/")[2].lower() for path in found}
         if names and names.issubset(INDEX_NAMES) and "*" in pattern.rpartition("/")[2]:
-            raise GateError(
-                "empty-file", "is an index, and the pattern matches nothing else", "", self.name(min(found)), 1
-            )
+            cause = "is an index, and the pattern matches nothing else"
+            raise GateError("empty-file", cause, "", self.name(min(found)), 1)
         return sorted(found)
 
     def _children(self, folder: str, part: str) -> list[str]:

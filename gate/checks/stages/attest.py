@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from gate.checks.inputs import Inputs
+from gate.checks.stages import is_requested
 from gate.checks.stages.facts import UNDECIDED
-from gate.checks.stages.gather import chosen_task, gather
+from gate.checks.stages.gather import gather
 from gate.checks.stages.gather.records import KIND, local_signoffs, signoff_definition, signoff_name
-from gate.checks.stages.gather.task import stage_of
+from gate.checks.stages.gather.task import chosen_task, stage_of
 from gate.checks.stages.judge import judge
 from gate.checks.stages.judge.attestations import has_reason
 from gate.core import console
@@ -21,7 +22,7 @@ from gate.repo.freshness import snapshot
 def attest(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> int:
     if inputs.checkout.environment.ci:
         raise GateError("bad-option", "a local sign-off does not count in CI", "Comment on the pull request instead.")
-    if not (inputs.options.stage or inputs.config.section("stages").get("stage")):
+    if not is_requested(inputs):
         inputs = inputs.refreshed(inputs.options._replace(stage="1" if "requirements" in items else "4"))
     findings = judge(gather(inputs)).findings
     if not items:
@@ -39,9 +40,8 @@ def attest(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> int:
     signed = [askable[item.lower()] for item in items]
     _record(inputs, signed, one_line(reason), one_line(signer))
     commit = (inputs.checkout.commits.head or "this tree")[:9]
-    console.write(
-        console.inert(one_line(f"{signer} signed off {', '.join(signed)} for {commit}, on this machine only."))
-    )
+    message = f"{signer} signed off {', '.join(signed)} for {commit}, on this machine only."
+    console.write(console.inert(one_line(message)))
     return 0
 
 
@@ -51,15 +51,11 @@ def _git_user(checkout: Checkout) -> str:
 
 
 def _record(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> None:
-    task, now = (
-        chosen_task(inputs, stage_of(inputs.options, inputs.config)),
-        datetime.now(UTC).isoformat(timespec="seconds"),
-    )
+    task = chosen_task(inputs, stage_of(inputs.options, inputs.config))
+    now = datetime.now(UTC).isoformat(timespec="seconds")
     with locked(inputs.checkout.output("state").parent):
         inputs = inputs.refreshed()  # another sign-off may have been recorded meanwhile
         kept = [entry for entry in local_signoffs(inputs, task) if entry["item"] not in items]
         added = [{"item": item, "by": by, "reason": reason, "at": now} for item in items]
-        definition = signoff_definition(inputs.checkout, task)
-        inputs.states.save(
-            KIND, signoff_name(task), definition, snapshot(inputs.checkout), {"signoffs": [*kept, *added]}
-        )
+        definition, before = signoff_definition(inputs.checkout, task), snapshot(inputs.checkout)
+        inputs.states.save(KIND, signoff_name(task), definition, before, {"signoffs": [*kept, *added]})

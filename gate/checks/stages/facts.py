@@ -10,7 +10,7 @@ from gate.checks.stages.formats.manifest import Entry
 from gate.checks.stages.formats.report import Report
 from gate.checks.stages.formats.reviews import Review
 from gate.checks.stages.formats.rubric import Evaluation
-from gate.core.model import NOTHING, Finding, GateError, Severity
+from gate.core.model import NOTHING, Finding, GateError
 from gate.github.statements import Rejection
 
 UNDECIDED = "undecided"
@@ -68,7 +68,9 @@ class Work(NamedTuple):
     risks: Sequence[Risk] = ()
     commits: Mapping[str, str] = NOTHING  # each cited commit: `ancestor`, `foreign` or `unknown`
     manifest: Sequence[tuple[Entry, Sequence[Evidence]]] = ()
-    owed: Mapping[str, bool] = NOTHING  # `e2e` and `research`, where required: whether the evidence is there
+    required_evidence: Mapping[str, bool] = (
+        NOTHING  # `e2e` and `research`, where required: whether the evidence is there
+    )
     untracked_dirs: Sequence[str] = ()
     substitutes: frozenset[int] = frozenset()  # lines of the friction rows whose evidence path is in order
     entries: Mapping[str, frozenset[str]] = NOTHING  # the titles in each cited knowledge file
@@ -112,8 +114,8 @@ def not_run(subject: str, message: str, slug: str, file: str, line: int = 1) -> 
     return finding(NOT_RUN, subject, message, fix, file, line)
 
 
-def as_severity(one: Finding, severity: Severity) -> Finding:
-    return one._replace(severity=severity)
+def warning(code: str, subject: str, message: str, fix: str, file: str, line: int = 1) -> Finding:
+    return Finding("stages", code, "warning", subject, message, fix, file, line)
 
 
 def question(item: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:

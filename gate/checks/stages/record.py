@@ -2,15 +2,16 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import WriteBack
 from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.formats.shell import free_variables
-from gate.checks.stages.gather.records import KIND, commands_of, recorded, rows_definition
+from gate.checks.stages.gather.records import KIND, recorded, rows_definition
 from gate.checks.stages.gather.reviews import judge_definition, judge_input, resolve_rubric
-from gate.checks.stages.gather.task import Task, evidence_files, gather_task, project_folder, stage_of
+from gate.checks.stages.gather.task import Task, gather_task, project_folder, stage_of
 from gate.config import Config
 from gate.core import console
 from gate.core.files import read_bytes, write_atomic
@@ -50,8 +51,9 @@ def _is_fresh(inputs: Inputs, name: str, definition: object) -> bool:
     return bool(states) and not any(state.body.get("judge", {}).get("exit_code") for state in states)
 
 
-def _timeout(config: Config) -> float:
-    return float(config.section("stages").get("timeout", DEFAULT_TIMEOUT_SECONDS))
+def _run(config: Config, command: str, folder: Path, env: dict[str, str], stdin: str = "") -> Outcome:
+    timeout = float(config.section("stages").get("timeout", DEFAULT_TIMEOUT_SECONDS))
+    return run_command(command, folder, timeout, env=env, stdin=stdin, live=False, stderr_apart=True)
 
 
 def _kept(outcome: Outcome, limit: int = KEPT_CHARACTERS) -> dict[str, Any]:
@@ -65,7 +67,7 @@ def _kept(outcome: Outcome, limit: int = KEPT_CHARACTERS) -> dict[str, Any]:
 
 
 def _record_rows(inputs: Inputs, task: Task) -> None:
-    commands = commands_of(task)
+    commands = task.commands
     if not commands or _is_fresh(inputs, task.slug, rows_definition(inputs.checkout, task)):
         return
     allowed = inputs.config.section("stages").get("pass_env", ())
@@ -78,27 +80,16 @@ def _record_rows(inputs: Inputs, task: Task) -> None:
         if unset := [name for name in free_variables(command) if name not in environment]:
             rows[command] = {**_kept(Outcome(0, "", "", False, 0)), "unset": unset}
             continue
-        outcome = run_command(
-            command,
-            project_folder(inputs.checkout),
-            _timeout(inputs.config),
-            env=environment,
-            live=False,
-            stderr_apart=True,
-        )
+        outcome = _run(inputs.config, command, project_folder(inputs.checkout), environment)
         rows[command] = _kept(outcome, min(KEPT_CHARACTERS, KEPT_IN_ALL // len(commands)))
     inputs.states.save(KIND, task.slug, rows_definition(inputs.checkout.refreshed(), task), before, {"rows": rows})
 
 
 def _record_judge(inputs: Inputs, task: Task) -> None:
-    store, name = evidence_files(inputs.checkout, inputs.reader), f"judge {task.slug}"
-    rubric = resolve_rubric(inputs.checkout, inputs.reader, store, task)
+    name, rubric = f"judge {task.slug}", resolve_rubric(task)
     if rubric is None or rubric.problem:
         return
-    definition, given = (
-        judge_definition(inputs.checkout, inputs.config, store, task, rubric),
-        judge_input(store, task, rubric),
-    )
+    definition, given = judge_definition(inputs.config, task, rubric), judge_input(task, rubric)
     if _is_fresh(inputs, name, definition):
         return
     before = snapshot(inputs.checkout)
@@ -107,15 +98,7 @@ def _record_judge(inputs: Inputs, task: Task) -> None:
         # The runner's variables say who produced the work, and lead to what they said about it.
         environment = {key: value for key, value in child_environment().items() if not key.startswith("GITHUB_")}
         command = inputs.config.section("stages")["judge"]
-        outcome = run_command(
-            command,
-            inputs.checkout.root,
-            _timeout(inputs.config),
-            env=environment,
-            stdin=json.dumps(given),
-            live=False,
-            stderr_apart=True,
-        )
+        outcome = _run(inputs.config, command, inputs.checkout.root, environment, json.dumps(given))
     else:
         outcome = Outcome(1, "", "without starting: no file that the handoff lists exists", False, 0)
     write_atomic(inputs.states.folder(KIND, name) / "evaluation.md", outcome.stdout)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 
-from gate.checks.criteria.judge import Feature
-from gate.checks.inputs import Inputs
-from gate.checks.tests.gather.suites import commanded_suites
+from gate.checks.criteria.facts import Origin
+from gate.config import Suite
 from gate.core import schema
+from gate.core.paths import RepoFiles
 from gate.fill.tasks import Task
 
 ROLES = ("validator", "skeptic", "prober", "implementer")
@@ -16,12 +16,8 @@ _FOLDER = Path(__file__).parent
 
 
 class Briefs:
-    def __init__(self, inputs: Inputs, feature: Feature) -> None:
-        self.suites, self.files, self.origin = (
-            commanded_suites(inputs.options, inputs.config),
-            inputs.checkout.files,
-            feature.origin,
-        )
+    def __init__(self, suites: Sequence[Suite], files: RepoFiles, origin: Origin) -> None:
+        self.suites, self.files, self.origin = suites, files, origin
 
     def write(self, role: str, tasks: Sequence[Task]) -> str:
         items = [{key: value for key, value in task._asdict().items() if value} for task in tasks]

@@ -14,18 +14,9 @@ from gate.core.files import MIB
 from gate.core.model import GateError
 from gate.core.secrets import redact
 from gate.core.text import reading
+from gate.github.api import replies
 from gate.github.api.address import Address
-from gate.github.api.replies import (
-    REFUSED,
-    TRY_AGAIN,
-    UNAVAILABLE,
-    Need,
-    Reply,
-    RetryableError,
-    accept,
-    graphql_data,
-    parse,
-)
+from gate.github.api.replies import MISSING, REFUSED, TRY_AGAIN, UNAVAILABLE, Need, Reply, RetryableError
 
 PAGE_SIZE = 100
 MAX_PAGES = 200
@@ -36,7 +27,7 @@ _UNSPACED_WRITES = 5  # after these, a second apart, as GitHub asks
 Result = TypeVar("Result")
 
 
-class Patience(NamedTuple):
+class RetryPolicy(NamedTuple):
     pauses: tuple[float, ...]  # seconds before each retry
     longest_wait: float  # for a rate limit
     connect_seconds: float
@@ -44,8 +35,8 @@ class Patience(NamedTuple):
     retries_timeouts: bool
 
 
-PATIENT = Patience((0.25, 0.75, 2.25), 90, 10, 30, retries_timeouts=True)
-BRIEF = Patience((0.1, 0.4), 3, 3, 6, retries_timeouts=False)
+PATIENT = RetryPolicy((0.25, 0.75, 2.25), 90, 10, 30, retries_timeouts=True)
+BRIEF = RetryPolicy((0.1, 0.4), 3, 3, 6, retries_timeouts=False)
 
 
 class Client:
@@ -54,12 +45,12 @@ class Client:
             raise GateError(REFUSED, "the token holds a line break or a character that no token has", "Set it again.")
         self.address, self.repository = address, address.repository
         self._token, self._sleep = token, sleep
-        self._patience = PATIENT
+        self._policy = PATIENT
         self._outage = ""  # why a brief request last gave up
         self._writes = 0
         headers = {"Accept": "application/vnd.github+json", "User-Agent": f"gate/{__version__}"}
         try:
-            self._homes = {_origin(address.api_url), _origin(address.graphql_url)}
+            self._origins = {_origin(address.api_url), _origin(address.graphql_url)}
             # httpx drops the Authorization header from a redirect that leaves the origin.
             self._http = httpx.Client(headers=headers, follow_redirects=True, max_redirects=5)
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
@@ -69,19 +60,28 @@ class Client:
     @contextmanager
     def briefly(self) -> Iterator[None]:
         """For what the verdict can do without: give up soon, and after one outage do not ask again."""
-        before, self._patience = self._patience, BRIEF
+        before, self._policy = self._policy, BRIEF
         try:
             with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):
                 yield
         finally:
-            self._patience = before
+            self._policy = before
 
     def get(self, path: str, need: Need, **query: str | int) -> Any:
         """`path` starts at the repository, here and below."""
-        return self._persist(need, lambda: parse(self._send("GET", self._url(path, **query), need)))
+        return self._with_retries(need, lambda: replies.parse(self._send("GET", self._url(path, **query), need)))
+
+    def find(self, path: str, need: Need) -> Any:
+        """Like `get`, but return None for something that is not there."""
+        try:
+            return self.get(path, need)
+        except GateError as error:
+            if error.code == MISSING:
+                return None
+            raise
 
     def download(self, path: str, need: Need) -> bytes:
-        return self._persist(need, lambda: self._send("GET", self._url(path), need)).content
+        return self._with_retries(need, lambda: self._send("GET", self._url(path), need)).content
 
     def pages(self, path: str, need: Need, **query: str | int) -> Iterator[Any]:
         """Each page of a list, fetched when it is wanted."""
@@ -89,22 +89,22 @@ class Client:
 
         def page() -> tuple[Any, str]:
             reply = self._send("GET", url, need)
-            return parse(reply), reply.next_url
+            return replies.parse(reply), reply.next_url
 
         for _ in range(MAX_PAGES):
-            content, url = self._persist(need, page)
+            content, url = self._with_retries(need, page)
             yield content
             if not url:
                 return
         raise too_many(need)
 
     def query(self, text: str, need: Need, **variables: object) -> Any:
-        body = {"query": text, "variables": variables}
-        return self._persist(need, lambda: graphql_data(self._send("POST", self.address.graphql_url, need, body), need))
+        url, body = self.address.graphql_url, {"query": text, "variables": variables}
+        return self._with_retries(need, lambda: replies.graphql_data(self._send("POST", url, need, body), need))
 
     def update(self, path: str, need: Need, body: object) -> None:
         self._space_writes()
-        self._persist(need, lambda: self._send("PATCH", self._url(path), need, body))
+        self._with_retries(need, lambda: self._send("PATCH", self._url(path), need, body))
 
     def create(self, path: str, need: Need, body: object, exists: Callable[[], object]) -> None:
         """When the reply to a write is lost, `exists` is asked whether it took effect before it is sent again."""
@@ -124,7 +124,7 @@ class Client:
                     raise need.error(UNAVAILABLE, str(failure), TRY_AGAIN) from failure
 
         self._space_writes()
-        self._persist(need, attempt)
+        self._with_retries(need, attempt)
 
     def _space_writes(self) -> None:
         self._writes += 1
@@ -134,17 +134,17 @@ class Client:
     def _url(self, path: str, **query: str | int) -> str:
         return str(httpx.URL(f"{self.address.api_url}/repos/{self.repository}/{path}", params=query))
 
-    def _persist(self, need: Need, attempt: Callable[[], Result]) -> Result:
-        patience = self._patience
-        if patience is BRIEF and self._outage:
+    def _with_retries(self, need: Need, attempt: Callable[[], Result]) -> Result:
+        policy = self._policy
+        if policy is BRIEF and self._outage:
             raise need.error(UNAVAILABLE, self._outage, TRY_AGAIN)
-        pauses = iter(patience.pauses)
+        pauses = iter(policy.pauses)
         while True:
             try:
                 return attempt()
             except RetryableError as failure:
                 pause = next(pauses, None)
-                hopeless = failure.wait > patience.longest_wait or (failure.timed_out and not patience.retries_timeouts)
+                hopeless = failure.wait > policy.longest_wait or (failure.timed_out and not policy.retries_timeouts)
                 if pause is None or hopeless:
                     self._outage = str(failure)
                     raise need.error(UNAVAILABLE, str(failure), TRY_AGAIN) from failure
@@ -153,15 +153,16 @@ class Client:
                 self._sleep(max(pause, failure.wait))
 
     def _send(self, method: str, url: str, need: Need, body: object = None) -> Reply:
-        if _origin(url) not in self._homes:
+        if _origin(url) not in self._origins:
             raise need.error(REFUSED, "the next page is on another host", "Check GITHUB_API_URL.")
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         content = None if body is None else redact(json.dumps(body))
-        timeout = httpx.Timeout(self._patience.silence_seconds, connect=self._patience.connect_seconds)
+        timeout = httpx.Timeout(self._policy.silence_seconds, connect=self._policy.connect_seconds)
         try:
             with self._http.stream(method, url, headers=headers, content=content, timeout=timeout) as response:
                 next_url = response.links.get("next", {}).get("url", "")
-                return accept(Reply(response.status_code, response.headers, _read(response, need), next_url), need)
+                reply = Reply(response.status_code, response.headers, _read(response, need), next_url)
+                return replies.accept(reply, need)
         except httpx.HTTPError as error:
             cause = f"no answer from {httpx.URL(url).host} ({str(error) or type(error).__name__})"
             unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)

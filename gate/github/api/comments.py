@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import quote
 
-from gate.core.model import GateError
 from gate.github.api import graph
 from gate.github.api.client import Client
 from gate.github.api.graph import PAGE, PAGE_INFO
@@ -53,12 +52,8 @@ def commit_discussion(github: Client, commit: str) -> Discussion:
 def may_write(github: Client, login: str) -> bool:
     """`author_association` is no permission, so GitHub is asked. It reports `maintain` as `write`."""
     need = Need(f"read the permission of {login}", "metadata: read")
-    try:
-        return github.get(f"collaborators/{quote(login, safe='')}/permission", need)["permission"] in ("admin", "write")
-    except GateError as error:
-        if error.code == MISSING:
-            return False
-        raise
+    found = github.find(f"collaborators/{quote(login, safe='')}/permission", need)
+    return found is not None and found["permission"] in ("admin", "write")
 
 
 def expand(github: Client, abbreviation: str) -> str | None:

@@ -43,6 +43,12 @@ def every(github: Client, need: Need, selection: str, path: str, **strings: str 
     return [node for page in pages(github, need, selection, path, **strings) for node in page]
 
 
+def all_nodes(github: Client, need: Need, first_page: Any, selection: str, path: str) -> list[Any]:
+    """Return the nodes of a list that came inside another answer. If that is cut short, ask for `selection`."""
+    found = nodes(first_page, need)
+    return every(github, need, selection, path) if first_page["pageInfo"]["hasNextPage"] else found
+
+
 def nodes(connection: Any, need: Need) -> list[Any]:
     """A hole in a list is something that the token may not see."""
     return [_present(node, need) for node in _present(_present(connection, need)["nodes"], need)]

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gate.core.model import GateError
 from gate.github.api import graph
 from gate.github.api.client import Client
 from gate.github.api.graph import PAGE, PAGE_INFO
-from gate.github.api.replies import MISSING, Need
+from gate.github.api.replies import Need
 from gate.github.model import Issue, PullRequest
 
 READ_PULLS = Need("read pull requests", "pull-requests: read")
@@ -42,10 +41,8 @@ def _brief(node: Any) -> Brief:
 
 def _pull(github: Client, node: Any) -> PullRequest:
     brief, links = _brief(node), node["closingIssuesReferences"]
-    issues = graph.nodes(links, READ_ISSUES)
-    if links["pageInfo"]["hasNextPage"]:
-        selection = f"pullRequest(number: {brief.number}) {{ closingIssuesReferences({PAGE}) {{ {_LINKS} }} }}"
-        issues = graph.every(github, READ_ISSUES, selection, "pullRequest.closingIssuesReferences")
+    selection = f"pullRequest(number: {brief.number}) {{ closingIssuesReferences({PAGE}) {{ {_LINKS} }} }}"
+    issues = graph.all_nodes(github, READ_ISSUES, links, selection, "pullRequest.closingIssuesReferences")
     ours = [one["number"] for one in issues if one["repository"]["nameWithOwner"].lower() == github.repository.lower()]
     author = (node["author"] or {}).get("login", "")
     facts = {name: value for name, value in brief._asdict().items() if name in PullRequest._fields}
@@ -70,9 +67,7 @@ def commit_messages(github: Client, numbers: Iterable[int]) -> dict[int, list[st
 
     messages = {}
     for number, node in graph.look_up(github, READ_PULLS, field("KEY", "first: 100"), numbers).items():
-        found = graph.nodes(node["commits"], READ_PULLS)
-        if node["commits"]["pageInfo"]["hasNextPage"]:
-            found = graph.every(github, READ_PULLS, field(number, PAGE), "pullRequest.commits")
+        found = graph.all_nodes(github, READ_PULLS, node["commits"], field(number, PAGE), "pullRequest.commits")
         commits = [node["mergeCommit"], *(one["commit"] for one in found)]
         messages[number] = [commit["message"] for commit in commits if commit]
     return messages
@@ -98,9 +93,8 @@ def pulls_holding(github: Client, commits: Iterable[str]) -> dict[str, list[Brie
     probe = "pullRequests { totalCount }"
     held = {}
     for commit, node in graph.look_up(github, READ_PULLS, field("KEY", "first: 10"), commits, probe).items():
-        found = graph.nodes(node["associatedPullRequests"], READ_PULLS)
-        if node["associatedPullRequests"]["pageInfo"]["hasNextPage"]:
-            found = graph.every(github, READ_PULLS, field(commit, PAGE), "object.associatedPullRequests")
+        first_page = node["associatedPullRequests"]
+        found = graph.all_nodes(github, READ_PULLS, first_page, field(commit, PAGE), "object.associatedPullRequests")
         held[commit] = list(map(_brief, found))
     return held
 
@@ -132,20 +126,11 @@ def read_issues(github: Client, numbers: Iterable[int]) -> tuple[list[Issue], li
         graph.ask(github, READ_ISSUES, probe)
     absent = [number for number in wanted if number not in found]
     if absent:
-        _confirm_absent(github, absent[0])
-    issues = [node for node in found.values() if node["__typename"] == "Issue"]
-    return [
-        Issue(one["number"], one["title"], one["body"], one["url"], one["lastEditedAt"], ()) for one in issues
-    ], absent
-
-
-def _confirm_absent(github: Client, number: int) -> None:
-    """REST tells an issue that is hidden (403) from one that is not there (404, 410)."""
-    try:
-        github.get(f"issues/{number}", READ_ISSUES)
-    except GateError as error:
-        if error.code != MISSING:
-            raise
+        # REST tells an issue that is hidden (403, an error) from one that is not there (404, 410).
+        github.find(f"issues/{absent[0]}", READ_ISSUES)
+    nodes = [node for node in found.values() if node["__typename"] == "Issue"]
+    issues = [Issue(node["number"], node["title"], node["body"], node["url"], node["lastEditedAt"]) for node in nodes]
+    return issues, absent
 
 
 def still_open(github: Client, numbers: Iterable[int]) -> list[int]:

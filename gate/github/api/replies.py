@@ -1,4 +1,4 @@
-"""What a reply from GitHub means: success, a reason to wait, or a refusal and its cure."""
+"""What a reply from GitHub means: success, a reason to wait, or a refusal and how to fix it."""
 
 import json
 import time

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from gate.core.model import GateError
 from gate.github.api.client import Client
-from gate.github.api.replies import MISSING, Need
+from gate.github.api.replies import Need
 
 _FILE = Need("file issues", "issues: write")
 
@@ -17,25 +17,20 @@ def _login(github: Client) -> str:
     return str(github.query("query { viewer { login } }", _FILE)["viewer"]["login"])
 
 
-def standing_issues(github: Client, label: str) -> Iterator[tuple[str, str]]:
+def existing_issues(github: Client, label: str) -> Iterator[tuple[str, str]]:
     """Title and body of each issue with the label that is open or was declined, and of the token's own open ones."""
     # GitHub silently drops the labels of an author without push access.
     for query in ({"labels": label, "state": "all"}, {"creator": _login(github), "state": "open"}):
         for page in github.pages("issues", _FILE, **query):
             for issue in page:
-                stands = issue["state"] == "open" or issue.get("state_reason") in ("not_planned", "duplicate")
-                if stands and "pull_request" not in issue:
+                is_current = issue["state"] == "open" or issue.get("state_reason") in ("not_planned", "duplicate")
+                if is_current and "pull_request" not in issue:
                     yield issue["title"], issue.get("body") or ""
 
 
 def ensure_label(github: Client, name: str, colour: str) -> None:
     def exists() -> bool:
-        try:
-            return bool(github.get(f"labels/{quote(name, safe='')}", _FILE))
-        except GateError as error:
-            if error.code == MISSING:
-                return False
-            raise
+        return bool(github.find(f"labels/{quote(name, safe='')}", _FILE))
 
     # Another job may have just made it, and an issue without its label is better than none.
     with suppress(GateError):

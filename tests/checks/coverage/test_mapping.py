@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.checks.coverage.mapping import Setting, map_paths
+from gate.checks.coverage.mapping import Repository, map_paths
 from gate.core.paths import RepoFiles
 
 
 def mapped(files, reported, roots=(), near="", **setting):
     """What each reported path means: a file, `-` for none, or several joined by `|`."""
-    found = map_paths(reported.split(), roots, near, Setting(RepoFiles(files.split()), ["/here"], **setting))
+    found = map_paths(reported.split(), roots, near, Repository(RepoFiles(files.split()), ["/here"], **setting))
     return " ".join("|".join(found[path]) or "-" for path in reported.split())
 
 

@@ -8,8 +8,7 @@ from gate.checks.coverage.classify import classify
 from gate.checks.coverage.facts import ChangedFile, CoverageFacts, CoveragePolicy, Denominator, Measure, Patch, measure
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.judge import judge
-from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
-from gate.checks.coverage.judge.score import cheapest_path, score_of, scored_levels
+from gate.checks.coverage.judge.score import cheapest_path, lines_needed, rounded, score_of, scored_levels, shown
 from gate.checks.coverage.tiers import THRESHOLDS, WEIGHTS, levels_of
 
 FULL = {"": Measure(Fraction(100))}

@@ -112,7 +112,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_shapes(shape):
     found = parse_criteria(SHAPES[shape])
-    assert ([one.text for one in found.criteria], found.barren) == (["Saved", "Expired"], [])
+    assert ([one.text for one in found.criteria], found.empty_sections) == (["Saved", "Expired"], [])
 
 
 @pytest.mark.parametrize(
@@ -175,11 +175,11 @@ def test_a_criterion_on_the_line_of_its_label():
 )
 def test_documents_without_criteria(document):
     found = parse_criteria(document)
-    assert (found.criteria, found.barren) == ([], [])
+    assert (found.criteria, found.empty_sections) == ([], [])
 
 
 @pytest.mark.parametrize(
-    ("document", "barren", "unread"),
+    ("document", "empty_sections", "unread"),
     [
         (H + "It should work.", [1], [1]),
         (H + "```markdown\n- [ ] Saved\n```", [1], [1]),
@@ -193,13 +193,13 @@ def test_documents_without_criteria(document):
         ("Carts.\n\nAC-1: Saved\nAC-2: Expired", [3], []),
     ],
 )
-def test_criteria_that_are_announced_and_not_read(document, barren, unread):
+def test_criteria_that_are_announced_and_not_read(document, empty_sections, unread):
     found = parse_criteria(document)
-    assert (found.criteria, found.barren, found.unread) == ([], barren, unread)
+    assert (found.criteria, found.empty_sections, found.unread) == ([], empty_sections, unread)
 
 
 @pytest.mark.parametrize(
-    ("document", "doubtful"),
+    ("document", "uncertain_ends"),
     [
         (BOLD + BOXES + "\n**Gift cards**\n- [ ] Redeemed", [5]),
         (BOLD + LIST + "\n**Error handling**\n- Retried", [5]),
@@ -209,9 +209,9 @@ def test_criteria_that_are_announced_and_not_read(document, barren, unread):
         (H + LIST + "## Design\n- Blue", []),
     ],
 )
-def test_a_list_that_seems_to_go_on_past_its_section_is_doubtful(document, doubtful):
+def test_a_list_that_seems_to_go_on_past_its_section_is_reported(document, uncertain_ends):
     found = parse_criteria(document)
-    assert (len(found.criteria), found.doubtful) == (2, doubtful)
+    assert (len(found.criteria), found.uncertain_ends) == (2, uncertain_ends)
 
 
 def test_struck_items_are_counted_so_that_positions_hold():
@@ -263,7 +263,7 @@ def test_covers_lines_that_link_nothing_are_reported():
 
 
 def test_deep_quotes():
-    assert parse_criteria(">" * 35 + " Acceptance criteria").barren == [1]
+    assert parse_criteria(">" * 35 + " Acceptance criteria").empty_sections == [1]
     assert parse_covers(">" * 60 + " covers") == []
 
 
@@ -277,5 +277,5 @@ def test_long_lists_read_the_same_as_any_other_markdown(lines):
 @given(st.lists(st.sampled_from([line for shape in SHAPES.values() for line in shape.split("\n")]), max_size=25))
 def test_any_mix_of_shapes_names_real_lines(lines):
     found = parse_criteria("\n".join(lines))
-    assert all(1 <= number <= len(lines) for number in [*(one.line for one in found.criteria), *found.barren])
-    assert set(found.unread) <= set(found.barren)
+    assert all(1 <= number <= len(lines) for number in [*(one.line for one in found.criteria), *found.empty_sections])
+    assert set(found.unread) <= set(found.empty_sections)

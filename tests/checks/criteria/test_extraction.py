@@ -134,7 +134,7 @@ def test_a_scenario_is_one_criterion(document):
 
 
 def test_a_heading_that_yields_nothing_is_reported():
-    assert parse_criteria("# A\n## Acceptance criteria\nIt should work.\n").barren == [2]
+    assert parse_criteria("# A\n## Acceptance criteria\nIt should work.\n").empty_sections == [2]
 
 
 @pytest.mark.parametrize(

@@ -79,9 +79,8 @@ def read_quorum(page: Page) -> Decision:
             counts += [("APPROVE", int(tally[1]), line.number), ("ALL", int(tally[2]), line.number)]
     listed = [*labelled(page.lines, "(?:list_)?open[ _]blockers"), *page.entries("(?:list_)?open[ _]blockers\\W*$")]
     votes = list(_reported_votes(page, "oracle", verdicts.ORACLE_VOTE))
-    return Decision(
-        _read_decision(page, verdicts.QUORUM), _author(page), votes, counts, list(filter(_is_blocker, listed))
-    )
+    blockers = list(filter(_is_blocker, listed))
+    return Decision(_read_decision(page, verdicts.QUORUM), _author(page), votes, counts, blockers)
 
 
 def _read_decision(page: Page, vocabulary: Vocabulary) -> Statement:

@@ -10,8 +10,8 @@ from gate.checks.completion.facts import CONSENSUS, QUORUM, Ballot, Blocker, Com
 from gate.checks.completion.formats import votes
 from gate.checks.completion.formats.votes import Decision, Vote
 from gate.checks.completion.gather.criteria import Verified, gather_criteria
-from gate.checks.completion.gather.root import AUDITS, OUTPUT, REVIEWS, evidence_files, evidence_root
-from gate.checks.completion.gather.staleness import Staleness, kept_seal
+from gate.checks.completion.gather.root import AUDITS, REVIEWS, confine_output, open_evidence
+from gate.checks.completion.gather.staleness import Staleness
 from gate.checks.evidence.citations import Citation
 from gate.checks.evidence.files import INDEX_NAMES, EvidenceFiles, natural
 from gate.checks.inputs import Inputs
@@ -42,43 +42,33 @@ _ORACLES = _Role(QUORUM, "oracle", r"oracle[-_](?:auditor[-_])?0*(\d{1,3})", vot
 
 
 def gather(inputs: Inputs) -> CompletionFacts:
-    root = evidence_root(inputs)
-    name, store = inputs.checkout.name_of(root), evidence_files(inputs.checkout, inputs.reader, root)
+    root, tree = open_evidence(inputs)
+    name = inputs.checkout.name_of(root)
     if not root.is_dir():
         fix = "Name the folder that holds the evidence; the path starts at the working directory."
         raise GateError("no-match", f"there is no evidence folder `{name}`", fix)
     try:
-        store.confine(root)
-        if (root / OUTPUT).is_symlink():
-            raise GateError("outside-root", "is a link, and Gate writes through none", "Remove it.", f"{name}/{OUTPUT}")
-        return _facts(inputs, store, root)
+        confine_output(tree, root)
+        return _facts(inputs.config, tree, root)
     except GateError as error:
         if error.code not in ("outside-root", "malformed"):
             raise
         return CompletionFacts(name, gaps=[Gap.of("evidence", error)])
 
 
-def _facts(inputs: Inputs, store: EvidenceFiles, root: Path) -> CompletionFacts:
-    settings = inputs.config.section("completion")
-    source, criteria = gather_criteria(inputs, store, root)
+def _facts(config: Config, tree: EvidenceFiles, root: Path) -> CompletionFacts:
+    settings = config.section("completion")
+    source, criteria = gather_criteria(config, tree, root)
     quorum = settings.get("quorum", min(2, settings.get("oracles", 2)))
     letters = ascii_lowercase[: settings.get("reviewers", 3)]
     numbers = [str(seat + 1) for seat in range(max(quorum, settings.get("oracles", 3 if quorum else 0)))]
-    staleness = Staleness(
-        store,
-        inputs.config.path,
-        root,
-        _cited(inputs.checkout, inputs.config, root, source, criteria),
-        kept_seal(store, root),
-    )
-    reviewers = _panel(store, staleness, root / REVIEWS, _REVIEWERS, letters)
-    oracles = _panel(store, staleness, root / AUDITS, _ORACLES, numbers)
+    staleness = Staleness(tree, config.path, root, _cited(tree.checkout, config, root, source, criteria))
+    reviewers = _panel(tree, staleness, root / REVIEWS, _REVIEWERS, letters)
+    oracles = _panel(tree, staleness, root / AUDITS, _ORACLES, numbers)
     cast = [ballot.path for ballot in (*reviewers.ballots, *oracles.ballots) if ballot.vote]
-    blockers = list(_blockers(store, root / AUDITS))
-    seal = staleness.seal(cast)
-    return CompletionFacts(
-        inputs.checkout.name_of(root), source, criteria, reviewers, oracles, quorum, blockers, seal=seal
-    )
+    blockers = list(_blockers(tree, root / AUDITS))
+    name = tree.checkout.name_of(root)
+    return CompletionFacts(name, source, criteria, reviewers, oracles, quorum, blockers, seal=staleness.seal(cast))
 
 
 def _cited(checkout: Checkout, config: Config, root: Path, source: str, criteria: Sequence[Verified]) -> list[str]:
@@ -89,43 +79,43 @@ def _cited(checkout: Checkout, config: Config, root: Path, source: str, criteria
     return [name for name in names if not name.startswith(later) and not name.endswith("/INDEX.md")]
 
 
-def _panel(store: EvidenceFiles, staleness: Staleness, folder: Path, role: _Role, seats: Iterable[str]) -> Panel:
+def _panel(tree: EvidenceFiles, staleness: Staleness, folder: Path, role: _Role, seats: Iterable[str]) -> Panel:
     """Every vote in the folder counts, also one beyond the seats that must be filled. A rerun replaces a vote."""
-    store.confine(folder)
+    tree.confine(folder)
     present = sorted(folder.iterdir(), key=lambda path: natural(path.stem)) if folder.is_dir() else []
     files = {voter: folder / f"{role.name}-{voter}.md" for voter in seats}
     files |= {found[1]: path for path in present if (found := re.fullmatch(role.file + _RERUN, path.name.lower()))}
     if not files:
         return Panel((), "", None)
-    gaps = list(_uncounted_dissent(store, role, present))
+    gaps = list(_uncounted_dissent(tree, role, present))
     ballots = []
     for voter, path in files.items():
-        name, vote = store.checkout.name_of(path), _read(store, role, path, role.read_vote, gaps)
+        name, vote = tree.checkout.name_of(path), _read(tree, role, path, role.read_vote, gaps)
         ballots.append(Ballot(voter, name, vote, staleness.changed_after(name) if vote else ()))
     decided = next((path for path in present if path.name.lower() == "decision.md"), folder / "decision.md")
-    return Panel(ballots, store.checkout.name_of(decided), _read(store, role, decided, role.read_decision, gaps), gaps)
+    return Panel(ballots, tree.checkout.name_of(decided), _read(tree, role, decided, role.read_decision, gaps), gaps)
 
 
-def _uncounted_dissent(store: EvidenceFiles, role: _Role, present: Sequence[Path]) -> Iterator[Gap]:
+def _uncounted_dissent(tree: EvidenceFiles, role: _Role, present: Sequence[Path]) -> Iterator[Gap]:
     """A name such as `reviewer-a-final.md` does not say whether it is the latest vote."""
     for path in present:
         name = path.name.lower()
         if re.fullmatch(rf"{role.file}[-_. ].*md", name) and not re.fullmatch(role.file + _RERUN, name):
-            vote = _read(store, role, path, role.read_vote, [])
+            vote = _read(tree, role, path, role.read_vote, [])
             if vote and vote.statement.word not in (ABSENT, "PASS", "APPROVE"):
                 fix = "If it is the latest vote, give it the ending `-rerun.md`; if not, move it to a subfolder."
                 cause = "holds a vote that does not assent, under a name that is not counted"
-                yield Gap(role.subject, store.checkout.name_of(path), "vote-mismatch", cause, fix, vote.statement.line)
+                yield Gap(role.subject, tree.checkout.name_of(path), "vote-mismatch", cause, fix, vote.statement.line)
 
 
 def _read(
-    store: EvidenceFiles, role: _Role, path: Path, read: Callable[[Page], Parsed], gaps: list[Gap]
+    tree: EvidenceFiles, role: _Role, path: Path, read: Callable[[Page], Parsed], gaps: list[Gap]
 ) -> Parsed | None:
     try:
         if not (path.exists() or path.is_symlink()):
             fix = "Have it written. Gate never infers a vote or a decision."
-            raise GateError("missing-file", "does not exist", fix, store.checkout.name_of(path))
-        page = store.page(path)
+            raise GateError("missing-file", "does not exist", fix, tree.checkout.name_of(path))
+        page = tree.page(path)
         if not page.document.blocks and not page.lines:
             raise GateError("empty-file", "is blank", "Have it written.", page.name)
         return read(page)
@@ -134,17 +124,17 @@ def _read(
         return None
 
 
-def _blockers(store: EvidenceFiles, audits: Path) -> Iterator[Blocker]:
+def _blockers(tree: EvidenceFiles, audits: Path) -> Iterator[Blocker]:
     folders = [path for path in audits.iterdir() if path.name.lower() == "blockers"] if audits.is_dir() else []
     cases: dict[str, list[str]] = {}
-    for file in (file for folder in folders for file in store.files(folder)):
+    for file in (file for folder in folders for file in tree.files(folder)):
         name = Path(file).name.lower()
         if name not in (*INDEX_NAMES, "status.md") and (name.endswith(".md") or not name.startswith(".")):
             stem = name.removesuffix(_RESOLVED) if name.endswith(_RESOLVED) else Path(name).stem
             cases.setdefault(f"{Path(file).parent}/{stem}", []).append(file)
     for case, files in cases.items():
         records = [file for file in files if file.lower().endswith(_RESOLVED)]
-        resolved = any(not one.problem for record in records for one in store.verify(Citation(record)))
-        texts = [decode(store.reader.read(Path(file)), "replace") for file in files] if resolved else []
+        resolved = any(not one.problem for record in records for one in tree.verify(Citation(record)))
+        texts = [decode(tree.reader.read(Path(file)), "replace") for file in files] if resolved else []
         named = _NAMED_ORACLE.findall(" ".join([case.rpartition("/blockers/")[2], *texts]))
-        yield Blocker(store.name((records or files)[0]), resolved, frozenset(named))
+        yield Blocker(tree.name((records or files)[0]), resolved, frozenset(named))

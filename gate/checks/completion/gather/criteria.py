@@ -10,10 +10,9 @@ from gate.checks.completion.gather.root import AUDITS, OUTPUT, REVIEWS
 from gate.checks.completion.judge import NO_INDEX
 from gate.checks.evidence.citations import Citation, Evidence
 from gate.checks.evidence.files import EvidenceFiles, natural
-from gate.checks.inputs import Inputs
+from gate.config import Config
 from gate.core import globs, paths
 from gate.core.text import decode
-from gate.repo.checkout import Checkout
 
 Verified = tuple[Criterion, Sequence[Evidence]]
 
@@ -27,65 +26,65 @@ _CRUCIBLE = (
 )  # fmt: skip
 
 
-def gather_criteria(inputs: Inputs, store: EvidenceFiles, root: Path) -> tuple[str, list[Verified]]:
+def gather_criteria(config: Config, tree: EvidenceFiles, root: Path) -> tuple[str, list[Verified]]:
     """The file that defines the criteria, and the criteria."""
-    settings = inputs.config.section("completion")
-    source = inputs.config.path or ""
+    settings = config.section("completion")
+    source = config.path or ""
     if entries := settings.get("criteria"):
-        lines = _id_lines(inputs)
-        return source, [_configured(store, entry, lines.get(entry["id"], 1)) for entry in entries]
+        lines = _id_lines(tree, source)
+        return source, [_configured(tree, entry, lines.get(entry["id"], 1)) for entry in entries]
     if settings.get("from", "").lower() == "crucible":
-        return source, [_of_crucible(store, root, number) for number in range(1, len(_CRUCIBLE) + 1)]
-    if not (document := _document(inputs.checkout, store, root, settings.get("from"))):
+        return source, [_of_crucible(tree, root, number) for number in range(1, len(_CRUCIBLE) + 1)]
+    if not (document := _document(tree, root, settings.get("from"))):
         return "", []
-    page = store.page(document)
-    return page.name, [_verified(store, criterion) for criterion in read_plan(page)]
+    page = tree.page(document)
+    return page.name, [_verified(tree, criterion) for criterion in read_plan(page)]
 
 
-def _verified(store: EvidenceFiles, criterion: Criterion) -> Verified:
-    return criterion, [one for citation in criterion.citations for one in store.verify(citation)]
+def _verified(tree: EvidenceFiles, criterion: Criterion) -> Verified:
+    return criterion, [one for citation in criterion.citations for one in tree.verify(citation)]
 
 
-def _configured(store: EvidenceFiles, entry: Mapping[str, Any], line: int) -> Verified:
+def _configured(tree: EvidenceFiles, entry: Mapping[str, Any], line: int) -> Verified:
     cited = entry.get("evidence", ())
     marked = [path for path in cited if paths.ending(path) in ("md", "markdown")] or cited
     rules = {"contains": entry.get("contains", ()), "min_bytes": entry.get("min_bytes", 0)}
     citations = [Citation(path, line, **(rules if path in marked else {})) for path in cited]
-    return _verified(store, Criterion(entry["id"], entry.get("text", ""), citations, line))
+    return _verified(tree, Criterion(entry["id"], entry.get("text", ""), citations, line))
 
 
-def _id_lines(inputs: Inputs) -> dict[str, int]:
+def _id_lines(tree: EvidenceFiles, config_path: str) -> dict[str, int]:
     """Where the checkout's config has each id. The criteria themselves may come from the base's."""
-    path = inputs.checkout.root / (inputs.config.path or "")
-    lines = decode(inputs.reader.read(path), "replace").split("\n") if path.is_file() else []
+    path = tree.checkout.root / config_path
+    lines = decode(tree.reader.read(path), "replace").split("\n") if path.is_file() else []
     found = ((number, re.search(r"\bid: *[\"']?([^\s,\"'}]+)", line)) for number, line in enumerate(lines, 1))
     return {match[1]: number for number, match in found if match}
 
 
-def _document(checkout: Checkout, store: EvidenceFiles, root: Path, named: str | None) -> Path | None:
+def _document(tree: EvidenceFiles, root: Path, named: str | None) -> Path | None:
     if named:
-        found = globs.find_files(named, root) or checkout.require(named, "plan or PRD")
+        found = globs.find_files(named, root) or tree.checkout.require(named, "plan or PRD")
     else:
-        found = _named(store, root / "oracle-plan-reviews", "plan.md") or _named(store, root / "prd", "prd.md")
+        found = _named(tree, root / "oracle-plan-reviews", "plan.md") or _named(tree, root / "prd", "prd.md")
     return max(found, key=lambda path: natural(path.parent.as_posix() + "/ " + path.name), default=None)
 
 
-def _named(store: EvidenceFiles, folder: Path, name: str) -> list[Path]:
-    return [Path(file) for file in store.files(folder) if file.lower().endswith(f"/{name}")]
+def _named(tree: EvidenceFiles, folder: Path, name: str) -> list[Path]:
+    return [Path(file) for file in tree.files(folder) if file.lower().endswith(f"/{name}")]
 
 
-def _of_crucible(store: EvidenceFiles, root: Path, number: int) -> Verified:
+def _of_crucible(tree: EvidenceFiles, root: Path, number: int) -> Verified:
     cited = _CRUCIBLE[number - 1]
     criterion = Criterion(f"MSC-{number}", "", [Citation((root / cited).as_posix())])
     if number == len(_CRUCIBLE):
-        return criterion, [Evidence(criterion.citations[0], store.name(criterion.citations[0].text))]
+        return criterion, [Evidence(criterion.citations[0], tree.name(criterion.citations[0].text))]
     if cited:
-        return _verified(store, criterion)
+        return _verified(tree, criterion)
     evidence = []
     for folder in sorted(path for path in root.rglob("*") if path.is_dir()):
         parts = folder.relative_to(root).parts
         if parts[0] != OUTPUT and not any(part.startswith(".") for part in parts):
             index = Citation((folder / "INDEX.md").as_posix())
-            absent = Evidence(index, store.name(folder.as_posix()), "missing-marker", NO_INDEX)
-            evidence += store.verify(index) if Path(index.text).exists() else [absent]
+            absent = Evidence(index, tree.name(folder.as_posix()), "missing-marker", NO_INDEX)
+            evidence += tree.verify(index) if Path(index.text).exists() else [absent]
     return criterion, evidence

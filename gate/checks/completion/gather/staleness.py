@@ -18,11 +18,11 @@ _TOOL_STATE = (".tad/", ".crucible/", ".vibe-test/", ".claude/", ".idea/", ".vsc
 _SEAL_PARTS = ("votes", "evidence", "code")
 
 
-def kept_seal(store: EvidenceFiles, root: Path) -> dict[str, Any] | None:
+def kept_seal(tree: EvidenceFiles, root: Path) -> dict[str, Any] | None:
     """The hashes that the last COMPLETE recorded. They can only ever refuse, so a forged report gains nothing."""
     path = root / OUTPUT / "report.json"
     try:
-        store.confine(path)
+        tree.confine(path)
         seal: dict[str, Any] = json.loads(read_bytes(path, path.name, _MAX_SEAL_BYTES))["seal"]
         return seal if all(isinstance(seal[part], dict) for part in _SEAL_PARTS) else None
     except (GateError, ValueError, LookupError, TypeError, RecursionError):
@@ -30,16 +30,10 @@ def kept_seal(store: EvidenceFiles, root: Path) -> dict[str, Any] | None:
 
 
 class Staleness:
-    def __init__(
-        self,
-        store: EvidenceFiles,
-        config: str | None,
-        root: Path,
-        cited: Collection[str],
-        seal: Mapping[str, Any] | None,
-    ) -> None:
-        checkout = store.checkout
-        self.checkout, self.reader, self.config, self.kept = checkout, store.reader, config, seal
+    def __init__(self, tree: EvidenceFiles, config: str | None, root: Path, cited: Collection[str]) -> None:
+        checkout = tree.checkout
+        self.checkout, self.reader, self.config = checkout, tree.reader, config
+        self.kept = kept_seal(tree, root)
         self.digests = {name: self.reader.evidence.get(name, "linked") for name in cited}
         own = (root, root / OUTPUT, checkout.out)  # the second, since the root may be the whole repository
         self._not_code = (*(f"{checkout.name_of(folder)}/" for folder in own), *_TOOL_STATE)
@@ -77,15 +71,12 @@ class Staleness:
         }
 
     def _is_code(self, path: str) -> bool:
-        is_paperwork = path.startswith(self._not_code) or self.checkout.layout.is_documentation(path)
-        return not is_paperwork and path != self.config
+        is_not_code = path.startswith(self._not_code) or self.checkout.layout.is_documentation(path)
+        return not is_not_code and path != self.config
 
     def _code_digests(self, commit: str) -> dict[str, str]:
-        return {
-            path: file_digest(self.checkout.root / path)
-            for path in changed_since(self.checkout, commit)
-            if self._is_code(path)
-        }
+        code = filter(self._is_code, changed_since(self.checkout, commit))
+        return {path: file_digest(self.checkout.root / path) for path in code}
 
 
 def _is_own_source(path: str) -> bool:

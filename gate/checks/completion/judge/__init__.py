@@ -6,14 +6,14 @@ from typing import Any
 from gate.checks.completion.facts import CONSENSUS, QUORUM, CompletionFacts, Gap, Outcome
 from gate.checks.completion.formats.plans import Criterion
 from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, vote_word
-from gate.checks.evidence.citations import Evidence
-from gate.checks.evidence.fixes import FIXES
+from gate.checks.evidence.citations import FIXES, Evidence
 from gate.core.model import Badge, Cell, CheckResult, Code, Table
 from gate.core.words import count, one_line, some
 
 _ABSENT = ("missing-file", "insufficient-evidence")
 _MAX_UNINDEXED = 5
 NO_INDEX = "has no INDEX.md"
+_Judged = tuple[dict[str, Any], list[Gap]]  # a criterion's entry in report.json, and its gaps
 
 
 def judge(facts: CompletionFacts) -> CheckResult:
@@ -40,11 +40,7 @@ def judge(facts: CompletionFacts) -> CheckResult:
         f"{metrics['reviewers_passing']} of {count(len(facts.reviewers.ballots), 'reviewer')} pass, "
         f"{metrics['approvals']} of {count(len(facts.oracles.ballots), 'oracle')} approve"
     )
-    listing = [
-        *_refused(facts, general),
-        *_listing(facts, criteria, consensus, quorum),
-        f"overall: {summary['overall']}",
-    ]
+    listing = [*_refused(facts, general), *_listing(facts, criteria, consensus, quorum)]
     return CheckResult(
         "completion",
         headline,
@@ -53,7 +49,7 @@ def judge(facts: CompletionFacts) -> CheckResult:
         metrics=metrics,
         tables=_tables(facts, items),
         extra={"items": items, **{key: summary[key] for key in (CONSENSUS, QUORUM, "overall")}},
-        listing=listing,
+        listing=[*listing, f"overall: {summary['overall']}"],
         payload=Outcome(summary, _refused(facts, gaps), None if gaps else facts.seal),
     )
 
@@ -65,7 +61,7 @@ def _no_criteria(facts: CompletionFacts) -> Iterator[Gap]:
         yield Gap("criteria", facts.source, "insufficient-evidence", cause, fix)
 
 
-def _criteria(facts: CompletionFacts) -> Iterator[tuple[dict[str, Any], list[Gap]]]:
+def _criteria(facts: CompletionFacts) -> Iterator[_Judged]:
     seen = set()
     for criterion, evidence in facts.criteria:
         gaps = [_gap(facts, criterion, cited) for cited in evidence if cited.problem]
@@ -104,10 +100,7 @@ def _refused(facts: CompletionFacts, gaps: Sequence[Gap]) -> list[str]:
 
 
 def _listing(
-    facts: CompletionFacts,
-    criteria: Sequence[tuple[dict[str, Any], list[Gap]]],
-    consensus: Sequence[Gap],
-    quorum: Sequence[Gap],
+    facts: CompletionFacts, criteria: Sequence[_Judged], consensus: Sequence[Gap], quorum: Sequence[Gap]
 ) -> Iterator[str]:
     for item, gaps in criteria:
         yield from _refused(facts, gaps) or [_columns("SEAL", item["id"], some(item["citations"], 3))]

@@ -51,9 +51,8 @@ def _review_gaps(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
     fix = "Give each criterion a line such as `- MSC-1: PASS | citation: prd/PRD.md`."
     if skipped := [name for name in ids if name.upper() not in voted]:
         yield Gap(CONSENSUS, path, "insufficient-evidence", f"has no vote on {some(skipped)}", fix)
-    if uncited := [
-        criterion for criterion in votes if criterion.statement.word == "PASS" and criterion.id.upper() not in cited
-    ]:
+    passing = [criterion for criterion in votes if criterion.statement.word == "PASS"]
+    if uncited := [criterion for criterion in passing if criterion.id.upper() not in cited]:
         cause = f"passes {some([criterion.id for criterion in uncited])} without citing a path"
         yield Gap(CONSENSUS, path, "insufficient-evidence", cause, fix, uncited[0].statement.line)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from gate.checks.coverage.formats.lines import FileLines, from_flags, spell
+from gate.checks.coverage.formats.lines import FileLines, from_flags, line_numbers
 from gate.core.text import FormatError
 
 
@@ -16,6 +16,6 @@ def attribute(element: Element, name: str) -> str:
 def line_elements(elements: Iterable[Element], number: str, count: str) -> FileLines:
     lines = [element.attrib for element in elements if element.tag == "line"]
     try:
-        return from_flags(spell(line[number] for line in lines), [float(line[count]) > 0 for line in lines])
+        return from_flags(line_numbers(line[number] for line in lines), [float(line[count]) > 0 for line in lines])
     except (KeyError, ValueError) as error:
         raise FormatError(f"a `line` element needs numbers in `{number}` and `{count}`") from error

@@ -51,8 +51,8 @@ class Coverage(NamedTuple):
     lists_files_once: bool = False  # so repeats are of different files, in the order of their full paths
 
 
-def spell(numbers: Iterable[int | str]) -> list[str]:
-    """Line numbers in their one spelling, which the functions below compare as text."""
+def line_numbers(numbers: Iterable[int | str]) -> list[str]:
+    """Return line numbers as canonical text, which is how the functions below compare them."""
     lines = list(map(int, numbers))
     if max(map(abs, lines), default=0) > MAX_LINE:
         raise FormatError("holds a line number too large for any file")
@@ -134,7 +134,11 @@ def _grouped(records: Iterable[tuple[str, FileLines]]) -> dict[str, list[FileLin
 
 
 def _without_blocks(lines: FileLines) -> FileLines:
-    return from_lines(spell(lines.covered_lines()), spell(lines.executable_lines())) if lines.blocks else lines
+    return (
+        from_lines(line_numbers(lines.covered_lines()), line_numbers(lines.executable_lines()))
+        if lines.blocks
+        else lines
+    )
 
 
 def _lines_of(blocks: Iterable[Block]) -> list[int]:

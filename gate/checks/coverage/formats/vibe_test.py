@@ -33,9 +33,8 @@ def read_audit(data: bytes, name: str) -> Audit:
         document = _document(data)
         found = document.get("classification") or {}
         tier, app_type = (_keyword(found[key]) if found.get(key) else None for key in ("tier", "app_type"))
-        return Audit(
-            _time(document, "last_updated"), tier, app_type, tuple(map(_keyword, found.get("modifiers") or ()))
-        )
+        modifiers = tuple(map(_keyword, found.get("modifiers") or ()))
+        return Audit(_time(document, "last_updated"), tier, app_type, modifiers)
 
 
 def read_measurement(data: bytes, name: str) -> Measurement:

@@ -7,28 +7,17 @@ from gate.checks.coverage import STATE_FOLDER, is_requested
 from gate.checks.coverage.facts import CoverageFacts, Measure, measure
 from gate.checks.coverage.formats import FORMATS
 from gate.checks.coverage.formats.lines import FileLines, added, by_path
+from gate.checks.coverage.gather import sources
 from gate.checks.coverage.gather.policy import drops_every_report, gather_policy, suite_changes
-from gate.checks.coverage.gather.reports import Reports, gather_reports, is_named, prefetch_reports
-from gate.checks.coverage.gather.scope import gather_scope, is_generated
-from gate.checks.coverage.gather.sources import (
-    gather_denominators,
-    gather_expectation,
-    gather_patch,
-    path_problems,
-    source_diff,
-)
-from gate.checks.coverage.scope import Scope
+from gate.checks.coverage.gather.reports import Reports, gather_reports, is_named, prefetch
+from gate.checks.coverage.gather.scope import SourceTree, source_tree
 from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
-from gate.config import Config
 from gate.core.model import GateError
 from gate.core.words import some
-from gate.repo.checkout import Checkout
 from gate.repo.syntax import source_text
 
-
-def prefetch(inputs: Inputs) -> None:
-    prefetch_reports(inputs)
+__all__ = ["gather", "gather_line_coverage", "prefetch"]
 
 
 def gather(inputs: Inputs) -> CoverageFacts:
@@ -47,7 +36,8 @@ def gather_line_coverage(inputs: Inputs) -> Mapping[str, FileLines] | None:
         reports = gather_reports(inputs)
     except GateError:
         return None
-    files = {path: lines for path, lines in _merged(inputs.checkout, inputs.config, reports).items() if lines.has_lines}
+    merged = _merged(source_tree(inputs.checkout, inputs.config), reports)
+    files = {path: lines for path, lines in merged.items() if lines.has_lines}
     return files if not reports.errors and any(lines.total for lines in files.values()) else None
 
 
@@ -74,7 +64,7 @@ def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
 
 def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     with suppress(GateError):  # `gather_patch` meets the same error
-        source_diff(inputs.checkout, inputs.config)
+        sources.source_diff(source_tree(inputs.checkout, inputs.config))
     reports = gather_reports(inputs)
     if reports.is_absent and inputs.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")
@@ -94,61 +84,53 @@ def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
 
 
 def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
-    files = _merged(inputs.checkout, inputs.config, reports)
-    total = measure(files | _ambiguous(reports, gather_scope(inputs.checkout, inputs.config)))
+    tree = source_tree(inputs.checkout, inputs.config)
+    files = _merged(tree, reports)
+    total = measure(files | _ambiguous(reports, tree))
     levels = {report.level for report in reports.mapped}
-    measures = (
-        {"": total}
-        if levels == {""}
-        else {level: _level(inputs.checkout, inputs.config, reports, level, files) for level in levels}
-    )
+    measures = {"": total} if levels == {""} else {level: _level(tree, reports, level, files) for level in levels}
     for level, found in sorted(measures.items()):
         if not found.lines:
             name = next(report.name for report in reports.mapped if report.level == level)
             cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
             raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
-    is_expected = gather_expectation(inputs.checkout, inputs.config, files)
-    patch = gather_patch(inputs.checkout, inputs.config, files, is_expected, required=facts.policy.patch is not None)
+    is_expected = sources.gather_expectation(tree, files)
     return facts._replace(
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
         levels=measures,
         total=total,
-        denominators=gather_denominators(inputs.checkout, inputs.config, files, is_expected),
-        patch=patch,
+        denominators=sources.gather_denominators(tree, files, is_expected),
+        patch=sources.gather_patch(tree, files, is_expected, required=facts.policy.patch is not None),
         base_percent=_base_percent(inputs),
-        path_problems=list(path_problems(inputs.checkout, inputs.config, reports)),
+        path_problems=list(sources.path_problems(tree, reports)),
     )
 
 
-def _merged(checkout: Checkout, config: Config, reports: Reports) -> dict[str, FileLines]:
-    scope, files = gather_scope(checkout, config), by_path(pair for report in reports.mapped for pair in report.files)
+def _merged(tree: SourceTree, reports: Reports) -> dict[str, FileLines]:
+    files = by_path(pair for report in reports.mapped for pair in report.files)
     # Go's profiles include generated code, and its tools have no setting to leave it out.
-    marked = {
-        path
-        for path, one in files.items()
-        if one.blocks and is_generated(checkout, config, path, source_text(checkout.content(path)))
-    }
-    return {path: lines for path, lines in files.items() if scope.counts(path) and path not in marked}
+    in_blocks = (path for path, lines in files.items() if lines.blocks)
+    marked = {path for path in in_blocks if tree.is_generated(path, source_text(tree.checkout.content(path)))}
+    return {path: lines for path, lines in files.items() if tree.counts(path) and path not in marked}
 
 
-def _ambiguous(reports: Reports, scope: Scope) -> dict[str, FileLines]:
+def _ambiguous(reports: Reports, tree: SourceTree) -> dict[str, FileLines]:
     """Whichever file such a path means, its lines are the repository's, so they count in the totals."""
     files: dict[str, FileLines] = {}
-    for one in (one for report in reports.mapped for one in report.ambiguous if any(map(scope.counts, one.candidates))):
-        name = " or ".join(one.candidates)
-        files[name] = added([files.get(name, FileLines(0, 0)), one.lines])
+    for path in (path for report in reports.mapped for path in report.ambiguous):
+        if any(map(tree.counts, path.candidates)):
+            name = " or ".join(path.candidates)
+            files[name] = added([files.get(name, FileLines(0, 0)), path.lines])
     return files
 
 
-def _level(
-    checkout: Checkout, config: Config, reports: Reports, level: str, everything: Mapping[str, FileLines]
-) -> Measure:
+def _level(tree: SourceTree, reports: Reports, level: str, everything: Mapping[str, FileLines]) -> Measure:
     """A level cannot look better by leaving out files that another level shows to exist."""
     own = reports._replace(mapped=[report for report in reports.mapped if report.level == level])
-    scope, files = gather_scope(checkout, config), _merged(checkout, config, own)
-    units = {scope.unit(path) for path, lines in files.items() if lines.total}
-    unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if scope.unit(path) in units}
-    return measure(unseen | files | _ambiguous(own, scope))
+    files = _merged(tree, own)
+    units = {tree.unit(path) for path, lines in files.items() if lines.total}
+    unseen = {path: FileLines(lines.total, 0) for path, lines in everything.items() if tree.unit(path) in units}
+    return measure(unseen | files | _ambiguous(own, tree))
 
 
 def _base_percent(inputs: Inputs) -> float | None:

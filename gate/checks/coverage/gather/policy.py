@@ -20,24 +20,27 @@ from gate.repo.checkout import Checkout
 _MAX_MANIFESTS = 20
 
 
-def spelled(name: str, raw: str, choices: Sequence[str]) -> str:
+def choose_loosely(name: str, raw: str, choices: Sequence[str]) -> str:
+    """Like `choose`, but a space or an underscore may stand for a hyphen."""
     return choose(name, re.sub(r"[ _]", "-", raw.strip()), choices)
 
 
 def gather_policy(inputs: Inputs) -> CoveragePolicy:
-    options, section = inputs.options, inputs.config.section("coverage")
-    tiers = {"option": options.tier and spelled("tier", options.tier, tuple(THRESHOLDS)), "config": section.get("tier")}
+    options, checkout, section = inputs.options, inputs.checkout, inputs.config.section("coverage")
+    tiers = {
+        "option": options.tier and choose_loosely("tier", options.tier, tuple(THRESHOLDS)),
+        "config": section.get("tier"),
+    }
     app_types = {"option": _declared_type(options.app_type), "config": section.get("app_type")}
-    patch = (
-        _percent(options.patch) if options.patch else _percent(str(section["patch"])) if "patch" in section else None
-    )
+    minimum = options.patch or section.get("patch")
+    patch = None if minimum is None else _percent(str(minimum))
     modifiers = list(section.get("modifiers", ()))
-    audit_name, objections = inputs.checkout.name_of(inputs.checkout.path(f"{STATE_FOLDER}/audit.json")), list[str]()
-    has_audit = inputs.checkout.path(STATE_FOLDER).is_dir() or inputs.checkout.change.touches(audit_name)
+    audit_name, objections = checkout.name_of(checkout.path(f"{STATE_FOLDER}/audit.json")), list[str]()
+    has_audit = checkout.path(STATE_FOLDER).is_dir() or checkout.change.touches(audit_name)
     if has_audit and not (any(tiers.values()) and any(app_types.values())):
-        from gate.checks.coverage.gather.audit import fresh_audit
+        from gate.checks.coverage.gather.vibe_test import fresh_audit
 
-        audit, objections = fresh_audit(inputs.checkout, inputs.reader, audit_name)
+        audit, objections = fresh_audit(checkout, inputs.reader, audit_name)
         if audit:
             tiers["audit"], app_types["audit"] = audit.tier, audit.app_type
             modifiers += audit.modifiers
@@ -45,18 +48,17 @@ def gather_policy(inputs: Inputs) -> CoveragePolicy:
     tier_source, tier = next((pair for pair in tiers.items() if pair[1]), (None, None))
     type_source, app_type = next((pair for pair in app_types.items() if pair[1]), (None, None))
     levels = section.get("levels") or (levels_of(app_type, modifiers) if app_type else None)
-    if tier and not levels and (app_type := _classified(inputs.checkout)):
+    if tier and not levels and (app_type := _classified(checkout)):
         type_source = "classification"
-    return CoveragePolicy(
-        tier, tier_source, patch, app_type, type_source, levels, [(audit_name, why) for why in objections]
-    )
+    ignored = [(audit_name, why) for why in objections]
+    return CoveragePolicy(tier, tier_source, patch, app_type, type_source, levels, ignored)
 
 
 def _declared_type(raw: str) -> str:
     if raw.lower() == UNSUPPORTED:
         fix = "Name the nearest type, or leave `app-type` out: Gate scores any language."
         raise GateError("bad-option", f"the app type `{UNSUPPORTED}` has no levels, so it has no score", fix)
-    return raw and spelled("app-type", raw, tuple(APP_TYPES))
+    return raw and choose_loosely("app-type", raw, tuple(APP_TYPES))
 
 
 def _percent(raw: str) -> Fraction:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from gate.checks.coverage.formats import read_coverage, read_if_coverage
 from gate.checks.coverage.formats.lines import Coverage, FileLines, added
-from gate.checks.coverage.gather.policy import level_of, spelled
-from gate.checks.coverage.gather.scope import gather_scope
-from gate.checks.coverage.mapping import PATH_FIX, Setting, ambiguity_error, map_paths
+from gate.checks.coverage.gather.policy import choose_loosely, level_of
+from gate.checks.coverage.gather.scope import source_tree
+from gate.checks.coverage.mapping import PATH_FIX, Repository, ambiguity_error, map_paths
 from gate.checks.coverage.tiers import WEIGHTS
 from gate.checks.inputs import Inputs
 from gate.config import Config, Suite
@@ -68,7 +68,7 @@ def is_named(options: Options, config: Config) -> bool:
     return bool(_patterns(options, config)) or any(suite.coverage for suite in config.suites)
 
 
-def prefetch_reports(inputs: Inputs) -> None:
+def prefetch(inputs: Inputs) -> None:
     for source in _sources(inputs)[0]:
         inputs.reader.queue(read_if_coverage if source.discovered else read_coverage, [source.path])
 
@@ -82,7 +82,7 @@ def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
         return [_Source(path, "", _folder_of(inputs.checkout, path), discovered=True) for path in found], []
     sources, errors, replaced = [], [], set()
     for label, glob in map(split_label, _patterns(inputs.options, inputs.config)):
-        level = label and spelled("level", label, tuple(WEIGHTS))
+        level = label and choose_loosely("level", label, tuple(WEIGHTS))
         replaced |= {level} if inputs.options.coverage else set()
         try:
             found = inputs.checkout.require(glob, "coverage report")
@@ -90,9 +90,8 @@ def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
         except GateError as error:
             errors.append(error)
     # The option stands in for the suites of its level; with no level, for all of them.
-    suites = [
-        suite for suite in inputs.config.suites if suite.coverage and level_of(inputs.policy, suite) not in replaced
-    ]
+    reporting = (suite for suite in inputs.config.suites if suite.coverage)
+    suites = [suite for suite in reporting if level_of(inputs.policy, suite) not in replaced]
     try:
         sources += _suite_sources(inputs, suites) if suites and "" not in replaced else []
     except GateError as error:
@@ -141,11 +140,11 @@ def _mapped(checkout: Checkout, config: Config, source: _Source, coverage: Cover
         raise GateError("empty-coverage", "the report lists no file", fix, name)
     prefixes = _go_modules(checkout) if coverage.format == "go-coverprofile" else {}
     prefixes |= config.section("coverage").get("paths", {})
-    packages = {folder for _, folder in gather_scope(checkout, config).packages}
-    setting = Setting(checkout.files, [checkout.root.as_posix()], prefixes, packages, checkout.layout)
+    packages = {folder for _, folder in source_tree(checkout, config).packages}
+    repository = Repository(checkout.files, [checkout.root.as_posix()], prefixes, packages, checkout.layout)
     files: list[tuple[str, FileLines]] = []
     ambiguous, unmatched = [], []
-    for reported, candidates in map_paths(coverage.files, coverage.roots, source.folder, setting).items():
+    for reported, candidates in map_paths(coverage.files, coverage.roots, source.folder, repository).items():
         lines = coverage.files[reported]
         records = coverage.repeats.get(reported) or [lines]
         own = records if coverage.lists_files_once else [lines]

@@ -1,6 +1,7 @@
 """The repository as the coverage check sees it: its packages, and the text of its source files."""
 
 import re
+from collections.abc import Sequence
 
 from gate.checks.coverage.formats.marks import HEADER_LINES, generator_of
 from gate.checks.coverage.scope import Scope, manifest_kind
@@ -11,35 +12,32 @@ from gate.core.text import decode
 from gate.repo.checkout import Checkout
 
 
+class SourceTree(Scope):
+    def __init__(self, checkout: Checkout, exclude: Sequence[str], include: Sequence[str]) -> None:
+        manifests = filter(manifest_kind, checkout.files.paths)
+        super().__init__(manifests, checkout.layout, exclude, include, checkout.prefix)
+        self.checkout = checkout
+
+    def holds_code(self, path: str) -> bool:
+        source = self.checkout.source(path)
+        return not self.is_generated(path, source.text) and bool(source.code_lines())
+
+    def is_generated(self, path: str, text: str) -> bool:
+        """Anyone can type the mark, so the base must confirm it: on this file or, for a new one, on another like it."""
+        if (generator := generator_of(text)) is None or self.is_included(path):
+            return False
+        status = self.checkout.change.status.get(path)
+        if status is None or (status == "?" and self.checkout.environment.ci):  # unchanged, or from an earlier step
+            return True
+        if status not in "MR":
+            return (paths.language(path), generator) in _generators_at_base(self.checkout)
+        return generator_of(decode(self.checkout.at_base(path) or b"", "replace")) is not None
+
+
 @cached
-def gather_scope(checkout: Checkout, config: Config) -> Scope:
+def source_tree(checkout: Checkout, config: Config) -> SourceTree:
     section = config.section("coverage")
-    manifests = filter(manifest_kind, checkout.files.paths)
-    return Scope(
-        manifests,
-        checkout.layout,
-        section.get("exclude", ()),
-        section.get("include", ()),
-        checkout.prefix,
-    )
-
-
-def holds_code(checkout: Checkout, config: Config, path: str) -> bool:
-    source = checkout.source(path)
-    return not is_generated(checkout, config, path, source.text) and bool(source.code_lines())
-
-
-def is_generated(checkout: Checkout, config: Config, path: str, text: str) -> bool:
-    """Anyone can type the mark, so the base must bear it out: on this file or, for a new one, on another like it."""
-    if (generator := generator_of(text)) is None or gather_scope(checkout, config).is_included(path):
-        return False
-    status = checkout.change.status.get(path)
-    if status is None or (status == "?" and checkout.environment.ci):  # unchanged, or written by an earlier step
-        return True
-    if status not in "MR":
-        return (paths.language(path), generator) in _generators_at_base(checkout)
-    before = checkout.at_base(path)
-    return generator_of(decode(before or b"", "replace")) is not None
+    return SourceTree(checkout, section.get("exclude", ()), section.get("include", ()))
 
 
 @cached

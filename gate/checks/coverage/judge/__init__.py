@@ -1,11 +1,10 @@
 """The coverage check: a score for the tier, an honest denominator, and tests for the changed lines."""
 
-from gate.checks.coverage.facts import CoverageFacts
+from gate.checks.coverage.facts import CoverageFacts, Part
 from gate.checks.coverage.judge.denominator import judge_denominators
 from gate.checks.coverage.judge.evidence import evidence_findings
-from gate.checks.coverage.judge.figures import rounded, shown
-from gate.checks.coverage.judge.part import Part
 from gate.checks.coverage.judge.patch import judge_patch
+from gate.checks.coverage.judge.score import rounded, shown
 from gate.checks.coverage.judge.tier import judge_tier
 from gate.core.model import CheckResult
 
@@ -29,16 +28,10 @@ def judge(facts: CoverageFacts) -> CheckResult:
 
 def _unmeasured(facts: CoverageFacts) -> CheckResult:
     headline = _SKIPS[facts.skip_reason] if facts.skip_reason else "could not be judged"
-    metrics = {"line_percent": None, "patch_percent": None, "score": None}
-    policy = {"threshold": facts.policy.threshold, "tier": facts.policy.tier}
-    return CheckResult(
-        "coverage",
-        headline,
-        list(evidence_findings(facts)),
-        skip_reason=facts.skip_reason,
-        metrics=metrics | policy,
-        payload=facts,
-    )
+    metrics: dict[str, object] = dict.fromkeys(("line_percent", "patch_percent", "score"))
+    metrics |= {"threshold": facts.policy.threshold, "tier": facts.policy.tier}
+    findings = list(evidence_findings(facts))
+    return CheckResult("coverage", headline, findings, skip_reason=facts.skip_reason, metrics=metrics, payload=facts)
 
 
 def _judged(facts: CoverageFacts) -> CheckResult:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from gate.checks.coverage.facts import Denominator
-from gate.checks.coverage.judge.part import Part, finding
+from gate.checks.coverage.facts import Denominator, Part, finding
 from gate.core.model import Finding
 from gate.core.words import count, some
 
 _LEAST_SHARE = Fraction(3, 4)
 _LISTED = 10
-_CURES = {
+_FIXES = {
     "python": "Measure the whole package, as in `pytest --cov=src`, with an `__init__.py` in each folder",
     "javascript": "Measure every file: `c8 --all`, Jest's `collectCoverageFrom` or Vitest's `coverage.include`",
     "go": "Measure every package: `go test -coverpkg=./... ./...`",
@@ -32,6 +31,6 @@ def _finding(one: Denominator) -> Finding:
     message = f"the reports measure {one.measured:,} of {count(one.sources, 'source file')}, fewer than 75%"
     if one.missing:
         message += f"; missing: {some([f'`{path}`' for path in one.missing], _LISTED)}"
-    cure = _CURES.get(one.language, "Have the coverage tool report files that no test loads")
-    fix = f"{cure}. List files that are not meant to be tested in `coverage.exclude`."
+    remedy = _FIXES.get(one.language, "Have the coverage tool report files that no test loads")
+    fix = f"{remedy}. List files that are not meant to be tested in `coverage.exclude`."
     return finding("cherry-picked-denominator", "error", one.language, message, fix)

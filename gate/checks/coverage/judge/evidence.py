@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from gate.checks.coverage.facts import CoverageFacts, Patch
-from gate.checks.coverage.judge.part import finding
+from gate.checks.coverage.facts import CoverageFacts, Patch, finding
 from gate.checks.coverage.mapping import PATH_FIX, ambiguity_error
 from gate.core.model import Finding
 from gate.core.words import some

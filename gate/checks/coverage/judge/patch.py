@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from gate.checks.coverage.facts import ChangedFile, Patch
-from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
-from gate.checks.coverage.judge.part import Part, finding
+from gate.checks.coverage.facts import ChangedFile, Part, Patch, finding
+from gate.checks.coverage.judge.score import lines_needed, rounded, shown
 from gate.core.model import Bar, Cell, Code, Finding, Severity, Table
 from gate.core.words import count, some
 
@@ -25,12 +24,12 @@ def judge_patch(patch: Patch | None, least: Fraction | None) -> Part:
         "patch_covered": covered if patch else None,
     }
     if patch is None or not lines:
-        return Part("", "", list(_blind_spots(patch or Patch())), metrics)
+        return Part("", "", list(_unmeasured_findings(patch or Patch())), metrics)
     worst = sorted((file for file in changed if file.missed), key=lambda file: (-len(file.missed), file.path))
     ranges = {file.path: _ranges(file) for file in worst}
     severity: Severity = "notice" if least is None else "warning"
     uncovered = (_range_finding(path, *span, severity) for path, spans in ranges.items() for span in spans)
-    findings = [*map(_omitted_finding, (file for file in worst if file.omitted)), *_blind_spots(patch)]
+    findings = [*map(_omitted_finding, (file for file in worst if file.omitted)), *_unmeasured_findings(patch)]
     findings += [_mark_finding(file) for file in worst if file.claims_generated]
     findings += islice(uncovered, MAX_RANGE_FINDINGS)
     figure, reason = f"{shown(percent, least)}%", ""
@@ -74,7 +73,7 @@ def _mark_finding(file: ChangedFile) -> Finding:
     return finding("generated-mark-ignored", "warning", file.path, message, fix, file=file.path, cause="marked")
 
 
-def _blind_spots(patch: Patch) -> Iterator[Finding]:
+def _unmeasured_findings(patch: Patch) -> Iterator[Finding]:
     for file in (file for file in patch.files if file.suppressions):
         message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'comment')}"
         fix = "Test the code instead, unless no test can run it."
@@ -85,9 +84,8 @@ def _blind_spots(patch: Patch) -> Iterator[Finding]:
         fix = "Add a coverage report for it; until then its changes do not count."
         yield finding("change-not-measured", "warning", "", message, fix)
     if patch.left_out:
-        message = (
-            f"left out as generated, vendored, tooling or excluded: {some([f'`{path}`' for path in patch.left_out])}"
-        )
+        names = some([f"`{path}`" for path in patch.left_out])
+        message = f"left out as generated, vendored, tooling or excluded: {names}"
         yield finding("change-excluded", "notice", "", message, "To count a file, list it in `coverage.include`.")
 
 

@@ -1,8 +1,8 @@
-"""The weighted score, and the cheapest way to raise it to a threshold."""
+"""The weighted score, the cheapest way to raise it, and percentages as they are shown."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import ceil
+from math import ceil, floor
 from typing import NamedTuple
 
 from gate.checks.coverage.facts import Measure
@@ -26,6 +26,12 @@ class Step(NamedTuple):
     level: Level
     target: int
     points: Fraction
+
+    @property
+    def lines(self) -> int:
+        """How many more lines must be covered; 0 where the level has no line counts."""
+        measure = self.level.measure
+        return lines_needed(self.target, measure.lines, measure.covered) if measure else 0
 
 
 def scored_levels(measures: Mapping[str, Measure], applicable: Sequence[str] | None) -> list[Level]:
@@ -53,3 +59,22 @@ def cheapest_path(levels: Sequence[Level], threshold: int) -> list[Step]:
             steps.append(Step(level, target, (target - level.percent) * level.weight / weights))
             gap -= steps[-1].points
     return steps
+
+
+def rounded(percent: Fraction, mark: Fraction | int | None = None, places: int = 4) -> float:
+    """Rounding never makes a percentage seem to reach a mark that it misses."""
+    scale: int = 10**places
+    nearest = Fraction(floor(percent * scale + Fraction(1, 2)), scale)
+    if (mark is not None and percent < mark <= nearest) or percent < 100 <= nearest:
+        return floor(percent * scale) / scale
+    return ceil(percent * scale) / scale if mark is not None and nearest < mark <= percent else float(nearest)
+
+
+def shown(percent: Fraction, mark: Fraction | int | None = None) -> str:
+    """One decimal; a figure that fails is rounded down."""
+    fails = mark is not None and percent < mark
+    return f"{floor(percent * 10) / 10 if fails else rounded(percent, mark, 1):.1f}"
+
+
+def lines_needed(target: Fraction | int, lines: int, covered: int) -> int:
+    return max(0, ceil(Fraction(target) * lines / 100) - covered)

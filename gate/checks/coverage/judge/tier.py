@@ -4,10 +4,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from gate.checks.coverage.facts import CoverageFacts, Measure
-from gate.checks.coverage.judge.figures import lines_needed, rounded, shown
-from gate.checks.coverage.judge.part import Part, finding
-from gate.checks.coverage.judge.score import OVERALL, Level, Step, cheapest_path, score_of, scored_levels
+from gate.checks.coverage.facts import CoverageFacts, Part, finding
+from gate.checks.coverage.judge.score import (
+    OVERALL,
+    Level,
+    Step,
+    cheapest_path,
+    rounded,
+    score_of,
+    scored_levels,
+    shown,
+)
 from gate.checks.coverage.tiers import WEIGHTS, levels_of
 from gate.core.model import Bar, Cell, Code, Finding, Table
 from gate.core.words import count, some
@@ -51,9 +58,8 @@ def _level_findings(facts: CoverageFacts, levels: Sequence[Level]) -> Iterator[F
     policy = facts.policy
     if policy.tier_source == "default":
         message = f"no tier or patch minimum is set, so `{policy.tier}` applies"
-        yield finding(
-            "default-tier", "warning", "", message, "Choose one with `--tier`, or `coverage.tier` in gate.yml."
-        )
+        fix = "Choose one with `--tier`, or `coverage.tier` in gate.yml."
+        yield finding("default-tier", "warning", "", message, fix)
     for level in levels:
         if level.measure is None:
             fix = f"Give it a report with `--coverage {level.name}=FILE`, or leave it out of `coverage.levels`."
@@ -66,20 +72,15 @@ def _level_findings(facts: CoverageFacts, levels: Sequence[Level]) -> Iterator[F
         yield from [finding("level-unmeasured", "notice", "", message, fix)] if usual else ()
 
 
-def _needed(step: Step) -> int:
-    measure = step.level.measure
-    return lines_needed(step.target, measure.lines, measure.covered) if measure else 0
-
-
 def _advice(step: Step) -> str:
-    lines = f" ({count(needed, 'more line')})" if (needed := _needed(step)) else ""
+    lines = f" ({count(step.lines, 'more line')})" if step.lines else ""
     return f"{step.level.name} coverage to {step.target}%{lines}"
 
 
 def _guidance(step: Step) -> Finding:
     level = step.level
     message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {_points(step)} points"
-    files = [f"`{path}`" for path, _ in _widest_gaps(level.measure, _needed(step))]
+    files = [f"`{path}`" for path, _ in _widest_gaps(step)]
     fix = f"Start with {some(files, 3)}." if files else f"Add {level.name} tests, and a coverage report of them."
     return finding("raise-coverage", "warning", level.name, message, fix)
 
@@ -88,8 +89,9 @@ def _points(step: Step) -> str:
     return f"{rounded(step.points, places=2):.2f}"
 
 
-def _widest_gaps(measure: Measure | None, needed: int) -> list[tuple[str, int]]:
+def _widest_gaps(step: Step) -> list[tuple[str, int]]:
     """The fewest files whose uncovered lines add up to those needed."""
+    measure, needed = step.level.measure, step.lines
     gaps = [(path, one.total - one.covered) for path, one in measure.files.items()] if measure else []
     chosen = []
     for path, missed in sorted(gaps, key=lambda gap: (-gap[1], gap[0]))[:_FILES_PER_STEP]:
@@ -105,8 +107,8 @@ def _step_fields(step: Step) -> dict[str, Any]:
         "current": rounded(step.level.percent, step.target),
         "target": step.target,
         "points": rounded(step.points),
-        "lines": _needed(step) or None,
-        "files": [{"path": path, "uncovered": n} for path, n in _widest_gaps(step.level.measure, _needed(step))],
+        "lines": step.lines or None,
+        "files": [{"path": path, "uncovered": n} for path, n in _widest_gaps(step)],
     }
 
 
@@ -137,11 +139,11 @@ def _path_tables(steps: Sequence[Step]) -> list[Table]:
     rows: list[list[Cell]] = []
     files: list[list[Cell]] = []
     for step in steps:
-        level, needed = step.level, _needed(step)
+        level = step.level
         now = f"{shown(level.percent, step.target)}%"
-        lines = f"{needed:,}" if needed else ""
+        lines = f"{step.lines:,}" if step.lines else ""
         rows.append([level.name, Bar(float(level.percent)), now, f"{step.target}%", f"+{_points(step)}", lines])
-        files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _widest_gaps(level.measure, needed)]
+        files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _widest_gaps(step)]
     tables = (
         Table("What it would take to pass", ("Level", "", "Now", "Target", "Points", "More lines"), rows, folded=False),
         Table("Files that close the gap soonest", ("Level", "File", "Uncovered lines"), files, folded=False),

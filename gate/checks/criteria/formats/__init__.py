@@ -14,7 +14,7 @@ from gate.checks.criteria.formats.criterion import Criterion, is_placeholder, is
 from gate.checks.criteria.formats.items import split_criteria
 from gate.checks.criteria.formats.markup import as_markdown
 from gate.checks.criteria.formats.outline import Unit
-from gate.checks.criteria.formats.sections import OWN_ID, Section, SectionFinder
+from gate.checks.criteria.formats.sections import ID_ONLY, OWN_ID, Section, SectionFinder
 from gate.checks.criteria.formats.vocabulary import CORRECTNESS_KINDS
 from gate.markdown.blocks import Document, Line, parse_markdown
 
@@ -25,10 +25,10 @@ _ONLY_A_LINK = r"\s*(?:[-*+]|\d+[.)])\s+\[[^\[\]]{2,}\]\([^()]*\)\s*"
 
 class Extraction(NamedTuple):
     criteria: Sequence[Criterion]
-    barren: Sequence[int] = ()  # lines that announce criteria where none could be read
+    empty_sections: Sequence[int] = ()  # lines that announce criteria where none could be read
     cited: Sequence[str] = ()  # code spans, some of which name the implementation
-    unread: Sequence[int] = ()  # those of the `barren` lines whose section is not blank or a placeholder
-    doubtful: Sequence[int] = ()  # lines at which a section ends although its list seems to go on
+    unread: Sequence[int] = ()  # those of the `empty_sections` lines whose section is not blank or a placeholder
+    uncertain_ends: Sequence[int] = ()  # lines at which a section ends although its list seems to go on
 
 
 def parse_criteria(text: str, name: str = "") -> Extraction:
@@ -54,21 +54,20 @@ def _feature_file(text: str) -> Extraction:
 def extract_criteria(document: Document, blueprint: bool = False) -> Extraction:
     finder = SectionFinder(document, blueprint)
     criteria: list[Criterion] = []
-    barren: list[Section] = []
+    empty_sections: list[Section] = []
     struck = Counter[str]()
     for section in _without_fallbacks(finder.sections):
         found = list(_read(section, document.source, struck))
         criteria += found
-        if not found and section.role not in ("requirements", "spec"):
-            barren.append(section)
+        if not found and section.role not in ID_ONLY:
+            empty_sections.append(section)
+    with_code = document.blocks if any("`" in line for line in document.source) else ()
     return Extraction(
         sorted(criteria, key=lambda criterion: criterion.line),
-        [section.line for section in barren] or ([] if criteria else _announcements(finder.units)),
-        [span for block in document.blocks for line in block.all_lines() for span in line.code]
-        if any("`" in line for line in document.source)
-        else [],
-        [section.line for section in barren if any(map(_has_content, section.units))],
-        finder.doubtful,
+        [section.line for section in empty_sections] or ([] if criteria else _announcements(finder.units)),
+        [span for block in with_code for line in block.all_lines() for span in line.code],
+        [section.line for section in empty_sections if any(map(_has_content, section.units))],
+        finder.uncertain_ends,
     )
 
 
@@ -96,7 +95,7 @@ def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iter
 
 
 def _is_wanted(role: str, first: Line) -> bool:
-    if role not in ("requirements", "spec"):
+    if role not in ID_ONLY:
         return True
     written, _ = leads.split_id(leads.strip_checkbox(first.text) or first.struck)
     return written is not None and (role == "requirements" or re.match(OWN_ID, written) is not None)

@@ -40,10 +40,10 @@ def unread_covers(body: str) -> list[str]:
 
 
 def _read(body: str) -> Iterator[tuple[str, list[Claim]]]:
+    if "covers" not in body.lower():
+        return
     try:
-        blocks = (
-            parse_markdown(re.sub(_RAW_COVERS, _with_literal_tests, body)).blocks if "covers" in body.lower() else ()
-        )
+        blocks = parse_markdown(re.sub(_RAW_COVERS, _with_literal_tests, body)).blocks
     except FormatError:
         return  # a link that is not read can only leave a gap
     for text, listed in _prose(blocks):

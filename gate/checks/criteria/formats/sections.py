@@ -12,7 +12,7 @@ from gate.markdown.blocks import Document
 from gate.markdown.sections import BOLD, PLAIN, ends_section
 
 OWN_ID = r"(?i)N?FR|AC"  # ids that mark a criterion even away from its heading
-_ID_ONLY = ("requirements", "spec")
+ID_ONLY = ("requirements", "spec")
 
 
 class Section(NamedTuple):
@@ -48,7 +48,7 @@ class _Scope:
 class SectionFinder:
     def __init__(self, document: Document, blueprint: bool) -> None:
         self.sections: list[Section] = []
-        self.doubtful: list[int] = []
+        self.uncertain_ends: list[int] = []
         self._outliner = Outliner(document.source)
         self.units = list(self._outliner.units(document.blocks))
         blueprint = blueprint or any(_is_correctness(unit) for unit in self.units if unit.kind == "title")
@@ -82,7 +82,7 @@ class SectionFinder:
         self._depth = max(0, self._depth + step)
         while self._scopes and self._scopes[-1].depth > self._depth:
             scope = self._scopes.pop()
-            self._note_doubtful_end(scope, following, following, scope.level < BOLD and not scope.aside)
+            self._note_uncertain_end(scope, following, following, scope.level < BOLD and not scope.aside)
 
     def _handle(self, unit: Unit) -> None:
         scope = self._scopes[-1] if self._scopes else None
@@ -118,7 +118,7 @@ class SectionFinder:
 
     def _in_criteria(self) -> bool:
         """Return whether every item at this point is a criterion."""
-        return bool(self._scopes) and not self._scopes[-1].aside and self._scopes[-1].section.role not in _ID_ONLY
+        return bool(self._scopes) and not self._scopes[-1].aside and self._scopes[-1].section.role not in ID_ONLY
 
     def _is_remark(self, title: Unit, following: Unit) -> bool:
         """Return whether the label covers just one paragraph, table or fence, after which the section continues."""
@@ -184,7 +184,7 @@ class SectionFinder:
             return following.is_checkbox
         if role == "done":
             return scope.is_empty or scope.section.role == "done"
-        return role in ("", "goals", *_ID_ONLY, scope.section.role)
+        return role in ("", "goals", *ID_ONLY, scope.section.role)
 
     def _ends(self, scope: _Scope, title: Unit, following: Unit) -> bool:
         is_lead = leads.starts_criterion(title.text)
@@ -195,7 +195,7 @@ class SectionFinder:
             return False
         if scope.level < BOLD:
             may_be_group = title.level == scope.level and titles.topic(title.text) == "group"
-            self._note_doubtful_end(scope, title, following, may_be_group)
+            self._note_uncertain_end(scope, title, following, may_be_group)
             return title.level < scope.level or not is_lead
         return not is_lead and (title.level < BOLD or self._label_ends(scope, title, following))
 
@@ -211,12 +211,12 @@ class SectionFinder:
         is_case = label.level == PLAIN and titles.normalize(label.text).partition(" ")[0] in words.listed(words.CASES)
         if scope.is_continued_by(following) and (is_case or (topic == "group" and following.is_checkbox)):
             return False
-        self._note_doubtful_end(scope, label, following, topic in ("", "group"))
+        self._note_uncertain_end(scope, label, following, topic in ("", "group"))
         return True
 
-    def _note_doubtful_end(self, scope: _Scope, end: Unit, following: Unit, may_continue: bool) -> None:
+    def _note_uncertain_end(self, scope: _Scope, end: Unit, following: Unit, may_continue: bool) -> None:
         if may_continue and scope.section.role == "criteria" and scope.is_continued_by(following):
-            self.doubtful.append(end.number)
+            self.uncertain_ends.append(end.number)
 
     def _under(self, word: str) -> bool:
         return any(word in titles.normalize(text) for _, text in self._headings)

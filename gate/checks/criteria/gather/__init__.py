@@ -12,14 +12,13 @@ from gate.checks.criteria.judge.linking import recorded_references
 from gate.checks.criteria.judge.references import readings
 from gate.checks.inputs import Inputs
 from gate.checks.tests.formats.results import WHOLE_SUITE, Results
-from gate.checks.tests.gather.places import locator
+from gate.checks.tests.gather.places import Locator, locator
 from gate.checks.tests.gather.runs import gather_test_runs, prefetch_tests
 from gate.checks.tests.gather.suites import commanded_suites
 from gate.config import Config
 from gate.config.policy import Policy
 from gate.core.model import GateError
 from gate.core.options import Options
-from gate.repo.checkout import Checkout
 
 _DEFAULT_SOURCES = ("issues",)
 
@@ -39,10 +38,11 @@ def gather(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
     for error in gather_test_runs(inputs).errors:
         if error.code != "no-reports":
             raise GateError(error.code, f"no criterion can be judged without the tests: {error}", error.fix)
-    if (commanded_suites(inputs.options, inputs.config) or wants_proof(inputs.options, inputs.config)) and not for_fill:
+    required = wants_proof(inputs.options, inputs.config)
+    if (required or commanded_suites(inputs.options, inputs.config)) and not for_fill:
         from gate.checks.criteria.gather.proofs import gather_proofs
 
-        facts = facts._replace(proofs=gather_proofs(inputs, required=wants_proof(inputs.options, inputs.config)))
+        facts = facts._replace(proofs=gather_proofs(inputs, required))
     return facts._replace(sweeps=gather_sweeps(inputs, facts.origins))
 
 
@@ -62,26 +62,21 @@ def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
     facts = facts._replace(origins=origins, blank_origins=blank, about_bundle=reads_issues)
     if not origins:
         return facts._replace(skip_reason="no-bundle-prs" if issues is None else "no-acceptance-criteria")
-    bodies = pull_bodies(inputs.checkout, inputs.remote)
+    places, bodies = locator(inputs.checkout, inputs.config), pull_bodies(inputs.remote)
     claimed = [claim for body in bodies for claim in parse_covers(body)]
     return facts._replace(
         require=settings.get("require", "test"),
-        groups=list(
-            groups_of(inputs.checkout, inputs.config, runs.results)
-            if runs.results
-            else _unrun_groups(inputs.checkout, inputs.config)
-        ),
+        groups=list(groups_of(places, runs.results) if runs.results else _unrun_groups(places)),
         results=runs.results,
         suite_types=_suite_types(inputs.policy),
         claims=claimed,
-        defined=_defined(inputs.checkout, inputs.config, origins, [claim.test for claim in claimed]),
+        defined=_defined(places, origins, [claim.test for claim in claimed]),
         other_features=other_features(inputs.checkout, origins),
         unread_claims=[line for body in bodies for line in unread_covers(body)],
     )
 
 
-def groups_of(checkout: Checkout, config: Config, results: Mapping[str, Results]) -> Iterator[Group]:
-    places = locator(checkout, config)
+def groups_of(places: Locator, results: Mapping[str, Results]) -> Iterator[Group]:
     for label, run in results.items():
         folders = places.folders(label)
         failed: dict[str, list[str]] = {}
@@ -98,9 +93,8 @@ def groups_of(checkout: Checkout, config: Config, results: Mapping[str, Results]
             yield Group(label, group, *places.home(group, run.files.get(group, ""), folders), names)
 
 
-def _unrun_groups(checkout: Checkout, config: Config) -> Iterator[Group]:
+def _unrun_groups(places: Locator) -> Iterator[Group]:
     """With no results at all, the tests in the source can still show which links are sound."""
-    places = locator(checkout, config)
     return (Group("", file, file, file, {"unrun": list(places.definitions(file))}) for file in places.test_files)
 
 
@@ -110,14 +104,12 @@ def _suite_types(policy: Policy) -> dict[str, Sequence[str]]:
     return types | {policy.name_at_head(suite.name) or "": suite.type for suite in policy.base_suites}
 
 
-def _defined(
-    checkout: Checkout, config: Config, origins: Sequence[Origin], claimed: Sequence[str]
-) -> dict[str, object]:
+def _defined(places: Locator, origins: Sequence[Origin], claimed: Sequence[str]) -> dict[str, object]:
     written = [one for origin in origins for stated in origin.stated for one in stated.criterion.tests]
     recorded = [one for origin in origins for entry in entries(origin.history) for one in recorded_references(entry)]
     files = {readings(one)[0].file for one in (*written, *recorded, *claimed)}
-    resolved = {file: checkout.files.resolve(file) for file in files if file and not file.endswith(".py")}
+    resolved = {file: places.checkout.files.resolve(file) for file in files if file and not file.endswith(".py")}
     # A bare title may be in any test file.
     if any(" " in one and not readings(one)[0].file for one in (*written, *recorded, *claimed)):
-        resolved |= {file: file for file in locator(checkout, config).test_files if not file.endswith(".py")}
-    return {file: locator(checkout, config).definitions(path) for file, path in resolved.items() if path}
+        resolved |= {file: file for file in places.test_files if not file.endswith(".py")}
+    return {file: places.definitions(path) for file, path in resolved.items() if path}

@@ -62,9 +62,8 @@ def _feature_documents(checkout: Checkout, folder: Path) -> list[Path]:
     if folder.name == "features" and (inner := sorted(path for path in present.values() if path.is_dir())):
         return [path for feature in inner for path in _feature_documents(checkout, feature)]
     cause = f"has no {_BLUEPRINT}, {', '.join(_FEATURE_DOCUMENTS)} or spec.md"
-    raise GateError(
-        "no-criteria", cause, "Add one, or name the documents, as in `specs/*.md`.", checkout.name_of(folder)
-    )
+    fix = "Add one, or name the documents, as in `specs/*.md`."
+    raise GateError("no-criteria", cause, fix, checkout.name_of(folder))
 
 
 def _history_path(document: str) -> str:
@@ -84,14 +83,13 @@ def _origin(checkout: Checkout, reader: Reader, history_path: str, paths: Sequen
     read = {name: read_document(reader.read(path), name) for name, path in zip(names, paths, strict=True)}
     stated = _stated(read.items())
     if not stated:
-        line = next(iter(read[names[0]].barren), None)
+        line = next(iter(read[names[0]].empty_sections), None)
         raise GateError("no-criteria", "holds no acceptance criteria", SHAPES_FIX, names[0], line)
     file = checkout.root / history_path
     history = read_history(reader.read(file, MAX_HISTORY_BYTES), history_path) if file.exists() else None
-    origin = Origin(
-        feature_slug(names[0]), "", stated, names, history_path=history_path, history=history, extractions=read
-    )
-    return _with_base(checkout, origin._replace(cited=[span for one in read.values() for span in one.cited]))
+    slug = feature_slug(names[0])
+    origin = Origin(slug, "", stated, names, history_path=history_path, history=history, extractions=read)
+    return _with_base(checkout, origin)
 
 
 def _stated(read: Iterable[tuple[str, Extraction]]) -> list[Stated]:

@@ -8,7 +8,6 @@ from gate.core.model import GateError
 from gate.github.bundle import gather_bundle
 from gate.github.model import Bundle, PullRequest
 from gate.github.remote import Remote
-from gate.repo.checkout import Checkout
 
 
 def _pulls(bundle: Bundle) -> list[PullRequest]:
@@ -33,10 +32,10 @@ def issue_origins(remote: Remote) -> list[Origin] | None:
     return origins
 
 
-def pull_bodies(checkout: Checkout, remote: Remote) -> list[str]:
+def pull_bodies(remote: Remote) -> list[str]:
     """A link that cannot be fetched can only leave a gap, so the event's copy of the body may stand in."""
     bodies: list[str] = []
-    if checkout.event.pull_number and (pull := checkout.event.payload.get("pull_request")):
+    if remote.event.pull_number and (pull := remote.event.payload.get("pull_request")):
         bodies = [str(pull.get("body") or "")]
     if remote.is_available:
         with suppress(GateError):

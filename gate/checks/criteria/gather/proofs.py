@@ -12,10 +12,7 @@ from gate.repo.checkout import Checkout
 
 
 def proof_definition(checkout: Checkout, suite: Suite) -> dict[str, Any]:
-    return {
-        **definition(suite),
-        "base": None if checkout.commits.absent_head else checkout.commits.merge_base,
-    }
+    return {**definition(suite), "base": None if checkout.commits.absent_head else checkout.commits.merge_base}
 
 
 def require_provable(inputs: Inputs) -> None:

@@ -25,11 +25,8 @@ _THIN_LINES = 25
 
 
 def gather_sweeps(inputs: Inputs, origins: Sequence[Origin]) -> dict[str, Sweep]:
-    scoped = [
-        (origin, scope)
-        for origin in origins
-        if origin.documents and (scope := scope_of(inputs.checkout, inputs.config, origin))
-    ]
+    scopes = ((origin, scope_of(inputs.checkout, inputs.config, origin)) for origin in origins if origin.documents)
+    scoped = [(origin, scope) for origin, scope in scopes if scope]
     if not scoped:
         return {}
     from gate.checks.coverage.gather import gather_line_coverage
@@ -45,14 +42,12 @@ def scope_of(checkout: Checkout, config: Config, origin: Origin) -> list[str]:
     """From the config, else the source files and folders that the documents cite."""
     if configured := config.section("criteria").get("scope", {}).get(origin.name):
         return list(configured)
-    cited = {re.sub(r"(?:::.*|:[\d-]+|/\.\.\.|/\*+)$", "", span).strip("/").removeprefix("./") for span in origin.cited}
+    spans = (span for extraction in origin.extractions.values() for span in extraction.cited)
+    cited = {re.sub(r"(?:::.*|:[\d-]+|/\.\.\.|/\*+)$", "", span).strip("/").removeprefix("./") for span in spans}
     files = {checkout.files.resolve(path) for path in cited if paths.language(path)}
     folders = {path for path in cited if "/" in path and ".." not in path and _is_folder(checkout, path)}
-    return sorted(
-        path
-        for path in (*files, *folders)
-        if path and not checkout.layout.is_test(path) and not checkout.layout.is_test(f"{path}/")
-    )
+    is_test = checkout.layout.is_test
+    return sorted(path for path in (*files, *folders) if path and not is_test(path) and not is_test(f"{path}/"))
 
 
 def _is_folder(checkout: Checkout, path: str) -> bool:
@@ -82,9 +77,8 @@ def _functions(path: str, source: Source, executable: Sequence[int], hit: set[in
     for span in source.functions():  # an inner function comes later, and takes its lines from the outer one
         seen[span.name] += 1
         key = f"{path}#{span.name}" + (f"~{seen[span.name]}" if seen[span.name] > 1 else "")
-        owner |= dict.fromkeys(
-            executable[bisect_left(executable, span.first) : bisect_right(executable, span.last)], key
-        )
+        inside = executable[bisect_left(executable, span.first) : bisect_right(executable, span.last)]
+        owner |= dict.fromkeys(inside, key)
     missed: dict[str, list[int]] = {key: [] for key in owner.values()}
     for line in executable:
         if line not in hit:

@@ -6,10 +6,16 @@ from typing import Any, Literal, NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Item, Origin, Sweep
 from gate.checks.criteria.judge.decide import COVERED, decide
-from gate.checks.criteria.judge.findings import item_findings, label, origin_findings, project_language, stray_finding
+from gate.checks.criteria.judge.findings import (
+    item_findings,
+    label,
+    origin_findings,
+    project_language,
+    source_findings,
+    stray_finding,
+)
 from gate.checks.criteria.judge.identity import identify
 from gate.checks.criteria.judge.linking import Stray, link
-from gate.checks.criteria.judge.sources import source_findings
 from gate.checks.criteria.judge.wording import suggest_tests
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, some

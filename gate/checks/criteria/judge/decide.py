@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gate.checks.criteria.facts import CriteriaFacts, Item, LinkedTest
 from gate.checks.criteria.formats.review_history import decision_of, status_of
-from gate.checks.criteria.judge.identity import entries, same_text, tokens
+from gate.checks.criteria.judge.identity import entries, text_key, text_key_of, tokens
 from gate.checks.criteria.judge.linking import Links
 from gate.checks.criteria.judge.proof import result_on_base
 from gate.checks.criteria.judge.wording import TYPES, inferred_type, vague_phrase
@@ -23,9 +23,8 @@ _KEPT = {
 def decide(item: Item, links: Links, facts: CriteriaFacts) -> Item:
     tagged = item.criterion.type if item.criterion.type in TYPES else None
     item = item._replace(tests=links.tests, type=tagged or inferred_type(item.criterion.text))
-    item = (
-        _by_failure(item) or _by_decision(item) or _by_tests(item, links, facts) or _without_tests(item, links, facts)
-    )
+    decided = _by_failure(item) or _by_decision(item) or _by_tests(item, links, facts)
+    item = decided or _without_tests(item, links, facts)
     if _was_covered(item) and item.status in ("gap", "behavior-gap", "partial") and item.problem:
         return item._replace(regression=True, problem=item.problem if item.status != "gap" else "criterion-regression")
     return item
@@ -63,9 +62,8 @@ def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
     unmet += [f"`{one}` names several tests; add the file" for one in links.ambiguous]
     if passed := _with(item.tests, "passed"):
         if unmet:
-            return item._replace(
-                status="partial", grade="test-verified", note=some(unmet, 3), problem="criterion-partial"
-            )
+            note = some(unmet, 3)
+            return item._replace(status="partial", grade="test-verified", note=note, problem="criterion-partial")
         return _graded(item._replace(status="covered", grade="test-verified"), passed, facts)
     if _with(item.tests, "unrun"):
         note = "its test exists, but no test results were given"
@@ -98,7 +96,7 @@ def _was_proven_at_base(item: Item) -> bool:
     """Once merged, a test passes on every later base, so the base's own record has to speak for it."""
     return item.recorded.get("proven") is True and any(
         entry.get("proven")
-        and same_text(entry.get("text") or "") == same_text(item.criterion.text)
+        and text_key_of(entry) == text_key(item.criterion.text)
         and any(test.subject in (entry.get("provenTests") or ()) for test in item.tests)
         for entry in entries(item.origin.base_history)
         if entry["id"] == item.id
@@ -116,11 +114,8 @@ def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:
         return item._replace(note=note, problem="criterion-gap")
     if status_of(recorded) == "untestable":
         tried = recorded.get("evidenceGrade") == "test-verified" and recorded.get("reachAttempt")
-        grade, note = (
-            ("test-verified", str(tried).partition("\n")[0])
-            if tried
-            else ("reasoning-only", "no attempt to reach it has run")
-        )
+        grade = "test-verified" if tried else "reasoning-only"
+        note = str(tried).partition("\n")[0] if tried else "no attempt to reach it has run"
         return item._replace(status="untestable", grade=grade, note=note, problem="criterion-untestable")
     if _was_covered(item):  # it had a test, so it can have one whatever its wording
         return _by_suite(item, facts)
@@ -137,9 +132,8 @@ def _by_suite(item: Item, facts: CriteriaFacts) -> Item:
         results = facts.results[label]
         if not results.failures and results.passed:
             item = item._replace(grade="suite-only", note=f"the suite `{label}` passed ({how})")
-            return (
-                item._replace(status="covered") if facts.require == "suite" else item._replace(problem="criterion-gap")
-            )
+            is_enough = facts.require == "suite"
+            return item._replace(status="covered") if is_enough else item._replace(problem="criterion-gap")
     note = ""
     if facts.require == "suite":
         red = f"the suite `{next(iter(fitting), '')}` is not green, and even an old failure keeps it from counting"

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gate.checks.criteria.facts import CriteriaFacts, Item, Origin
+from gate.checks.criteria.facts import SHAPES_FIX, CriteriaFacts, Item, Origin
+from gate.checks.criteria.formats import Extraction
 from gate.checks.criteria.formats.review_history import status_of
-from gate.checks.criteria.judge.identity import entries, key_of, same_text
+from gate.checks.criteria.judge.identity import entries, key_of, text_key, text_key_of
 from gate.checks.criteria.judge.linking import Stray
 from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
 from gate.core.model import Finding, Severity
@@ -47,9 +48,14 @@ def label(item: Item) -> str:
     return f"{item.origin.name} {item.id}"
 
 
-def _finding(item: Item, code: str, severity: Severity, message: str, fix: str) -> Finding:
-    file = None if item.origin.issue else item.source
-    return Finding("criteria", code, severity, label(item), message, fix, file, item.criterion.line if file else None)
+def _warning(
+    code: str, subject: str, message: str, fix: str, file: str | None = None, line: int | None = None
+) -> Finding:
+    return Finding("criteria", code, "warning", subject, message, fix, file, line if file else None)
+
+
+def _about(item: Item, code: str, message: str, fix: str) -> Finding:
+    return _warning(code, label(item), message, fix, None if item.origin.issue else item.source, item.criterion.line)
 
 
 def project_language(facts: CriteriaFacts) -> str:
@@ -63,11 +69,8 @@ def test_name(item: Item, style: str = "python") -> str:
     """A name that links, as the project's runner would want it."""
     words = [word for word in keywords(item.criterion.text) if word.isascii() and word.isalpha()][:4]
     scope = f"gh{item.origin.issue}" if item.origin.issue else item.origin.name
-    parts = [
-        *filter(None, re.split(r"[\W_]+", scope)),
-        "_".join(key_of(item.id)).replace("_", "", 1).replace(".", "_"),
-        *words,
-    ]
+    identifier = "_".join(key_of(item.id)).replace("_", "", 1).replace(".", "_")
+    parts = [*filter(None, re.split(r"[\W_]+", scope)), identifier, *words]
     spellings = {
         "snake": "_".join(parts).lower(),
         "camel": "".join(part[:1].upper() + part[1:] for part in parts),
@@ -90,14 +93,12 @@ def item_findings(item: Item, facts: CriteriaFacts, style: str) -> Iterator[Find
     criterion = item.criterion
     if criterion.type in TYPES and criterion.type != "manual" and (phrase := vague_phrase(criterion.text)):
         message = f"says `{phrase}`; its type tag wins, so it still needs a test"
-        yield _finding(item, "criterion-vague", "warning", message, "Say what can be observed.")
+        yield _about(item, "criterion-vague", message, "Say what can be observed.")
     if criterion.type and criterion.type not in TYPES:
-        yield _finding(
-            item, "unknown-type", "warning", f"`{criterion.type}` is not a type", suggest(criterion.type, TYPES)
-        )
+        yield _about(item, "unknown-type", f"`{criterion.type}` is not a type", suggest(criterion.type, TYPES))
     if criterion.id and criterion.id != item.id:
         message = f"repeats the id {criterion.id}, so it goes by {item.id}"
-        yield _finding(item, "duplicate-id", "warning", message, "Give each criterion an id of its own.")
+        yield _about(item, "duplicate-id", message, "Give each criterion an id of its own.")
 
 
 def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
@@ -107,7 +108,7 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
     elif item.problem == "criterion-untestable" and item.grade == "test-verified":
         severity = "warning"
     message = f"“{shorten(item.criterion.text, 160)}” {what}" + (f": {item.note}" if item.note else "")
-    finding = _finding(item, item.problem, severity, message, fix)
+    finding = _about(item, item.problem, message, fix)._replace(severity=severity)
     if item.status == "behavior-gap":
         return finding._replace(detail=next((test.failure.detail for test in item.tests if test.failure), ""))
     if item.status != "gap":
@@ -123,49 +124,65 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
 
 
 def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
-    texts, ids = {same_text(item.criterion.text) for item in items}, {key_of(item.id) for item in items}
-    earlier = {same_text(one.criterion.text): one.criterion for one in origin.at_base or ()}
+    texts, ids = {text_key(item.criterion.text) for item in items}, {key_of(item.id) for item in items}
+    earlier = {text_key(one.criterion.text): one.criterion for one in origin.at_base or ()}
     gone = {text: (one.id or "", one.text) for text, one in earlier.items()}
     recorded = (entry for entry in entries(origin.history) if not entry.get("removed"))
-    gone |= {same_text(entry.get("text") or ""): (entry["id"], entry.get("text") or "") for entry in recorded}
+    gone |= {text_key_of(entry): (entry["id"], entry.get("text") or "") for entry in recorded}
     for text, (name, wording) in gone.items():
         if text not in texts:
             what = "was reworded" if key_of(name) in ids else "was removed or reworded"
             message = f"“{shorten(wording, 160)}” {what}"
             subject, fix = f"{origin.name} {name}".strip(), "Check that this is meant."
-            fix += (
-                f" To keep its tests for a reworded criterion, start that with `{name}:`."
-                if name and key_of(name) not in ids
-                else ""
-            )
-            yield Finding("criteria", "criterion-removed", "warning", subject, message, fix, origin.documents[0])
+            if name and key_of(name) not in ids:
+                fix += f" To keep its tests for a reworded criterion, start that with `{name}:`."
+            yield _warning("criterion-removed", subject, message, fix, origin.documents[0])
     if origin.at_base is not None:
         yield from _added_waivers(origin, items)
 
 
 def _added_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
-    granted = {(same_text(entry.get("text") or ""), status_of(entry)) for entry in entries(origin.base_history)}
-    tested = {same_text(one.criterion.text) for one in origin.at_base or () if one.criterion.type != "manual"}
+    granted = {(text_key_of(entry), status_of(entry)) for entry in entries(origin.base_history)}
+    tested = {text_key(one.criterion.text) for one in origin.at_base or () if one.criterion.type != "manual"}
     for item in items:
         waives = item.status == "declined" or (item.status == "untestable" and item.grade == "test-verified")
-        text = same_text(item.criterion.text)
+        text = text_key(item.criterion.text)
         is_retagged = item.status == item.criterion.type == "manual" and text in tested
         if is_retagged or (waives and (text, item.status) not in granted):
-            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}".rstrip(
-                ": "
-            )
+            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}"
             fix = "A change cannot excuse itself. Have a maintainer read the reason and override."
-            yield Finding(
-                "criteria",
-                "waiver-added",
-                "error",
-                label(item),
-                message,
-                fix,
-                item.source if is_retagged else origin.history_path,
-            )
+            file = item.source if is_retagged else origin.history_path
+            yield Finding("criteria", "waiver-added", "error", label(item), message.rstrip(": "), fix, file)
 
 
 def stray_finding(stray: Stray) -> Finding:
     message = f"cites {stray.mention.id}, which {stray.mention.scope} does not have"
-    return Finding("criteria", "unknown-criterion", "warning", stray.citer, message, "Correct the id, or drop it.")
+    return _warning("unknown-criterion", stray.citer, message, "Correct the id, or drop it.")
+
+
+def source_findings(facts: CriteriaFacts) -> Iterator[Finding]:
+    for path in facts.deleted_documents:
+        message = "this change deletes the document"
+        yield _warning("criterion-removed", path, message, "Check that this is meant.")
+    for origin in (*facts.origins, *facts.blank_origins):
+        for name, extraction in origin.extractions.items():
+            yield from _reading_findings(extraction, name, None if origin.issue else name)
+        if origin.edited_after:
+            message = "was edited at {}, after pull request #{} opened".format(*origin.edited_after)
+            fix = "Read its edit history: criteria may have been dropped or renumbered to fit the change."
+            yield _warning("issue-edited", origin.name, message, fix)
+    for line in facts.unread_claims:
+        fix = "Write it as `Covers #12 AC-2: FILE::TEST`."
+        yield _warning("unknown-criterion", line, "this line links nothing", fix)
+
+
+def _reading_findings(extraction: Extraction, subject: str, file: str | None) -> Iterator[Finding]:
+    """Warn where a reader might see criteria that Gate did not."""
+    for line in extraction.empty_sections:
+        what = "Gate found no list, table or scenario there" if line in extraction.unread else "none are filled in"
+        message = f"line {line} announces criteria, but {what}"
+        yield _warning("empty-criteria-section", subject, message, SHAPES_FIX, file, line)
+    for line in extraction.uncertain_ends:
+        message = f"the criteria were taken to end at line {line}, although a list follows"
+        fix = "If that list holds criteria, make the titles headings, with this one a level deeper."
+        yield _warning("criteria-may-continue", subject, message, fix, file, line)

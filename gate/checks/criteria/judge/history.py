@@ -8,7 +8,7 @@ from gate.checks.criteria.facts import Item, Sweep
 from gate.checks.criteria.formats.review_history import VERSION, History, decision_of, status_of
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.decide import COVERED
-from gate.checks.criteria.judge.identity import key_of
+from gate.checks.criteria.judge.identity import entries, key_of
 from gate.checks.criteria.judge.linking import recorded_references
 from gate.core.words import count, some
 
@@ -47,15 +47,13 @@ def append_run(
     number = max([len(history["runs"]), *(run["n"] for run in history["runs"] if isinstance(run.get("n"), int))]) + 1
     old = {key_of(entry["id"]): entry for entry in history["criteria"]}
     current = [_entry(item, old.get(key_of(item.id), {})) for item in feature.items]
-    swept = list(coverage_entries(history, feature.sweep, sweep_before))
-    current, swept = (
+    coverage_items = list(coverage_entries(history, feature.sweep, sweep_before))
+    current, coverage_items = (
         [{**entry, **(findings or {}).get(entry.get("key") or entry["id"], {})} for entry in each]
-        for each in (current, swept)
+        for each in (current, coverage_items)
     )
     ids = {key_of(entry["id"]) for entry in current}
-    gone = [
-        entry for entry in history["criteria"] if key_of(entry["id"]) not in ids and entry.get("kind") != "coverage"
-    ]
+    gone = [entry for entry in entries(history) if key_of(entry["id"]) not in ids]
     run = {
         "n": number,
         "stamp": stamp,
@@ -63,11 +61,11 @@ def append_run(
         "reviewedDocs": list(feature.origin.documents),
         "implementationPackages": list(feature.sweep.scope) if feature.sweep else [],
         "coverageToolRan": feature.sweep is not None,
-        "coverage": feature.sweep and _coverage(sweep_before or feature.sweep, feature.sweep, swept),
-        "summary": _summary(current, swept),
+        "coverage": feature.sweep and _coverage(sweep_before or feature.sweep, feature.sweep, coverage_items),
+        "summary": _summary(current, coverage_items),
         "delta": _delta(current, old, gone) if history["runs"] else "First run.",
     }
-    criteria = [_stamped(entry, number, entry.get("status")) for entry in (*current, *swept)]
+    criteria = [_stamped(entry, number, entry.get("status")) for entry in (*current, *coverage_items)]
     criteria += [_stamped({**entry, "removed": True}, number, "removed") for entry in gone]
     return {**history, "runs": [*history["runs"], run], "criteria": criteria}
 
@@ -119,10 +117,9 @@ def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep
     functions = {function.key: function for function in sweep.functions} if sweep else {}
     known = {entry.get("key") for entry in earlier}
     numbers = [int(part) for entry in earlier for part in key_of(entry["id"]) if part.isdecimal()]
-    wanting = [
-        one.key for each in (before, sweep) if each and is_below_floor(each) for one in each.functions if one.uncovered
-    ]
-    fresh = [key for key in dict.fromkeys(wanting) if key not in known]
+    below_floor = [measured for measured in (before, sweep) if measured and is_below_floor(measured)]
+    uncovered = [function.key for measured in below_floor for function in measured.functions if function.uncovered]
+    fresh = [key for key in dict.fromkeys(uncovered) if key not in known]
     for number, key in enumerate(fresh, max(numbers, default=0) + 1):
         file, _, name = key.rpartition("#")
         text = f"{name} in {file} has lines that no test runs"
@@ -148,8 +145,8 @@ def _percent(sweep: Sweep) -> float:
     return sweep.covered * 1000 // sweep.lines / 10
 
 
-def _coverage(before: Sweep, after: Sweep, swept: Sequence[Entry]) -> Entry:
-    statuses = Counter(map(status_of, swept))
+def _coverage(before: Sweep, after: Sweep, coverage_items: Sequence[Entry]) -> Entry:
+    statuses = Counter(map(status_of, coverage_items))
     parts = [f"{count(after.lines - after.covered, 'line')} not run"]
     parts += [f"{number} {status}" for status, number in sorted(statuses.items()) if status != "covered"]
     parts += [f"left out as generated, vendored or an entry point: {some(after.left_out)}"] if after.left_out else []
@@ -162,8 +159,8 @@ def _coverage(before: Sweep, after: Sweep, swept: Sequence[Entry]) -> Entry:
     }
 
 
-def _summary(current: Sequence[Entry], swept: Sequence[Entry]) -> dict[str, int]:
-    statuses, of_coverage = Counter(map(status_of, current)), Counter(map(status_of, swept))
+def _summary(current: Sequence[Entry], coverage_items: Sequence[Entry]) -> dict[str, int]:
+    statuses, of_coverage = Counter(map(status_of, current)), Counter(map(status_of, coverage_items))
     return {
         "total": len(current),
         **{name: statuses[status] for name, status in _TOTALS.items()},

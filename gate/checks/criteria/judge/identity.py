@@ -27,9 +27,13 @@ def key_of(criterion_id: str) -> Key:
     return tokens(criterion_id)
 
 
-def same_text(text: str) -> str:
+def text_key(text: str) -> str:
     """Equal for two spellings of one statement. Signs and numbers count: `> 5` is not `< 5`."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("`", "").replace("*", "").split()).rstrip(".")
+
+
+def text_key_of(entry: Mapping[str, Any]) -> str:
+    return text_key(entry.get("text") or "")
 
 
 def entries(history: History | None) -> list[dict[str, Any]]:
@@ -40,15 +44,13 @@ def identify(origin: Origin) -> list[Item]:
     items = _numbered(origin, origin.stated, origin.history)
     if origin.at_base is None or origin.at_base is origin.stated:
         return items
-    before = {
-        key_of(item.id): same_text(item.criterion.text)
-        for item in _numbered(origin, origin.at_base, origin.base_history)
-    }
+    earlier = _numbered(origin, origin.at_base, origin.base_history)
+    before = {key_of(item.id): text_key(item.criterion.text) for item in earlier}
     return [item._replace(shifted=_is_shifted(item, before)) for item in items]
 
 
 def _is_shifted(item: Item, before: Mapping[Key, str]) -> bool:
-    text = same_text(item.criterion.text)
+    text = text_key(item.criterion.text)
     return item.id != item.criterion.id and before.get(key_of(item.id), text) != text
 
 
@@ -57,12 +59,12 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
     by_id: dict[Key, Mapping[str, Any]] = {key_of(entry["id"]): entry for entry in known}
     by_text: dict[str, list[str]] = {}
     for entry in known:
-        by_text.setdefault(same_text(entry.get("text") or ""), []).append(entry["id"])
+        by_text.setdefault(text_key_of(entry), []).append(entry["id"])
     written = {key_of(one.criterion.id) for one in stated if one.criterion.id}
     highest, positions, taken = _highest(by_id), Counter[str](), set[Key]()
     items = []
     for criterion, source in stated:
-        prefix, text = PREFIXES[criterion.kind], same_text(criterion.text)
+        prefix, text = PREFIXES[criterion.kind], text_key(criterion.text)
         positions[prefix] += criterion.struck_before  # striking one out must not hand its tests to the next
         positions[prefix] += not criterion.id or key_of(criterion.id)[0] == prefix.lower()
         remembered = (name for name in by_text.get(text, ()) if key_of(name) not in written)
@@ -76,15 +78,7 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
             number += 1
         taken.add(key_of(chosen))
         recorded = by_id.get(key_of(chosen), NOTHING)
-        items.append(
-            Item(
-                origin,
-                chosen,
-                criterion,
-                source,
-                recorded if same_text(recorded.get("text") or "") == text else NOTHING,
-            )
-        )
+        items.append(Item(origin, chosen, criterion, source, recorded if text_key_of(recorded) == text else NOTHING))
     return items
 
 

@@ -30,9 +30,8 @@ class Stray(NamedTuple):
 def recorded_references(entry: Mapping[str, Any]) -> list[str]:
     """Tests that a person or an agent wrote into the history. Those that Gate derived are derived afresh."""
     cited = [*(entry.get("coveringTests") or ()), entry.get("testAdded")]
-    return [
-        one for one in dict.fromkeys(map(str, filter(None, cited))) if one not in (entry.get("computedTests") or ())
-    ]
+    derived = entry.get("computedTests") or ()
+    return [test for test in dict.fromkeys(map(str, filter(None, cited))) if test not in derived]
 
 
 def link(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[Links], list[Stray]]:
@@ -93,14 +92,10 @@ class Outcomes:
         """A test that runs in several suites fails if it fails in any, and is not skipped if it passes in one."""
         tests: dict[str, LinkedTest] = {}
         for group, name in found:
-            test_id = (group.name, name)
+            subject, test_id = subject_of(group, name), (group.name, name)
             failure = self.failures.get((group.label, test_id))
-            test = LinkedTest(
-                subject_of(group, name), self._outcome(group, name), group.label, test_id, group.file, failure
-            )
-            tests[test.subject] = min(
-                test, tests.get(test.subject, test), key=lambda one: _WORST_FIRST.index(one.outcome)
-            )
+            test = LinkedTest(subject, self._outcome(group, name), group.label, test_id, group.file, failure)
+            tests[subject] = min(test, tests.get(subject, test), key=lambda run: _WORST_FIRST.index(run.outcome))
         return [tests[subject] for subject in sorted(tests)]
 
     def _outcome(self, group: Group, name: str) -> Outcome:

@@ -74,9 +74,8 @@ def with_verdict(data: bytes, verdict: str) -> bytes:
     if index is not None:
         lines[index] = _with_value(lines[index], verdict)
         # The old value may go on below its key.
-        for more in takewhile(
-            lambda other: _indent(lines[other]) > indent, [other for other in content if other > index]
-        ):
+        below = [other for other in content if other > index]
+        for more in takewhile(lambda other: _indent(lines[other]) > indent, below):
             lines[more] = ""
     elif span.start:
         lines.insert(span.stop, indent + entry)

@@ -43,10 +43,8 @@ def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     # The table may go on under another heading.
     headers, lines = {tuple(table.header) for table in tables}, {row.line for table in tables for row in table.rows}
     others = [table for table in page.whole.tables() if tuple(table.header) in headers]
-    for table in [
-        *tables,
-        *(table._replace(rows=[row for row in table.rows if row.line not in lines]) for table in others),
-    ]:
+    continued = [table._replace(rows=[row for row in table.rows if row.line not in lines]) for table in others]
+    for table in [*tables, *continued]:
         for row in _table_rows(table):
             # A sign-off names a row by its id, so no two may share one, or share it with another kind of item.
             is_taken = row.id.lower() in rows or not re.fullmatch(r"(?=.*\d)[\w.-]{1,30}|[A-Za-z]{1,3}", row.id)
@@ -100,6 +98,7 @@ def _row(
     else:
         placeholder = shell.placeholder_in(command)
         problem = f"its command has the placeholder `{placeholder}`" if placeholder else ""
+    is_blank = is_unfilled(cell.text) and is_unfilled(row.text(criterion))
     return SpecRow(
         id=strip_symbols(row.text(name)).replace(" ", "-").rstrip("."),
         line=row.line,
@@ -110,8 +109,6 @@ def _row(
         expected=parse_expected(row.raw(expected)),
         problem=problem,
         spans=(command,) if command else cell.code or (cell.text,),
-        unfilled=method is not None
-        and not (command or cell.struck)
-        and all(map(is_unfilled, (cell.text, row.text(criterion)))),
+        unfilled=method is not None and is_blank and not (command or cell.struck),
         by_rubric=not _READS_FILES.match(raw) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
     )

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from gate.checks.stages.facts import Risk
 from gate.checks.stages.formats.risks import DEFAULT_RULE, RiskRule, read_risk_rules
-from gate.checks.stages.gather.task import FOLDER, evidence_files, project_folder
+from gate.checks.stages.gather.task import FOLDER, Task, project_folder
 from gate.core import globs, paths
 from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
@@ -14,7 +15,6 @@ from gate.core.text import decode, reading
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
 from gate.repo.checkout import Checkout
-from gate.repo.reader import Reader
 
 MAX_SCANNED_BYTES = 64 * MIB
 PATTERN_SECONDS = 2  # for one pattern on one file
@@ -29,16 +29,17 @@ class Span(NamedTuple):
 
     @property
     def paths(self) -> list[str]:
-        """Without the paperwork."""
-        return [path for path in self.change.status if not _is_paperwork(path)]
+        """The changed paths, without the task's own documents."""
+        return [path for path in self.change.status if not _is_task_document(path)]
 
 
-def _is_paperwork(path: str) -> bool:
+def _is_task_document(path: str) -> bool:
     """A hook or a script in the folder is work like any other, unless it is kept as evidence."""
     return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
 
 
-def standing(checkout: Checkout, cited: str) -> str:
+def relation_to_head(checkout: Checkout, cited: str) -> str:
+    """Return `ancestor`, `foreign` or `unknown`."""
     if not (checkout.git and checkout.commits.head):
         return "unknown"
     git, head = checkout.git, checkout.commits.head
@@ -50,7 +51,7 @@ def standing(checkout: Checkout, cited: str) -> str:
         return "ancestor" if git.is_ancestor(commit, head) else "foreign"
 
     if find() != "ancestor" and git.shallow_commits:
-        checkout.history.reveal(checkout.commits.head or "HEAD", lambda: find() == "ancestor", f"commit {cited}")
+        checkout.history.reveal(head, lambda: find() == "ancestor", f"commit {cited}")
     return find()
 
 
@@ -74,16 +75,13 @@ def _parent(checkout: Checkout, commit: str) -> str:
     if not (parents := git.parents(commit)):
         return git.text("hash-object", "-t", "tree", "--stdin")
     if not git.commit(parents[0]):
-        checkout.history.reveal(
-            checkout.commits.head or "HEAD",
-            lambda: git.commit(parents[0]) is not None,
-            f"what commit {commit[:7]} changes",
-        )
+        head = checkout.commits.head or "HEAD"
+        checkout.history.reveal(head, lambda: git.commit(parents[0]) is not None, f"what commit {commit[:7]} changes")
     return parents[0]
 
 
-def gather_risks(checkout: Checkout, reader: Reader, found: Sequence[Span]) -> list[Risk]:
-    name, rules = _rules(checkout, reader)
+def gather_risks(checkout: Checkout, task: Task, found: Sequence[Span]) -> list[Risk]:
+    name, rules = _rules(checkout, task)
     prefix = f"{checkout.repo_path(project_folder(checkout))}/".removeprefix("./")
     risks = []
     for rule in rules:
@@ -97,14 +95,14 @@ def gather_risks(checkout: Checkout, reader: Reader, found: Sequence[Span]) -> l
     return list(dict.fromkeys(risks))
 
 
-def _rules(checkout: Checkout, reader: Reader) -> tuple[str, list[RiskRule]]:
+def _rules(checkout: Checkout, task: Task) -> tuple[str, list[RiskRule]]:
     """Like all policy, they come from the base."""
-    path = project_folder(checkout) / FOLDER / _CONFIG
+    path = task.path(_CONFIG)
     name, base = checkout.name_of(path), checkout.commits.base
     data = checkout.history.git.file_at(base, name) if base else None
     if data is None and path.exists():
-        evidence_files(checkout, reader).confine(path)
-        data = reader.read(path)
+        task.evidence_files.confine(path)
+        data = task.evidence_files.reader.read(path)
     # Rules that the change itself brings may add to the default, and not replace it.
     is_own = data is None or checkout.change.status.get(name) in ("A", "?")
     with reading(name, "malformed", "Correct `fatal_operations`."):
@@ -122,21 +120,19 @@ def _added(checkout: Checkout, span: Span) -> Iterator[tuple[str, Mapping[int, s
         path = checkout.root / name
         if span.end:
             data = git.file_at(span.end, name) or b""
+        elif path.is_file() and not path.is_symlink() and not _is_binary(path):
+            data = read_bytes(path, name, MAX_SCANNED_BYTES)
         else:
-            data = (
-                read_bytes(path, name, MAX_SCANNED_BYTES)
-                if path.is_file() and not path.is_symlink() and not _is_binary(checkout, name)
-                else b""
-            )
+            continue
         text = decode(data, "replace")
         lines = text.split("\n") if "\0" not in text[:8_000] else []
         wanted = range(1, len(lines) + 1) if status[name] in "A?" else numbers.get(name, ())
         yield name, {number: lines[number - 1] for number in wanted if number <= len(lines)}
 
 
-def _is_binary(checkout: Checkout, name: str) -> bool:
+def _is_binary(path: Path) -> bool:
     """Told from its start, so that a large asset is not held to the limit on text."""
-    with (checkout.root / name).open("rb") as stream:
+    with path.open("rb") as stream:
         return "\0" in decode(stream.read(8_000), "replace")
 
 
@@ -156,10 +152,9 @@ class _Scanner:
         text, numbers = "\n".join(lines.values()), list(lines)
         for rule, pattern in self.patterns if text else ():
             started = time.monotonic()
+            timeout = max(0.001, min(PATTERN_SECONDS + len(text) / MIB, SCAN_SECONDS - self.spent))
             try:
-                found = pattern.search(
-                    text, timeout=max(0.001, min(PATTERN_SECONDS + len(text) / MIB, SCAN_SECONDS - self.spent))
-                )
+                found = pattern.search(text, timeout=timeout)
             except TimeoutError as error:
                 cause = f"the risk pattern `{pattern.pattern}` is too slow on `{path}`"
                 raise GateError("input-too-large", cause, "Simplify the pattern.", self.config, 1) from error

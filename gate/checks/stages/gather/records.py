@@ -24,22 +24,16 @@ KIND = "stage"
 NO_TASK = "task"  # stands for the slug at Gate 1, before there is a handoff
 
 
-def commands_of(task: Task) -> list[str]:
-    return list(dict.fromkeys(row.command for row in task.handoff.rows if row.command))
-
-
 def rows_definition(checkout: Checkout, task: Task) -> object:
-    commands = commands_of(task)
     project = project_folder(checkout)
-    named = [
-        project / word for word in sorted({word for one in commands for word in re.findall(r"[\w./-]{1,250}", one)})
-    ]
+    words = {word for command in task.commands for word in re.findall(r"[\w./-]{1,250}", command)}
+    named = [project / word for word in sorted(words)]
     is_watched = task.report_path in named or checkout.name_of(task.report_path) in checkout.listing.tracked
-    return [commands, _report_digest(task) if is_watched else None, _unwatched(checkout, task, named)]
+    return [task.commands, _report_digest(task) if is_watched else None, _unwatched(checkout, task, named)]
 
 
 def signoff_definition(checkout: Checkout, task: Task | None) -> object:
-    return task and [file_digest(task.paper.path), _report_digest(task), _unwatched(checkout, task, [])]
+    return task and [file_digest(task.file.path), _report_digest(task), _unwatched(checkout, task, [])]
 
 
 def _unwatched(checkout: Checkout, task: Task, named: list[Path]) -> dict[str, str]:
@@ -57,11 +51,8 @@ def _unwatched(checkout: Checkout, task: Task, named: list[Path]) -> dict[str, s
 
 def _is_project_file(checkout: Checkout, path: Path) -> bool:
     with suppress(OSError):
-        return (
-            path.is_file()
-            and path.resolve().is_relative_to(checkout.root.resolve())
-            and not paths.is_by_product(path.as_posix())
-        )
+        is_inside = path.is_file() and path.resolve().is_relative_to(checkout.root.resolve())
+        return is_inside and not paths.is_by_product(path.as_posix())
     return False
 
 
@@ -79,9 +70,8 @@ def recorded(states: States, name: str, definition: object) -> tuple[list[State]
     except GateError as error:
         if error.code not in NOT_RECORDED:
             raise
-        stale = error.message.partition("is stale: ")[2].replace(
-            "its definition", "the table, or a file that it reads,"
-        )
+        stale = error.message.partition("is stale: ")[2]
+        stale = stale.replace("its definition", "the table, or a file that it reads,")
         return [], f"the record is stale: {stale}" if stale else "there is no record for this commit"
 
 

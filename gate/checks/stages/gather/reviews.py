@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from gate.checks.evidence.citations import Citation
-from gate.checks.evidence.files import EvidenceFiles
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Rubric
 from gate.checks.stages.formats.reviews import Review, ReviewName, read_review, review_name
 from gate.checks.stages.formats.rubric import number, read_evaluation
 from gate.checks.stages.gather.records import recorded
-from gate.checks.stages.gather.task import FOLDER, Task, project_folder
+from gate.checks.stages.gather.task import FOLDER, Task
 from gate.config import Config
 from gate.core.files import file_digest
 from gate.core.model import GateError
@@ -22,29 +21,29 @@ from gate.core.yaml import parse_yaml
 from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import changed_after_document, code_among
-from gate.repo.reader import Reader
 
 _SHAPES = ("weighted", "categorical", "checklist")
 _BOOKKEEPING = ("/evidence/reviews/", "/project-knowledge/", "/handoffs/", "/NEXT.md")  # written after the judging
 _PACKS = "capability-packs/deliverable-rubrics.yaml"
 
 
-def _newest(checkout: Checkout, store: EvidenceFiles, task: Task) -> Iterator[tuple[str, Path]]:
+def _newest(task: Task) -> Iterator[tuple[str, Path]]:
     """Within a folder a later date or round replaces an earlier one. Across folders, none does."""
-    folder = project_folder(checkout) / FOLDER / "evidence/reviews"
+    folder = task.path("evidence/reviews")
     groups: dict[tuple[Path, str], list[tuple[ReviewName, Path]]] = {}
-    for path in (Path(file) for file in store.files(folder) if file.lower().endswith(".md")):
+    for path in (Path(file) for file in task.evidence_files.files(folder) if file.lower().endswith(".md")):
         name = review_name(path.relative_to(folder).as_posix(), task.slug, task.slugs)
         # One that is older than the handoff is of an earlier task with the same slug.
-        if name and (name.date or task.paper.date) >= task.paper.date:
+        if name and (name.date or task.file.date) >= task.file.date:
             groups.setdefault((path.parent, name.kind), []).append((name, path))
     for (_, kind), members in groups.items():
         newest = max(name for name, _ in members)
         yield from ((kind, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
 
 
-def gather_reviews(checkout: Checkout, store: EvidenceFiles, task: Task) -> list[Review]:
-    reviews = [read_review(store.page(path), kind) for kind, path in _newest(checkout, store, task) if kind != "rubric"]
+def gather_reviews(checkout: Checkout, task: Task) -> list[Review]:
+    newest = ((kind, path) for kind, path in _newest(task) if kind != "rubric")
+    reviews = [read_review(task.evidence_files.page(path), kind) for kind, path in newest]
     return [review._replace(changed=_source_after(checkout, review)) for review in reviews]
 
 
@@ -55,12 +54,12 @@ def _source_after(checkout: Checkout, review: Review) -> list[str]:
     return []
 
 
-def resolve_rubric(checkout: Checkout, reader: Reader, store: EvidenceFiles, task: Task) -> Rubric | None:
+def resolve_rubric(task: Task) -> Rubric | None:
     front = task.handoff.front
     is_active = front.text("task_type").lower() == "deliverable" or front.text("rubric_ref")
     if not (is_active or any(row.by_rubric for row in task.handoff.rows)):
         return None
-    pack = _pack(checkout, reader, store, front.text("pack"))
+    pack = _pack(task, front.text("pack"))
     if str(pack.get("status", "active")).lower() != "active":
         pack = {**pack, "rubric_ref": None}
 
@@ -71,7 +70,7 @@ def resolve_rubric(checkout: Checkout, reader: Reader, store: EvidenceFiles, tas
     rubric = Rubric(cited, shape, setting("pass_threshold"), setting("partial_threshold", "0.60"))
     if not cited:
         return rubric._replace(problem="this task needs a rubric, and none is named")
-    if (evidence := store.verify(Citation(cited), placeholders=False)[0]).problem:
+    if (evidence := task.evidence_files.verify(Citation(cited), placeholders=False)[0]).problem:
         return rubric._replace(problem=f"the rubric `{cited}` {evidence.cause}")
     if shape not in _SHAPES:
         return rubric._replace(problem=f"`{shape}` is not a verdict shape; use {', '.join(_SHAPES)}")
@@ -80,45 +79,44 @@ def resolve_rubric(checkout: Checkout, reader: Reader, store: EvidenceFiles, tas
     return rubric._replace(path=evidence.path)
 
 
-def _pack(checkout: Checkout, reader: Reader, store: EvidenceFiles, name: str) -> Mapping[str, Any]:
-    path = project_folder(checkout) / FOLDER / _PACKS
+def _pack(task: Task, name: str) -> Mapping[str, Any]:
+    files, path = task.evidence_files, task.path(_PACKS)
     if not (name and path.exists()):
         return {}
-    store.confine(path)
-    with reading(checkout.name_of(path), "malformed", "Correct `packs`."):
-        packs = (parse_yaml(decode(reader.read(path))).value or {}).get("packs") or {}
+    files.confine(path)
+    with reading(files.checkout.name_of(path), "malformed", "Correct `packs`."):
+        packs = (parse_yaml(decode(files.reader.read(path))).value or {}).get("packs") or {}
         return dict(packs.get(name) or {})
 
 
-def judge_input(store: EvidenceFiles, task: Task, rubric: Rubric) -> dict[str, Any]:
+def judge_input(task: Task, rubric: Rubric) -> dict[str, Any]:
     """All that a judge is told. Paths start at the repository's root."""
     cited = task.handoff.front.texts("deliverable_paths") or task.handoff.files
-    found = [one for path in cited for one in store.verify(Citation(path), placeholders=False) if one.files]
-    paperwork = (task.handoff.name, store.name(task.report_path.as_posix()))
-    artifacts = [path for path in dict.fromkeys(one.path for one in found) if path not in paperwork]
+    found = (match for path in cited for match in task.evidence_files.verify(Citation(path), placeholders=False))
+    own_documents = (task.handoff.name, task.evidence_files.name(task.report_path.as_posix()))
+    artifacts = list(dict.fromkeys(match.path for match in found if match.files and match.path not in own_documents))
     threshold = number(rubric.threshold) if rubric.shape == "weighted" else None
     return {"artifacts": artifacts, "rubric": rubric.path, "threshold": threshold and float(threshold)}
 
 
-def judge_definition(checkout: Checkout, config: Config, store: EvidenceFiles, task: Task, rubric: Rubric) -> object:
-    given = judge_input(store, task, rubric)
-    scored = [checkout.root / path for path in (*given["artifacts"], rubric.path)]
-    files = [file for path in scored for file in (map(Path, store.files(path)) if path.is_dir() else [path])]
+def judge_definition(config: Config, task: Task, rubric: Rubric) -> object:
+    given = judge_input(task, rubric)
+    evidence = task.evidence_files
+    scored = [evidence.checkout.root / path for path in (*given["artifacts"], rubric.path)]
+    files = [file for path in scored for file in (map(Path, evidence.files(path)) if path.is_dir() else [path])]
     return [config.section("stages")["judge"], given, [file_digest(file) for file in files]]
 
 
-def gather_rubric(inputs: Inputs, store: EvidenceFiles, task: Task) -> Rubric | None:
-    rubric = resolve_rubric(inputs.checkout, inputs.reader, store, task)
+def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
+    rubric = resolve_rubric(task)
     if rubric is None or rubric.problem:
         return rubric
     if not inputs.config.section("stages").get("judge"):
-        pages = [store.page(path) for kind, path in _newest(inputs.checkout, store, task) if kind == "rubric"]
-        stale = _stale(inputs.checkout, pages, [*judge_input(store, task, rubric)["artifacts"], rubric.path])
+        pages = [task.evidence_files.page(path) for kind, path in _newest(task) if kind == "rubric"]
+        stale = _stale(inputs.checkout, pages, [*judge_input(task, rubric)["artifacts"], rubric.path])
         return rubric._replace(evaluations=list(map(read_evaluation, pages)), outdated=list(stale))
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
-    states, why = recorded(
-        inputs.states, f"judge {task.slug}", judge_definition(inputs.checkout, inputs.config, store, task, rubric)
-    )
+    states, why = recorded(inputs.states, f"judge {task.slug}", judge_definition(inputs.config, task, rubric))
     pages, failures = [], []
     for state in states:
         run, name = state.body["judge"], inputs.checkout.name_of(state.path.with_name("evaluation.md"))

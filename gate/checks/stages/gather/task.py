@@ -25,7 +25,9 @@ _NAME = re.compile(r"(handoff|completion)[-_](?:(\d{4})-?(\d\d)-?(\d\d)[-_])?(.+
 _FIX = "Correct that line."
 
 
-class Paper(NamedTuple):
+class TaskFile(NamedTuple):
+    """A handoff or a completion report, as its name and place describe it."""
+
     date: str  # YYYYMMDD, or empty
     slug: str
     active: bool
@@ -33,16 +35,25 @@ class Paper(NamedTuple):
 
 
 class Task(NamedTuple):
-    paper: Paper
+    file: TaskFile
     page: Page
     handoff: Handoff
     report: Report | None
     report_path: Path  # where it is, or should be
+    evidence_files: EvidenceFiles
     slugs: frozenset[str]  # of every handoff
 
     @property
     def slug(self) -> str:
-        return self.paper.slug
+        return self.file.slug
+
+    @property
+    def commands(self) -> list[str]:
+        return list(dict.fromkeys(row.command for row in self.handoff.rows if row.command))
+
+    def path(self, name: str) -> Path:
+        """Return the path of a file or folder in the project's `.tad` folder."""
+        return project_folder(self.evidence_files.checkout) / FOLDER / name
 
 
 def stage_of(options: Options, config: Config) -> int:
@@ -62,15 +73,15 @@ def evidence_files(checkout: Checkout, reader: Reader) -> EvidenceFiles:
     return EvidenceFiles(checkout, reader, [project, project / FOLDER, checkout.root])
 
 
-def papers(checkout: Checkout, reader: Reader, kind: str) -> list[Paper]:
+def task_files(files: EvidenceFiles, kind: str) -> list[TaskFile]:
     """Active ones first, then the newest."""
-    store, found = evidence_files(checkout, reader), []
+    found = []
     for place in ("active", "archive"):
-        for path in map(Path, store.files(project_folder(checkout) / FOLDER / place / "handoffs")):
+        for path in map(Path, files.files(project_folder(files.checkout) / FOLDER / place / "handoffs")):
             if (name := _NAME.fullmatch(path.name)) and name[1].lower() == kind:
                 date = "".join(filter(None, name.group(2, 3, 4)))
-                found.append(Paper(date, name[5].lower(), place == "active", path))
-    return sorted(found, key=lambda paper: (paper.active, paper.date), reverse=True)
+                found.append(TaskFile(date, name[5].lower(), place == "active", path))
+    return sorted(found, key=lambda file: (file.active, file.date), reverse=True)
 
 
 def requested_task(options: Options, config: Config) -> str:
@@ -79,64 +90,71 @@ def requested_task(options: Options, config: Config) -> str:
 
 @cached
 def gather_task(inputs: Inputs) -> Task:
-    store, handoffs = evidence_files(inputs.checkout, inputs.reader), papers(inputs.checkout, inputs.reader, "handoff")
-    paper = _choose(inputs, handoffs)
-    page = store.page(paper.path)
+    files = evidence_files(inputs.checkout, inputs.reader)
+    handoffs = task_files(files, "handoff")
+    file = _choose(inputs.checkout, requested_task(inputs.options, inputs.config), handoffs)
+    page = files.page(file.path)
     with reading(page.name, "malformed", _FIX):
         handoff = read_handoff(page)
-    path, report = _report_of(inputs.checkout, inputs.reader, paper, handoffs), None
+    path, report = _report_of(files, file, handoffs), None
     if path:
-        written = store.page(path)
+        written = files.page(path)
         with reading(written.name, "malformed", _FIX):
             report = read_report(written)
-    expected = paper.path.with_name("COMPLETION" + paper.path.name[len("HANDOFF") :])
-    return Task(paper, page, handoff, report, path or expected, frozenset(one.slug for one in handoffs))
+    expected = file.path.with_name("COMPLETION" + file.path.name[len("HANDOFF") :])
+    return Task(file, page, handoff, report, path or expected, files, frozenset(one.slug for one in handoffs))
 
 
-def _choose(inputs: Inputs, handoffs: Sequence[Paper]) -> Paper:
+def _choose(checkout: Checkout, requested: str, handoffs: Sequence[TaskFile]) -> TaskFile:
     if not handoffs:
         fix = f"Write `{FOLDER}/active/handoffs/HANDOFF-YYYYMMDD-SLUG.md`."
         raise GateError("no-handoff", f"there is no handoff under `{FOLDER}/`", fix)
-    if requested := requested_task(inputs.options, inputs.config):
+    if requested:
         wanted = Path(requested).name.lower().removesuffix(".md")
-        for paper in handoffs:
-            if wanted in (paper.slug, f"{paper.date}-{paper.slug}", paper.path.stem.lower()):
-                return paper
-        slugs = list(dict.fromkeys(paper.slug for paper in handoffs))
+        for file in handoffs:
+            if wanted in (file.slug, f"{file.date}-{file.slug}", file.path.stem.lower()):
+                return file
+        slugs = list(dict.fromkeys(file.slug for file in handoffs))
         raise GateError("no-handoff", f"no handoff has the slug `{requested}`", suggest(wanted, slugs[:200]))
-    candidates = _candidates(inputs.checkout, handoffs)
+    candidates = _candidates(checkout, handoffs)
     if len(candidates) != 1:
-        names = some([f"`{paper.slug}`" for paper in candidates])
+        names = some([f"`{file.slug}`" for file in candidates])
         cause = f"several handoffs could be meant: {names}" if candidates else "no handoff is active"
         raise GateError("no-handoff", cause, "Name one with `--task SLUG`.")
     return candidates[0]
 
 
-def _candidates(checkout: Checkout, handoffs: Sequence[Paper]) -> list[Paper]:
+def _candidates(checkout: Checkout, handoffs: Sequence[TaskFile]) -> list[TaskFile]:
     """A change may archive its own handoff, and leave none active or only an older task's."""
-    active = [paper for paper in handoffs if paper.active]
-    newest = max((paper.date for paper in active), default=None)
-    later = (paper for paper in handoffs if not paper.active and (newest is None or paper.date > newest))
-    return [*active, *(paper for paper in later if checkout.change.touches(checkout.name_of(paper.path)))]
+    active = [file for file in handoffs if file.active]
+    newest = max((file.date for file in active), default=None)
+    later = (file for file in handoffs if not file.active and (newest is None or file.date > newest))
+    return [*active, *(file for file in later if checkout.change.touches(checkout.name_of(file.path)))]
 
 
-def _report_of(checkout: Checkout, reader: Reader, handoff: Paper, handoffs: Sequence[Paper]) -> Path | None:
-    """By date and slug, then by slug, then by the handoff that a report names."""
-    reports = papers(checkout, reader, "completion")
-    if exact := [one for one in reports if (one.date, one.slug) == (handoff.date, handoff.slug)]:
+def _report_of(files: EvidenceFiles, handoff: TaskFile, handoffs: Sequence[TaskFile]) -> Path | None:
+    """Find the handoff's report: by date and slug, then by slug, then by the handoff that a report names."""
+    reports = task_files(files, "completion")
+    if exact := [report for report in reports if (report.date, report.slug) == (handoff.date, handoff.slug)]:
         return exact[0].path
-    others = {(one.date, one.slug) for one in handoffs}
+    others = {(other.date, other.slug) for other in handoffs}
     # A slug may be used again, and an earlier task's report must not serve.
     until = min((date for date, slug in others if slug == handoff.slug and date > handoff.date), default="9" * 8)
-    free = [
-        one
-        for one in reports
-        if (one.date, one.slug) not in others and handoff.date <= (one.date or handoff.date) < until
-    ]
-    if same_slug := [one for one in free if one.slug == handoff.slug]:
+    unclaimed = (report for report in reports if (report.date, report.slug) not in others)
+    candidates = [report for report in unclaimed if handoff.date <= (report.date or handoff.date) < until]
+    if same_slug := [report for report in candidates if report.slug == handoff.slug]:
         return same_slug[0].path
-    for one in free:
-        text = decode(read_bytes(one.path, checkout.name_of(one.path)), "replace")
+    for report in candidates:
+        text = decode(read_bytes(report.path, files.checkout.name_of(report.path)), "replace")
         if named_handoffs(text) == {handoff.path.stem.lower()}:
-            return one.path
+            return report.path
     return None
+
+
+def chosen_task(inputs: Inputs, stage: int) -> Task | None:
+    """Gate 1 comes before there is a handoff."""
+    if stage == 1 and not requested_task(inputs.options, inputs.config):
+        handoffs = task_files(evidence_files(inputs.checkout, inputs.reader), "handoff")
+        if not any(handoff.active for handoff in handoffs):
+            return None
+    return gather_task(inputs)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, as_severity, finding
+from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, finding
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.judge import work
 from gate.checks.stages.judge.acceptance import gate_4
@@ -39,11 +39,7 @@ def judge(facts: StageFacts) -> CheckResult:
     items = [_item(row, signed) for row in rows]
     statuses = Counter(item["status"] for item in items)
     blocking = Counter(result.code for result in findings if result.blocks)
-    metrics = {
-        "stage": facts.stage,
-        "rows": len(items),
-        **{name.lower().replace(" ", "_"): statuses[name] for name in _ROW_ORDER},
-    }
+    by_status = {name.lower().replace(" ", "_"): statuses[name] for name in _ROW_ORDER}
     title = f"Gate {facts.stage}" + (f" for {facts.slug}" if handoff else "")
     tally = ", ".join(f"{statuses[name]} {name.lower()}" for name in reversed(_ROW_ORDER) if statuses[name])
     return CheckResult(
@@ -51,7 +47,7 @@ def judge(facts: StageFacts) -> CheckResult:
         f"{title}: {count(len(items), 'row')}, {tally}" if items else title,
         findings,
         reason=f"{title}: " + ", ".join(f"{code.replace('-', ' ')} ({number})" for code, number in blocking.items()),
-        metrics=metrics,
+        metrics={"stage": facts.stage, "rows": len(items), **by_status},
         tables=[table for table in _tables(facts, items, signed) if table.rows],
         extra={"task": facts.slug if handoff else None, "gate3_verdict": gate_3_verdict, "items": items},
         payload=WriteBack(facts.report.name, gate_3_verdict) if facts.report and gate_3_verdict else None,
@@ -91,19 +87,21 @@ def _reminders(facts: StageFacts, gate_3_verdict: str | None, findings: Sequence
     if facts.work.has_next and not any(result.blocks for result in findings):
         message = f"Gate {facts.stage} has passed"
         found.append(finding("next-step", facts.slug, message, "Tick the task in NEXT.md.", None, None))
-    return [as_severity(result, "notice") for result in found]
+    return [result._replace(severity="notice") for result in found]
 
 
 def _item(judged: JudgedRow, signed: set[str]) -> dict[str, Any]:
     row, status = judged.row, "ATTESTED" if judged.row.id in signed else judged.result.status
-    described = {
+    return {
         "id": row.id,
         "text": row.criterion,
         "line": row.line,
         "method": row.method,
         "command": row.command or None,
+        "expected": row.expected_text,
+        "actual": judged.actual,
+        "status": status,
     }
-    return {**described, "expected": row.expected_text, "actual": judged.actual, "status": status}
 
 
 def _badge(status: str) -> Badge:
@@ -122,9 +120,8 @@ def _tables(facts: StageFacts, items: Sequence[dict[str, Any]], signed: set[str]
     yield Table("Spec compliance", ("AC", "Method", "Expected", "Actual", "Status"), rows, note, folded=False)
     cards: list[list[Cell]] = []
     for risk in facts.work.risks:
-        state = (
-            "intended" if work.is_intended(risk, handoff) else "ATTESTED" if work.risk_item(risk) in signed else "open"
-        )
+        decided = "ATTESTED" if work.risk_item(risk) in signed else "open"
+        state = "intended" if work.is_intended(risk, handoff) else decided
         place = f"{risk.path}:{risk.line}" if risk.line else risk.path
         cards.append([Code(place), Code(risk.match), risk.rule, "critical" if risk.critical else "high", _badge(state)])
     yield Table("Risk cards", ("Where", "What", "Rule", "Severity", "Status"), cards)

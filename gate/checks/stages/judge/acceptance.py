@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, as_severity, finding, question
+from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.report import DATE, Report
 from gate.checks.stages.formats.reviews import KINDS, Review
@@ -63,13 +63,13 @@ def _review_findings(review: Review) -> Iterator[Finding]:
         message = f"the {review.kind} review {verdict.problem or f'concludes `{shorten(verdict.text, 80)}`'}"
         result = finding("review-not-passed", review.kind, message, fix, review.name, verdict.line)
         if verdict.word == "CONDITIONAL PASS":
-            result = as_severity(result._replace(fix="Check that its conditions are met before you accept."), "warning")
+            result = result._replace(fix="Check that its conditions are met before you accept.", severity="warning")
         yield result
     if review.changed and review.kind in KINDS:
         changed = some([f"`{path}`" for path in review.changed], 3)
         message = f"the {review.kind} review is older than a change to {changed}"
         fix = "Have it reviewed again, or read that change before you accept."
-        yield as_severity(finding("review-stale", review.kind, message, fix, review.name), "warning")
+        yield warning("review-stale", review.kind, message, fix, review.name)
     for line in review.open_feedback:
         message = f"review feedback is open: {shorten(line.text, 160)}"
         fix = "Address it, and mark it Resolved."
@@ -81,11 +81,10 @@ def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[F
     if not (handoff.feedback_line and missing):
         return
     # Only the report vouches for the skip, so it is shown to the person who accepts the work.
-    if skip := next(
-        (line for line in report.lines if all(re.search(pattern, line.text, re.I) for pattern in _SKIP)), None
-    ):
+    skips = (line for line in report.lines if all(re.search(pattern, line.text, re.I) for pattern in _SKIP))
+    if skip := next(skips, None):
         message, fix = f"feedback was skipped: {shorten(skip.text, 160)}", "Check that this is so before you accept."
-        yield as_severity(finding("feedback-missing", facts.slug, message, fix, report.name, skip.number), "warning")
+        yield warning("feedback-missing", facts.slug, message, fix, report.name, skip.number)
     else:
         message = f"feedback is required, but the report cites no existing {' or '.join(map(str.upper, missing))} file"
         fix = "Cite the page and its exported JSON, or write `Feedback skipped by NAME on YYYY-MM-DD`."
@@ -102,4 +101,4 @@ def _decisions(handoff: Handoff, report: Report) -> Iterator[Finding]:
     for line in (*changed, *report.deviations):
         message = f"the work deviates from the handoff: {shorten(line.text, 160)}"
         fix = "Accept the deviation, or ask for a fix."
-        yield as_severity(finding("decision-departed", "decisions", message, fix, report.name, line.number), "warning")
+        yield warning("decision-departed", "decisions", message, fix, report.name, line.number)

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from gate.checks.stages.facts import UNDECIDED, Attestation, StageFacts, as_severity, finding
+from gate.checks.stages.facts import UNDECIDED, Attestation, StageFacts, finding
 from gate.core.model import Finding
 from gate.markdown.phrases import is_unfilled
 
@@ -43,7 +43,7 @@ def apply_signoffs(findings: Sequence[Finding], facts: StageFacts) -> Iterator[F
         message = f"a sign-off by {rejection.login} does not count: {rejection.why}"
         fix = "Sign it off again, as the finding shows."
         result = finding("signoff-rejected", rejection.login, message, fix, None, None)
-        yield as_severity(result, "notice")._replace(extra={"url": rejection.url})
+        yield result._replace(severity="notice", extra={"url": rejection.url})
 
 
 def _attested(result: Finding, attestation: Attestation) -> Finding:

@@ -19,9 +19,8 @@ _ERROR = re.compile(
 )
 _FAILURE_LINE = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
 _COUNTING_COMMAND = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
-_LISTING_COMMAND = re.compile(
-    r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b"
-)  # exit 0 with nothing found
+# These exit with 0 even when they find nothing.
+_LISTING_COMMAND = re.compile(r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b")
 _TALLY = re.compile(r"(?:\d+|no) (?:match(?:es)?|lines?|files?|hits?)(?: found)?\W*", re.IGNORECASE)
 
 
@@ -46,22 +45,20 @@ def compare(command: str, expected: Expected, run: Run) -> Result:
         return Result("UNDECIDED", f"its command reads `${run.unset[0]}`, which is not set")
     if run.timed_out:
         return Result("FAIL", "it ran past the timeout")
-    expects_exit_code = any(clause.kind == "exit" for clause in expected.clauses)
-    if run.exit_code not in (0, 1) and not any(
-        clause.kind == "exit" and clause.accepts(run.exit_code) for clause in expected.clauses
-    ):
-        return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
+    exits = [clause for clause in expected.clauses if clause.kind == "exit"]
+    if run.exit_code not in (0, 1) and not any(clause.accepts(run.exit_code) for clause in exits):
+        return _failed(f"it exited with {run.exit_code}", run)
     if not expected.clauses:
         return Result("UNDECIDED", "its expected value is not in a form that Gate reads")
-    results = [_clause(command, clause, run, expects_exit_code) for clause in expected.clauses]
+    results = [_clause(command, clause, run, bool(exits)) for clause in expected.clauses]
     worst = min(results, key=lambda result: WORST_FIRST.index(result.status))
     if worst.status == "FAIL" and expected.hedged:
         return Result("UNDECIDED", f"{worst.why}, but the comment on its expected value allows other results")
     return worst
 
 
-def _with_stderr(why: str, run: Run) -> str:
-    return f"{why}: {shorten(one_line(run.stderr), 160)}" if run.stderr.strip() else why
+def _failed(why: str, run: Run) -> Result:
+    return Result("FAIL", f"{why}: {shorten(one_line(run.stderr), 160)}" if run.stderr.strip() else why)
 
 
 def _clause(command: str, clause: Clause, run: Run, expects_exit_code: bool) -> Result:
@@ -72,9 +69,9 @@ def _clause(command: str, clause: Clause, run: Run, expects_exit_code: bool) -> 
         wants_nothing = clause.kind == "empty" or clause.accepts(0)
         has_errors = any(line.strip() and "warning" not in line.lower() for line in run.stderr.splitlines())
         if (run.exit_code and has_errors and not expects_exit_code) or (wants_nothing and _ERROR.search(run.stderr)):
-            return Result("FAIL", _with_stderr("it reported an error", run))
+            return _failed("it reported an error", run)
     elif run.exit_code and not expects_exit_code:
-        return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
+        return _failed(f"it exited with {run.exit_code}", run)
     if clause.kind == "empty":
         return Result("FAIL", "it printed something") if run.stdout.strip() or run.cut else _PASS
     if run.cut:
@@ -86,9 +83,9 @@ def _exit(command: str, clause: Clause, run: Run) -> Result:
     if clause.kind != "exit" and not shell.is_simple(command):
         return Result("UNDECIDED", "with a pipe or `;`, its exit code covers only the last part")
     if not clause.accepts(run.exit_code):
-        return Result("FAIL", _with_stderr(f"it exited with {run.exit_code}", run))
+        return _failed(f"it exited with {run.exit_code}", run)
     if shell.is_negated(command) and _ERROR.search(run.stderr):
-        return Result("FAIL", _with_stderr("it reported an error", run))
+        return _failed("it reported an error", run)
     if shell.hides_exit(command):
         return Result("UNDECIDED", "its last part succeeds whatever came before")
     if clause.kind == "exists" and _LISTING_COMMAND.match(command) and not run.stdout.strip():

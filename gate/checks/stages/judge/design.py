@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, as_severity, finding, question
+from gate.checks.stages.facts import StageFacts, finding, question
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.markdown.verdicts import UNFILLED, Statement
@@ -46,7 +46,7 @@ def _recorded(handoff: Handoff, name: str, status: Statement) -> Finding:
         return unreadable_status(name, status, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name)
     message = f"`{name}` is recorded as `{status.text}`"
     result = finding("design-incomplete", name, message, _FIX, handoff.name, status.line)
-    return as_severity(result, "warning") if status.word == "WARN" else result
+    return result._replace(severity="warning") if status.word == "WARN" else result
 
 
 def unreadable_status(name: str, status: Statement, choices: str, file: str) -> Finding:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, as_severity, finding
+from gate.checks.stages.facts import StageFacts, finding, warning
 from gate.checks.stages.formats.report import DATE, Friction, Report
 from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
@@ -38,7 +38,7 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
     if not report.friction:
         fix = "Add `## Friction Status` with a table. With no friction, one row will do: `None | READY`."
         message = "the report has no friction table"
-        yield as_severity(finding("friction-missing", facts.slug, message, fix, report.name), "warning")
+        yield warning("friction-missing", facts.slug, message, fix, report.name)
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
         if row.status.problem:
@@ -49,7 +49,7 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
         elif missing := _missing_parts(facts, row):
             message = f"{word} lacks its {', '.join(missing)}"
             result = finding("friction-unexplained", row.name, message, _FIXES[word], *place)
-            yield result if facts.stage == 4 else as_severity(result, "warning")
+            yield result if facts.stage == 4 else result._replace(severity="warning")
         if facts.stage == 4 and word == "EQUIVALENT_SUBSTITUTE" and _SELF_REVIEW.search(row.notes):
             message = "a self-review is used in place of an independent review"
             yield finding("friction-unexplained", row.name, message, "Have somebody else review it.", *place)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.checks.stages.facts import Run, StageFacts, as_severity, finding, not_run, question
+from gate.checks.stages.facts import Run, StageFacts, finding, not_run, question, warning
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rows import SpecRow
@@ -101,4 +101,4 @@ def _test_row_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]
     if handoff.rows and builds and is_code_task(facts, handoff) and not any(map(_RUNNER.match, commands)):
         message = "this task changes code, and no row runs its tests, its build or a linter"
         fix = "Add a row whose method is, say, `pytest -q` and which expects `exit 0`."
-        yield as_severity(finding("no-test-row", facts.slug, message, fix, handoff.name, handoff.rows_line), "warning")
+        yield warning("no-test-row", facts.slug, message, fix, handoff.name, handoff.rows_line)

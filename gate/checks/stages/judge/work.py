@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gate.checks.evidence.fixes import FIXES
-from gate.checks.stages.facts import Risk, StageFacts, as_severity, finding, question
+from gate.checks.evidence.citations import FIXES
+from gate.checks.stages.facts import Risk, StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.knowledge import Knowledge
 from gate.checks.stages.formats.report import Report
@@ -41,7 +41,7 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
         if risk.critical:
             yield question(risk_item(risk), f"critical risk: {message}", fix, risk.path, risk.line or 1)
         else:
-            yield as_severity(finding("high-risk", risk.path, message, fix, risk.path, risk.line or 1), "warning")
+            yield warning("high-risk", risk.path, message, fix, risk.path, risk.line or 1)
 
 
 def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
@@ -65,7 +65,7 @@ def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Find
         if front.flag(key) is None:
             message = f"`{key}` is `{front.text(key)}`"
             yield finding("unknown-status", key, message, "Write `yes` or `no`.", name, front.line(key))
-    for topic in (topic for topic, present in facts.work.owed.items() if not present):
+    for topic in (topic for topic, present in facts.work.required_evidence.items() if not present):
         key = f"{topic}_required"
         message = f"`{key}` is set, but there is no {topic} evidence"
         fix = f"Put it in `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report as `{topic} evidence: PATH`."
@@ -90,7 +90,7 @@ def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
             message = f"the manifest asks for `{shorten(cited.text, 120)}`, which is not a path"
             fix = "To let Gate decide it, give the file's path instead."
             result = question(f"manifest@{cited.line}", message, fix, file, cited.line)
-            yield as_severity(result._replace(code="evidence-conditional"), "warning") if entry.conditional else result
+            yield result._replace(code="evidence-conditional", severity="warning") if entry.conditional else result
         for gap in (gap for gap in evidence if gap.problem):
             place = (gap.path, gap.line) if gap.line else (file, cited.line)
             result = finding(gap.problem, gap.path, f"`{gap.path}` {gap.cause}", FIXES[gap.problem], *place)
@@ -122,7 +122,7 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         message = f"`{knowledge.paths[0]}` has no entry titled `{absent[0]}`"
         fix = "Write the entry, under `### Title - YYYY-MM-DD`."
         result = finding("knowledge-entry-missing", subject, message, fix, knowledge.file, answer.line)
-        yield result if facts.stage == 4 else as_severity(result, "warning")
+        yield result if facts.stage == 4 else result._replace(severity="warning")
 
 
 def _absent_titles(facts: StageFacts, knowledge: Knowledge) -> Sequence[str]:

@@ -46,11 +46,9 @@ def _from_xml(root: str, data: bytes) -> Results:
         return _read(_XML_ROOTS[root], data)
     if root == "test-results":
         raise FormatError("an NUnit 2 report; have NUnit write its version 3 format")
-    raise ForeignFormatError(
-        "a coverage report, not a test report"
-        if root in COVERAGE_ROOTS
-        else f"XML with the root `{root}` is not a test report"
-    )
+    if root in COVERAGE_ROOTS:
+        raise ForeignFormatError("a coverage report, not a test report")
+    raise ForeignFormatError(f"XML with the root `{root}` is not a test report")
 
 
 def _from_json(document: Any) -> Results:

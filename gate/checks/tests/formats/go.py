@@ -74,13 +74,8 @@ class _Stream:
         unfinished = sorted(test for test in self.running.pop(package, ()) if test[:9] not in ("", "Benchmark"))
         log = "".join(line for test in (*unfinished, "") for line in self.output.pop((package, test), ()))
         if action == "fail" and (unfinished or package in self.panicked or package not in self.explained):
-            cause = (
-                f"during {unfinished[0]}"
-                if unfinished
-                else "by a panic"
-                if package in self.panicked
-                else "outside its tests"
-            )
+            cause = "by a panic" if package in self.panicked else "outside its tests"
+            cause = f"during {unfinished[0]}" if unfinished else cause
             cut_short = bool(unfinished) or package in self.panicked
             self.results.add_crash(package, f"the package failed {cause}", log, cut_short=cut_short)
         self.explained.discard(package)

@@ -20,14 +20,14 @@ _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionE
 
 def read(data: bytes) -> Results:
     results = Results("junit")
-    claims_failures, hollow = False, dict[Element, bool]()
+    claims_failures, caseless = False, dict[Element, bool]()
     for suites, elements in records(data, _SUITES):
         if _claims_failures(suite := suites[-1]):
             claims_failures = True
-            hollow[suite] = hollow.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
+            caseless[suite] = caseless.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
         _read_run(results, suites, elements)
     # Some runners count a crash in a header and write no case for it.
-    unexplained = [suite.get("name", "") for suite, is_hollow in hollow.items() if is_hollow]
+    unexplained = [suite.get("name", "") for suite, is_caseless in caseless.items() if is_caseless]
     if claims_failures and not (unexplained or results.failures or results.flaky or results.skipped):
         unexplained = [""]
     for name in unexplained:

@@ -54,17 +54,9 @@ def failure(
         first = f"{first} {rest.strip().partition(chr(10))[0]}"
     elif "expect(" in first:  # Jest's first line names only the matcher, which many failures share
         first = "; ".join([first.partition(" // ")[0], *re.findall(r"(?m)^\s*((?:Expected|Received)\b.*\S)", text)[:2]])
-    number = int(line) if str(line).isdecimal() and line else None
-    return Failure(
-        group,
-        single_line(name),
-        shorten(first.strip(), _MESSAGE_CHARS),
-        text,
-        file or "",
-        number or None,
-        variant,
-        crash,
-    )
+    number = (int(line) or None) if line and str(line).isdecimal() else None
+    summary = shorten(first.strip(), _MESSAGE_CHARS)
+    return Failure(group, single_line(name), summary, text, file or "", number, variant, crash)
 
 
 class Results:
