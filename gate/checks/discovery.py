@@ -32,7 +32,7 @@ _COVERAGE_NAME = re.compile(
     r"|[^/]*lcov[^/]*\.info|[^/]+\.lcov|jacoco/[^/]+\.xml|kover/report\.xml)$",
     re.IGNORECASE,
 )
-_OF_THE_BASE = re.compile(r"(?:^|[/_.-])(?:base|baseline)(?:[/_.-])")
+_BASE_COPY = re.compile(r"(?:^|[/_.-])(?:base|baseline)(?:[/_.-])")
 
 
 class Discovered(NamedTuple):
@@ -45,7 +45,7 @@ def discover_reports(checkout: Checkout) -> Discovered:
     found = Discovered([], [])
     for path in sorted(_candidates(checkout)):
         name = path.relative_to(checkout.cwd).as_posix()
-        if checkout.repo_path(path) in checkout.listing.tracked or _is_of_the_base(checkout, name):
+        if checkout.repo_path(path) in checkout.listing.tracked or _is_base_copy(checkout, name):
             continue
         if _holds_tests(path, name):
             found.tests.append(path)
@@ -54,9 +54,9 @@ def discover_reports(checkout: Checkout) -> Discovered:
     return found
 
 
-def _is_of_the_base(checkout: Checkout, name: str) -> bool:
+def _is_base_copy(checkout: Checkout, name: str) -> bool:
     """A copy kept for comparison is not this run's evidence. A module called `base` has tracked files."""
-    if not _OF_THE_BASE.match(name):
+    if not _BASE_COPY.match(name):
         return False
     top = f"{checkout.repo_path(checkout.path(name.partition('/')[0]))}/"
     return not any(path.startswith(top) for path in checkout.listing.tracked)

@@ -43,7 +43,7 @@ def _item(item: Any) -> str:
 def _describe(data: bytes, name: str) -> dict[str, Any]:
     fix = "Give a whole test report, coverage report or Markdown document; docs/formats.md lists the formats."
     with reading(name, "unreadable-report", fix):
-        # A document may quote a report, so its name has to speak for it.
+        # A document may quote a report, so its file name decides.
         if ending(name) in _DOCUMENT_ENDINGS:
             return _criteria(data, name)
         for describer in (_tests, _coverage):
@@ -57,7 +57,7 @@ def _describe(data: bytes, name: str) -> dict[str, Any]:
 def _tests(data: bytes) -> dict[str, Any]:
     results = parse_tests(data)
     counts = {"passed": len(results.passed), "failed": len(results.failed), "skipped": len(results.skipped)}
-    crashes = [f"{one.group}: {one.message}".removeprefix(": ") for one in results.uncounted if one.crash]
+    crashes = [f"{record.group}: {record.message}".removeprefix(": ") for record in results.uncounted if record.crash]
     return {"kind": "tests", "format": results.format, "tests": sum(counts.values()), **counts, "crashes": crashes}
 
 

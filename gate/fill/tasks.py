@@ -19,7 +19,7 @@ class Task(NamedTuple):
 
     @property
     def key(self) -> str:
-        """How the history knows it."""
+        """Its key in the history."""
         return self.function or self.id
 
 

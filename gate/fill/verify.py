@@ -55,7 +55,7 @@ def check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) ->
 
 
 def probe_source(edits: Sequence[Edit], test: LinkedTest) -> str:
-    """The probe as it was written, which must at least use something."""
+    """Return the probe's source. Reject a probe that fails without calling anything."""
     bodies = {
         name: body for edit in edits for name, body in read_source(edit.path, edit.after or b"").test_texts().items()
     }
@@ -75,9 +75,9 @@ def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[L
         effects = {
             "removed": change.removed,
             "skipped": change.silenced,
-            "broke": [one.id for one in change.new if one.id not in own],
+            "broke": [failure.id for failure in change.new if failure.id not in own],
             "turned green": change.fixed,
-            "wrote the flaky": [one.id for one in change.flaky if one.id in change.added],
+            "wrote the flaky": [failure.id for failure in change.flaky if failure.id in change.added],
         }
         for verb, tests in effects.items():
             if tests:
@@ -86,7 +86,7 @@ def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[L
         raise RejectedError(f"`{cited[0].subject}` is not a new test")
 
 
-def check_aim(
+def check_target(
     task: Task, origin: Origin, before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]
 ) -> None:
     """A criterion's test links to it, and a function's test runs more of it."""
@@ -102,5 +102,6 @@ def check_aim(
 
 def _uncovered(facts: CriteriaFacts, origin: Origin, task: Task) -> float:
     sweep = facts.sweeps.get(origin.history_path)
-    counts = (len(one.uncovered) for one in (sweep.functions if sweep else ()) if one.key == task.function)
+    functions = sweep.functions if sweep else ()
+    counts = (len(function.uncovered) for function in functions if function.key == task.function)
     return next(counts, float("inf"))

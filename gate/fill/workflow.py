@@ -155,7 +155,7 @@ class Workflow:
     def _accept(
         self, task: Task, edits: Sequence[Edit], trial: Trial, tests: Sequence[LinkedTest], status: str
     ) -> None:
-        verify.check_aim(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
+        verify.check_target(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
         self.bench.accept(edits, trial)
         added = tests[0].subject.replace("::", ":", 1)
         fields: dict[str, Any] = {"status": status, "testAdded": added}

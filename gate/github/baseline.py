@@ -1,6 +1,10 @@
 """The baseline that the base commit's own run uploaded, else a near ancestor's."""
 
+import io
 import os
+import posixpath
+import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,12 +14,11 @@ from typing import NamedTuple
 from gate.core.baseline import FILE_NAME
 from gate.core.files import MIB
 from gate.core.model import GateError
-from gate.core.text import reading
+from gate.core.text import FormatError, reading
 from gate.core.words import count
 from gate.github.api import artifacts
 from gate.github.api.artifacts import Artifact, Run
 from gate.github.api.client import PAGE_SIZE
-from gate.github.archive import unzip
 from gate.github.remote import Remote
 
 MAX_ANCESTORS = 20
@@ -96,8 +99,8 @@ class _Search:
     def _ranked(self, found: Sequence[Artifact], commits: Sequence[str]) -> list[Artifact]:
         """Nearest first; for one commit, the base branch's own and then the newest."""
         branch, own_run = self.remote.base_branch, self.remote.checkout.environment.run_id
-        usable = [one for one in found if one.commit in commits and str(one.run) != own_run]
-        return sorted(usable, key=lambda one: (commits.index(one.commit), one.branch != branch, -one.id))
+        usable = [artifact for artifact in found if artifact.commit in commits and str(artifact.run) != own_run]
+        return sorted(usable, key=lambda upload: (commits.index(upload.commit), upload.branch != branch, -upload.id))
 
     @cached_property
     def _lineage(self) -> list[str]:
@@ -120,7 +123,7 @@ class _Search:
     def download(self, artifact: Artifact) -> Download:
         name = f"artifact {self.name} of run {artifact.run}"
         with reading(name, "no-baseline", self.upload):
-            data = unzip(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
+            data = _unzip(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
         behind = 0 if artifact.commit == self.base else self._lineage.index(artifact.commit)
         return Download(name, data, artifact.commit, behind, _age(artifact.created_at))
 
@@ -130,3 +133,21 @@ def _age(time: str) -> str:
         return "at an unknown time"
     seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
     return next((f"{count(int(seconds // span), unit)} ago" for unit, span in _AGES if seconds >= span), "just now")
+
+
+def _unzip(data: bytes, name: str, limit: int) -> bytes:
+    """The content of the only member called `name`, in whichever folder."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if posixpath.basename(member.filename) == name]
+            if len(members) != 1:
+                raise FormatError(f"it holds {len(members)} files called {name}, not one")
+            # Only these methods unpack a bounded amount at a time.
+            if members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise FormatError("it is compressed with a method that GitHub does not use")
+            if members[0].file_size > limit:
+                raise FormatError(f"it unpacks to more than the limit of {limit >> 20} MiB")
+            with archive.open(members[0]) as stream:
+                return stream.read(members[0].file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise FormatError(f"not a whole zip archive ({error})") from error

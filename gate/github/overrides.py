@@ -26,7 +26,8 @@ def apply_overrides(report: Report, remote: Remote) -> Report:
             return report
         return _noted(report, "override-unread", f"overrides were not looked for: {error}", error.fix)
     if final:
-        refused = [Rejection(one.login, f"`{final}` cannot be overridden", one.url) for one in signoffs.accepted]
+        why = f"`{final}` cannot be overridden"
+        refused = [Rejection(signoff.login, why, signoff.url) for signoff in signoffs.accepted]
         return waivers.apply(report, (), [*refused, *signoffs.rejected])
     landed = remote.judged_commit if remote.has_landed else None
     granted, rejected = waivers.weigh(signoffs, blockers, landed)

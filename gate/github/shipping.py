@@ -66,7 +66,9 @@ def _table(bundle: Bundle) -> Table:
         closers: Sequence[int | None] = [number for number in issue.pulls if number in listed] or [None]
         for number in closers:
             closes.setdefault(number, []).append(f"#{issue.number} {issue.title}")
-    rows = [(f"#{one.number}", one.title, one.author, "; ".join(closes.get(one.number, ()))) for one in bundle.pulls]
+    rows = [
+        (f"#{pull.number}", pull.title, pull.author, "; ".join(closes.get(pull.number, ()))) for pull in bundle.pulls
+    ]
     rows += [("", "Closed by a commit or the release itself", "", issue) for issue in closes.get(None, ())]
     note = f"{count(len(bundle.pulls), 'pull request')}, closing {count(len(bundle.issues), 'issue')}."
     is_own_alone = list(bundle.pulls) == [bundle.own]

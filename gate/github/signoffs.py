@@ -26,14 +26,14 @@ def gather_signoffs(remote: Remote, phrase: str) -> Signoffs:
     if not remote.is_available:
         return Signoffs()
     try:
-        examiner = _Examiner(remote, phrase)
+        checker = _SignoffChecker(remote, phrase)
     except GateError as error:
         if error.code == UNKNOWN_REPOSITORY:  # a token in the shell of someone whose repository is not on GitHub
             return Signoffs()
         raise
-    outcomes = [outcome for discussion in discussions(remote) for outcome in examiner.examine(discussion)]
+    outcomes = [outcome for discussion in discussions(remote) for outcome in checker.check(discussion)]
     accepted = [outcome for outcome in outcomes if isinstance(outcome, Signoff)]
-    return Signoffs(accepted, list(dict.fromkeys(one for one in outcomes if isinstance(one, Rejection))))
+    return Signoffs(accepted, list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Rejection))))
 
 
 @cached
@@ -48,7 +48,7 @@ def discussions(remote: Remote) -> Sequence[Discussion]:
     return found
 
 
-class _Examiner:
+class _SignoffChecker:
     def __init__(self, remote: Remote, phrase: str) -> None:
         self.remote, self.phrase, self.github = remote, phrase, remote.client
         from gate.github.api import comments
@@ -57,7 +57,7 @@ class _Examiner:
         self.may_write = cache(partial(comments.may_write, self.github))
         self.expand = cache(partial(comments.expand, self.github))
 
-    def examine(self, discussion: Discussion) -> Iterator[Signoff | Rejection]:
+    def check(self, discussion: Discussion) -> Iterator[Signoff | Rejection]:
         judged = self.remote.judged_commit
         # What was said about a pull request's last commit follows it into the queue and the branch.
         commits = [discussion.head, judged] if self.remote.has_landed else [judged]

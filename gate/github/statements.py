@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _DASHES = "-‐‑‒–—―"
 _COMMIT = re.compile(r"(?<![\w-])`?(?:https?://\S{1,300}?/commits?/)?([0-9a-f]{7,64})(?![\w-])`?", re.IGNORECASE)
-_UNSAID = re.compile(r"<!--.*?(?:-->|\Z)|^[ \t]*+>[^\n]*", re.DOTALL | re.MULTILINE)
+_COMMENT_OR_QUOTE = re.compile(r"<!--.*?(?:-->|\Z)|^[ \t]*+>[^\n]*", re.DOTALL | re.MULTILINE)
 
 
 class Comment(NamedTuple):
@@ -64,7 +64,7 @@ def statements(body: str, phrase: str, commits: Sequence[str]) -> list[Statement
     body = body.lstrip("\ufeff").strip()
     if not opening.match(body):
         return []
-    parts = opening.split(_UNSAID.sub("", body.replace("\r\n", "\n")))[1:]
+    parts = opening.split(_COMMENT_OR_QUOTE.sub("", body.replace("\r\n", "\n")))[1:]
     return [
         Statement(*_without_commit(rest.lstrip(":").strip(), commits), bool(re.fullmatch(pattern, typed)))
         for typed, rest in zip(parts[::2], parts[1::2], strict=True)

@@ -52,18 +52,18 @@ def weigh(signoffs: Signoffs, findings: Sequence[Finding], landed: str | None) -
         else:
             why = "it was written for the pull request, and its `[waives:…]` list names nothing that blocks here"
             rejected.append(Rejection(signoff.login, why, signoff.url))
-    # The newest speaks for a finding that several cover.
+    # When several cover a finding, the newest is used.
     return waivers[::-1], rejected
 
 
 def _named(text: str, ids: frozenset[str]) -> frozenset[str]:
-    listed = {one for found in _LIST.findall(text) for one in found.replace(",", " ").split()}
+    listed = {name for found in _LIST.findall(text) for name in found.replace(",", " ").split()}
     return ids if fingerprint(*sorted(ids)) in listed else ids & listed
 
 
 def apply(report: Report, waivers: Sequence[Waiver], rejected: Sequence[Rejection]) -> Report:
     """The report with the covered findings waived, and a record of who, why and what."""
-    by_id = {one: waiver for waiver in reversed(waivers) for one in waiver.findings}
+    by_id = {name: waiver for waiver in reversed(waivers) for name in waiver.findings}
     waived: dict[Waiver, list[Finding]] = {}
 
     def lift(findings: Sequence[Finding]) -> list[Finding]:
@@ -79,7 +79,7 @@ def apply(report: Report, waivers: Sequence[Waiver], rejected: Sequence[Rejectio
     notes = [*lift(report.notes), *(_granted(*entry) for entry in waived.items()), *map(_refused, rejected)]
     record = {
         "accepted": [_entry(*entry) for entry in waived.items()],
-        "rejected": [one._asdict() for one in rejected],
+        "rejected": [rejection._asdict() for rejection in rejected],
     }
     extra = {**report.extra, "overrides": record} if waived or rejected else report.extra
     tables = [*([_table(waived)] if waived else []), *report.tables]
@@ -87,10 +87,10 @@ def apply(report: Report, waivers: Sequence[Waiver], rejected: Sequence[Rejectio
 
 
 def _table(waived: Mapping[Waiver, Sequence[Finding]]) -> Table:
-    rows = [
-        (waiver.signoff.login, waiver.reason, some([f"{one.code} `{one.subject}`".replace(" ``", "") for one in found]))
-        for waiver, found in waived.items()
-    ]
+    rows = []
+    for waiver, findings in waived.items():
+        names = [f"{finding.code} `{finding.subject}`".replace(" ``", "") for finding in findings]
+        rows.append((waiver.signoff.login, waiver.reason, some(names)))
     return Table("Override", ("By", "Reason", "Waived"), rows, folded=False)
 
 
@@ -110,6 +110,9 @@ def _refused(rejection: Rejection) -> Finding:
 
 def _entry(waiver: Waiver, findings: Sequence[Finding]) -> dict[str, Any]:
     who = waiver.signoff
-    waived = [{"id": identity(one), "check": one.check, "code": one.code, "subject": one.subject} for one in findings]
+    waived = [
+        {"id": identity(finding), "check": finding.check, "code": finding.code, "subject": finding.subject}
+        for finding in findings
+    ]
     source = {"commit": who.commit, "pull": who.pull, "url": who.url}
     return {"login": who.login, "reason": waiver.reason, **source, "waived": waived}

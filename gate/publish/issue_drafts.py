@@ -35,14 +35,16 @@ def failure_draft(suite: str, command: str, failures: Sequence[Finding], context
     title = f"fix: test-gate cluster {suite} has {count(len(failures), 'new failure')} against {context.target}"
     problem = [
         f"These tests of {code(suite)} fail now, and are not known to fail on {code(context.target)}:",
-        _list([f"{code(one.subject)}: {text(one.message, 200)}" for one in failures]),
+        _list([f"{code(failure.subject)}: {text(failure.message, 200)}" for failure in failures]),
         *([block(failures[0].detail[-_DETAIL_CHARS:])] if failures[0].detail else []),
         *(["To reproduce:", block(shorten(command, _DETAIL_CHARS))] if command else []),
     ]
-    culprits = [one.extra["culprit"] for one in failures if one.extra.get("culprit", {}).get("commit")]
-    blamed = dict.fromkeys(code(one["commit"][:12]) + (f" in #{one['pr']}" if one["pr"] else "") for one in culprits)
+    culprits = [failure.extra["culprit"] for failure in failures if failure.extra.get("culprit", {}).get("commit")]
+    blamed = dict.fromkeys(
+        code(culprit["commit"][:12]) + (f" in #{culprit['pr']}" if culprit["pr"] else "") for culprit in culprits
+    )
     cause = f"Bisection points to:\n\n{_list(list(blamed))}" if blamed else f"Not known. {code('--blame')} can find it."
-    files = [one.file for one in failures if one.file]
+    files = [failure.file for failure in failures if failure.file]
     return _draft(title, "\n\n".join(problem), cause, files, "The tests listed under Problem pass again", context)
 
 

@@ -52,7 +52,7 @@ def publish(report: Report, remote: Remote, gate_name: str) -> None:
     from gate.github.api.tracker import create_issue, ensure_label
 
     github, limit = remote.client, remote.config.section("issues").get("max_per_run", MAX_PER_RUN)
-    for name, colour in {name: colour for one in filings[:limit] for name, colour in one.labels.items()}.items():
+    for name, colour in {name: colour for filing in filings[:limit] for name, colour in filing.labels.items()}.items():
         ensure_label(github, name, colour)
     for filing in filings[:limit]:
         body = f"{filing.draft.body}\n\n<!-- gate:issue {' '.join(filing.keys)} -->"

@@ -1,4 +1,4 @@
-"""What the completion gate judges, and what it hands to its sidecar."""
+"""What the completion gate judges, and what it writes to completion-gate/."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -64,7 +64,7 @@ class CompletionFacts(NamedTuple):
     quorum: int = 2
     blockers: Sequence[Blocker] = ()
     gaps: Sequence[Gap] = ()
-    seal: Mapping[str, Any] | None = None  # what the votes are about, to be kept if they carry
+    seal: Mapping[str, Any] | None = None  # hashes of what was voted on, saved if the votes pass
 
 
 class Outcome(NamedTuple):

@@ -97,7 +97,7 @@ class CoverageFacts(NamedTuple):
 
 
 def measure(files: Mapping[str, FileLines]) -> Measure:
-    lines, covered = sum(one.total for one in files.values()), sum(one.covered for one in files.values())
+    lines, covered = sum(lines.total for lines in files.values()), sum(lines.covered for lines in files.values())
     return Measure(Fraction(100 * covered, lines or 1), files, lines, covered)
 
 

@@ -61,7 +61,7 @@ def map_paths(
 
 
 def _most_certain(options: Sequence[tuple[bool, list[str]]]) -> list[str]:
-    """A file found for certain under one source folder beats a likeness under another."""
+    """A file found for certain under one source folder beats a similar name under another."""
     certain = [files for is_certain, files in options if is_certain and files]
     return sorted({file for files in certain or [files for _, files in options] for file in files})
 
@@ -146,7 +146,7 @@ class _Mapper:
         return owners[0].count("/") if owners else 0
 
     def _trusted(self, proposals: Mapping[str, Mapping[Move, str]], ranks: Mapping[Move, tuple[int, ...]]) -> set[Move]:
-        """The moves that are more than a likeness between two names."""
+        """Return the moves that are supported by more than two similar names."""
         explained: dict[Move, list[str]] = {}
         for name, moves in proposals.items():
             for move in moves:

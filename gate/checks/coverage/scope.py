@@ -95,8 +95,8 @@ class Scope:
 
     def is_expected(self, path: str, package: str | None = None) -> bool:
         """Whether a report of the file's package, or of this one around it, is incomplete without it."""
-        inside = [path.removeprefix(f"{one}/") for one in {self.unit(path)[1], package} if one is not None]
-        return self.is_included(path) or (self.counts(path) and not any(re.match(_TOOLING, one) for one in inside))
+        inside = [path.removeprefix(f"{folder}/") for folder in {self.unit(path)[1], package} if folder is not None]
+        return self.is_included(path) or (self.counts(path) and not any(re.match(_TOOLING, name) for name in inside))
 
     def unit(self, path: str) -> Unit:
         return unit_of(path, self.packages)

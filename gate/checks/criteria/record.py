@@ -91,7 +91,7 @@ class _Edits:
         self.bodies: dict[str, tuple[dict[str, list[str]], dict[str, list[str]]]] = {}
 
     def file_of(self, test: LinkedTest) -> str:
-        """Its file, if the change edits it. A test in a source file cannot be parted from its code."""
+        """Return the test's file if the change edits it. A test inside a source file cannot run without its code."""
         file = test.file or self.places.place(test.id, self.results[test.label], self.places.folders(test.label)).file
         return file if file and self.checkout.layout.is_test(file) and self.checkout.change.touches(file) else ""
 

@@ -64,7 +64,7 @@ def _tables(history: History, run: Entry) -> Iterator[Table]:
     removed = [[entry["id"], entry.get("text") or ""] for entry in history["criteria"] if entry.get("removed")]
     yield Table("No longer in the documents", ("Id", "Criterion"), removed)
     totals = ("Run", "When", *(_COUNTS[key] for key in _RUN_COUNTS), "Coverage", "Change")
-    yield Table("Run history", totals, [_run_row(one) for one in reversed(history["runs"])])
+    yield Table("Run history", totals, [_run_row(earlier) for earlier in reversed(history["runs"])])
 
 
 def _text(value: object) -> str:

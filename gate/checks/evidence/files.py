@@ -22,7 +22,7 @@ _OWN_OUTPUT = "is Gate's or git's own output, which is never evidence"
 
 
 class EvidenceFiles:
-    """Where evidence may be. Paths are plain strings here: a tree of many files cannot afford `Path`."""
+    """Reads and verifies evidence files. Paths are plain strings here: a tree of many files cannot afford `Path`."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class EvidenceFiles:
             raise GateError("outside-root", "leads out of the repository", citations.FIXES["outside-root"], name, 1)
 
     def page(self, path: Path) -> Page:
-        """A document, whose digest is recorded."""
+        """Read a Markdown document, and record its digest."""
         self.confine(path)
         data, name = self.reader.read(path), self.checkout.name_of(path)
         with reading(name, "malformed", "Correct that line, and save the file as UTF-8."):
@@ -90,7 +90,7 @@ class EvidenceFiles:
             patterns = citations.alternatives(text)
         except FormatError as error:
             return [Evidence(citation, citation.text, "malformed", error.cause)]
-        return [one for pattern in patterns for one in self._verify(citation, pattern, lines, placeholders)]
+        return [evidence for pattern in patterns for evidence in self._verify(citation, pattern, lines, placeholders)]
 
     def _verify(
         self, citation: Citation, pattern: str, lines: tuple[int, int] | None, placeholders: bool

@@ -26,18 +26,19 @@ def attest(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> int:
         inputs = inputs.refreshed(inputs.options._replace(stage="1" if "requirements" in items else "4"))
     findings = judge(gather(inputs)).findings
     if not items:
-        lines = [f"{one.subject}  {one_line(one.message)}" for one in findings if one.code == UNDECIDED]
+        lines = [f"{finding.subject}  {one_line(finding.message)}" for finding in findings if finding.code == UNDECIDED]
         console.write(console.inert("\n".join(lines) or "Nothing awaits a sign-off."))
         return 0
-    askable = {one.subject.lower(): one.subject for one in findings if one.code in (UNDECIDED, "attested")}
-    if unknown := next((item for item in items if item.lower() not in askable), None):
-        fix = suggest(unknown, askable.values()) if askable else "Nothing awaits a sign-off."
+    questions = (finding for finding in findings if finding.code in (UNDECIDED, "attested"))
+    signable = {finding.subject.lower(): finding.subject for finding in questions}
+    if unknown := next((item for item in items if item.lower() not in signable), None):
+        fix = suggest(unknown, signable.values()) if signable else "Nothing awaits a sign-off."
         raise GateError("bad-option", f"`{unknown}` is not undecided, and only what is can be signed off", fix)
     if not has_reason(reason):
         raise GateError("bad-option", "a sign-off needs a reason", 'Add `--reason "what you checked"`.')
     if not (signer := by.strip() or _git_user(inputs.checkout)):
         raise GateError("bad-option", "a sign-off needs a name", "Add `--by NAME`, or set git's user.name.")
-    signed = [askable[item.lower()] for item in items]
+    signed = [signable[item.lower()] for item in items]
     _record(inputs, signed, one_line(reason), one_line(signer))
     commit = (inputs.checkout.commits.head or "this tree")[:9]
     message = f"{signer} signed off {', '.join(signed)} for {commit}, on this machine only."

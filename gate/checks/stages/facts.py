@@ -25,7 +25,7 @@ class Run(NamedTuple):
     stderr: str = ""
     timed_out: bool = False
     cut: bool = False
-    unset: Sequence[str] = ()  # variables for want of which it was not started
+    unset: Sequence[str] = ()  # missing variables, which kept it from starting
 
 
 class Rubric(NamedTuple):
@@ -68,16 +68,14 @@ class Work(NamedTuple):
     risks: Sequence[Risk] = ()
     commits: Mapping[str, str] = NOTHING  # each cited commit: `ancestor`, `foreign` or `unknown`
     manifest: Sequence[tuple[Entry, Sequence[Evidence]]] = ()
-    required_evidence: Mapping[str, bool] = (
-        NOTHING  # `e2e` and `research`, where required: whether the evidence is there
-    )
+    required_evidence: Mapping[str, bool] = NOTHING  # for `e2e` and `research`, if required: whether it is there
     untracked_dirs: Sequence[str] = ()
     substitutes: frozenset[int] = frozenset()  # lines of the friction rows whose evidence path is in order
     entries: Mapping[str, frozenset[str]] = NOTHING  # the titles in each cited knowledge file
 
 
 class Acceptance(NamedTuple):
-    """What Gate 4 needs beyond that."""
+    """What Gate 4 needs in addition to Gate 3's facts."""
 
     reviews: Sequence[Review] = ()
     knowledge: Knowledge | None = None

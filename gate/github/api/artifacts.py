@@ -30,10 +30,10 @@ class Run(NamedTuple):
 def _own(page: Any, name: str) -> list[Artifact]:
     """A fork can reuse both a name and a branch."""
     return [
-        Artifact(one["id"], run["id"], run["head_sha"], run["head_branch"], one["created_at"] or "", one["expired"])
-        for one in page["artifacts"]
-        if one["name"] == name
-        and (run := one.get("workflow_run"))
+        Artifact(row["id"], run["id"], run["head_sha"], run["head_branch"], row["created_at"] or "", row["expired"])
+        for row in page["artifacts"]
+        if row["name"] == name
+        and (run := row.get("workflow_run"))
         and run["head_repository_id"] == run["repository_id"]
     ]
 
@@ -69,7 +69,7 @@ def first_parents(github: Client, commit: str, limit: int) -> list[str]:
     history = "history(first: 100) { nodes { oid parents(first: 1) { nodes { oid } } } }"
     found = graph.ask(github, _READ_HISTORY, f'object(oid: "{commit}") {{ ... on Commit {{ {history} }} }}')["object"]
     commits = graph.nodes(found["history"], _READ_HISTORY) if found else []
-    parents = {one["oid"]: parent["oid"] for one in commits for parent in graph.nodes(one["parents"], _READ_HISTORY)}
+    parents = {node["oid"]: parent["oid"] for node in commits for parent in graph.nodes(node["parents"], _READ_HISTORY)}
     line = [commit]
     while line[-1] in parents and len(line) <= limit:
         line.append(parents[line[-1]])

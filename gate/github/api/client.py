@@ -59,7 +59,7 @@ class Client:
 
     @contextmanager
     def briefly(self) -> Iterator[None]:
-        """For what the verdict can do without: give up soon, and after one outage do not ask again."""
+        """For requests that the verdict does not need: give up soon, and after one outage do not ask again."""
         before, self._policy = self._policy, BRIEF
         try:
             with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):

@@ -43,7 +43,8 @@ def _pull(github: Client, node: Any) -> PullRequest:
     brief, links = _brief(node), node["closingIssuesReferences"]
     selection = f"pullRequest(number: {brief.number}) {{ closingIssuesReferences({PAGE}) {{ {_LINKS} }} }}"
     issues = graph.all_nodes(github, READ_ISSUES, links, selection, "pullRequest.closingIssuesReferences")
-    ours = [one["number"] for one in issues if one["repository"]["nameWithOwner"].lower() == github.repository.lower()]
+    repository = github.repository.lower()
+    ours = [issue["number"] for issue in issues if issue["repository"]["nameWithOwner"].lower() == repository]
     author = (node["author"] or {}).get("login", "")
     facts = {name: value for name, value in brief._asdict().items() if name in PullRequest._fields}
     return PullRequest(
@@ -68,7 +69,7 @@ def commit_messages(github: Client, numbers: Iterable[int]) -> dict[int, list[st
     messages = {}
     for number, node in graph.look_up(github, READ_PULLS, field("KEY", "first: 100"), numbers).items():
         found = graph.all_nodes(github, READ_PULLS, node["commits"], field(number, PAGE), "pullRequest.commits")
-        commits = [node["mergeCommit"], *(one["commit"] for one in found)]
+        commits = [node["mergeCommit"], *(node["commit"] for node in found)]
         messages[number] = [commit["message"] for commit in commits if commit]
     return messages
 

@@ -36,7 +36,7 @@ class Reply(NamedTuple):
 
 
 class RetryableError(Exception):
-    """A failure that may pass."""
+    """A failure that may be temporary."""
 
     def __init__(self, cause: str, wait: float = 0, reached: bool = True, timed_out: bool = False) -> None:
         super().__init__(cause)
@@ -50,7 +50,7 @@ def accept(reply: Reply, need: Need) -> Reply:
     status, headers = reply.status, reply.headers
     if status < 300:
         return reply
-    cause = f"GitHub answered {status}{_words(reply.content)}"
+    cause = f"GitHub answered {status}{_quoted_message(reply.content)}"
     limited = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in cause.lower()
     if status == 429 or (status == 403 and limited):
         raise _rate_limit(headers)
@@ -91,7 +91,7 @@ def graphql_data(reply: Reply, need: Need) -> Any:
     return document["data"]
 
 
-def _words(content: bytes) -> str:
+def _quoted_message(content: bytes) -> str:
     try:
         return f" ({shorten(one_line(json.loads(content)['message']), 200)})"
     except (ValueError, LookupError, TypeError, AttributeError):

@@ -33,7 +33,9 @@ def render_page(
         status=Markup(_cell(status)),
         lead=_prose(lead),
         facts=_joined(Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(name, _shown(value)) for name, value in facts),
-        filters=_joined(button.format(one.tone, one.text, one.text, number) for one, number in statuses.items()),
+        filters=_joined(
+            button.format(badge.tone, badge.text, badge.text, number) for badge, number in statuses.items()
+        ),
         sections=_joined(map(_section, tables)),
         data=Markup(data),
     )

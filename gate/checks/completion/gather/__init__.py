@@ -72,9 +72,9 @@ def _facts(config: Config, tree: EvidenceFiles, root: Path) -> CompletionFacts:
 
 
 def _cited(checkout: Checkout, config: Config, root: Path, source: str, criteria: Sequence[Verified]) -> list[str]:
-    """What the votes are about. Votes and indexes are written after one another, so they are left out."""
+    """Return the files that the votes judge, leaving out votes and indexes, which are written afterwards."""
     later = tuple(f"{checkout.name_of(root / folder)}/" for folder in (REVIEWS, AUDITS))
-    names = [name for _, evidence in criteria for one in evidence for name in one.files]
+    names = [name for _, evidence in criteria for cited in evidence for name in cited.files]
     names += [source] if source and source != config.path else []
     return [name for name in names if not name.startswith(later) and not name.endswith("/INDEX.md")]
 
@@ -134,7 +134,7 @@ def _blockers(tree: EvidenceFiles, audits: Path) -> Iterator[Blocker]:
             cases.setdefault(f"{Path(file).parent}/{stem}", []).append(file)
     for case, files in cases.items():
         records = [file for file in files if file.lower().endswith(_RESOLVED)]
-        resolved = any(not one.problem for record in records for one in tree.verify(Citation(record)))
+        resolved = any(not cited.problem for record in records for cited in tree.verify(Citation(record)))
         texts = [decode(tree.reader.read(Path(file)), "replace") for file in files] if resolved else []
         named = _NAMED_ORACLE.findall(" ".join([case.rpartition("/blockers/")[2], *texts]))
         yield Blocker(tree.name((records or files)[0]), resolved, frozenset(named))

@@ -1,4 +1,4 @@
-"""The success criteria, from the config, a plan or a PRD, each with what became of its citations."""
+"""The success criteria, from the config, a plan or a PRD, each with its citations checked."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,7 @@ _CRUCIBLE = (
 
 
 def gather_criteria(config: Config, tree: EvidenceFiles, root: Path) -> tuple[str, list[Verified]]:
-    """The file that defines the criteria, and the criteria."""
+    """Return the name of the file that defines the criteria, and the criteria."""
     settings = config.section("completion")
     source = config.path or ""
     if entries := settings.get("criteria"):
@@ -42,7 +42,7 @@ def gather_criteria(config: Config, tree: EvidenceFiles, root: Path) -> tuple[st
 
 
 def _verified(tree: EvidenceFiles, criterion: Criterion) -> Verified:
-    return criterion, [one for citation in criterion.citations for one in tree.verify(citation)]
+    return criterion, [evidence for citation in criterion.citations for evidence in tree.verify(citation)]
 
 
 def _configured(tree: EvidenceFiles, entry: Mapping[str, Any], line: int) -> Verified:
@@ -54,7 +54,7 @@ def _configured(tree: EvidenceFiles, entry: Mapping[str, Any], line: int) -> Ver
 
 
 def _id_lines(tree: EvidenceFiles, config_path: str) -> dict[str, int]:
-    """Where the checkout's config has each id. The criteria themselves may come from the base's."""
+    """Return the line of each id in the checkout's config. The criteria may come from the base's config."""
     path = tree.checkout.root / config_path
     lines = decode(tree.reader.read(path), "replace").split("\n") if path.is_file() else []
     found = ((number, re.search(r"\bid: *[\"']?([^\s,\"'}]+)", line)) for number, line in enumerate(lines, 1))

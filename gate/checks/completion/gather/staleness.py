@@ -19,7 +19,7 @@ _SEAL_PARTS = ("votes", "evidence", "code")
 
 
 def kept_seal(tree: EvidenceFiles, root: Path) -> dict[str, Any] | None:
-    """The hashes that the last COMPLETE recorded. They can only ever refuse, so a forged report gains nothing."""
+    """Return the hashes of the last COMPLETE report. They can only cause a refusal, so forging them gains nothing."""
     path = root / OUTPUT / "report.json"
     try:
         tree.confine(path)

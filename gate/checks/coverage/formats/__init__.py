@@ -18,7 +18,7 @@ def read_coverage(data: bytes, name: str) -> Coverage:
 
 
 def read_if_coverage(data: bytes, name: str) -> Coverage | None:
-    """For a file that only its name suggested."""
+    """Read a discovered file, or return None if it turns out not to be a coverage report."""
     with reading(name, "unreadable-report", _FIX):
         try:
             return parse_coverage(data)
@@ -29,7 +29,7 @@ def read_if_coverage(data: bytes, name: str) -> Coverage | None:
 def describe_coverage(data: bytes) -> dict[str, Any]:
     coverage = parse_coverage(data)
     files = coverage.files.values()
-    counts = {"lines": sum(one.total for one in files), "covered": sum(one.covered for one in files)}
+    counts = {"lines": sum(lines.total for lines in files), "covered": sum(lines.covered for lines in files)}
     return {"kind": "coverage", "format": coverage.format, "files": len(files), **counts}
 
 

@@ -68,7 +68,7 @@ def from_lines(hit: Iterable[str], missed: Iterable[str], padding: int = 0) -> F
 
 
 def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
-    """From two columns, without a Python step for each line."""
+    """Build from line numbers and their hit flags, without a Python loop over the lines."""
     hit, missed = list(compress(numbers, ran)), compress(numbers, map(not_, ran))
     if len(set(numbers)) < len(numbers):
         return from_lines(hit, missed)
@@ -87,29 +87,30 @@ def from_counts(total: object, covered: object) -> FileLines:
 
 
 def merge(records: Sequence[FileLines]) -> FileLines:
-    """Records of one file as one: a line is covered when any of them hit it."""
+    """Merge the records of one file: a line is covered when any of them hit it."""
     if len(records) == 1:
         return records[0]
-    detailed = [one for one in records if one.total and one.has_lines]
+    detailed = [record for record in records if record.total and record.has_lines]
     if not detailed:  # summaries cannot be added up, so the best of them is all that is known
-        return FileLines(max(one.total for one in records), max(one.covered for one in records))
-    if all(one.blocks for one in detailed):
+        return FileLines(max(record.total for record in records), max(record.covered for record in records))
+    if all(record.blocks for record in detailed):
         blocks: dict[Block, int] = {}
-        for block, statements in chain.from_iterable((one.blocks or {}).items() for one in detailed):
+        for block, statements in chain.from_iterable((record.blocks or {}).items() for record in detailed):
             blocks[block] = max(statements, blocks.get(block, statements))
         return from_blocks(blocks)
-    exact = [one for one in detailed if not one.is_padded]
+    exact = [record for record in detailed if not record.is_padded]
     by_line = list(map(_without_blocks, detailed))
-    hit = " ".join(one.hit for one in by_line).split()
+    hit = " ".join(record.hit for record in by_line).split()
     if len(exact) in (0, len(detailed)):
-        return from_lines(hit, " ".join(one.missed for one in by_line).split(), max(one.padding for one in detailed))
-    executable = " ".join(f"{one.hit} {one.missed}" for one in exact).split()
+        missed = " ".join(record.missed for record in by_line).split()
+        return from_lines(hit, missed, max(record.padding for record in detailed))
+    executable = " ".join(f"{record.hit} {record.missed}" for record in exact).split()
     return from_lines(filter(set(executable).__contains__, hit), executable)
 
 
 def added(records: Sequence[FileLines]) -> FileLines:
-    """Records that may be of different files: the hits of one must not cover the lines of another."""
-    return FileLines(sum(one.total for one in records), sum(one.covered for one in records))
+    """Sum records that may be of different files: the hits of one must not cover the lines of another."""
+    return FileLines(sum(record.total for record in records), sum(record.covered for record in records))
 
 
 def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:

@@ -1,4 +1,4 @@
-"""Comments that speak to coverage tools: the marks of generated files, and suppressions."""
+"""Source comments that affect coverage: the marks of generated files, and suppressions."""
 
 import re
 
@@ -8,14 +8,14 @@ _SUPPRESSIONS = ("pragma: no cover", "istanbul ignore", "c8 ignore", "v8 ignore"
 
 
 def suppressing_lines(text: str) -> list[int]:
-    """Lines that tell a coverage tool to look away."""
+    """Return the lines with a comment that excludes code from coverage."""
     marks = [mark for mark in _SUPPRESSIONS if mark in text]
     lines = text.split("\n") if marks else ()
     return [number for number, line in enumerate(lines, 1) if any(mark in line for mark in marks)]
 
 
 def generator_of(text: str) -> str | None:
-    """The tool that claims the file in a comment at its top: empty if it gives no name, None if there is no claim."""
+    """Return the generator named in the file's header: empty if it has no name, None if the file is not marked."""
     header = text[:4096].lower()
     for line in header.splitlines()[:HEADER_LINES] if "generated" in header else ():
         if re.match(_GENERATED, line):

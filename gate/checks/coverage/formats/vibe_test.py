@@ -23,7 +23,7 @@ class Measurement(NamedTuple):
     commit: str | None
     levels: Mapping[str, Fraction]
     line_percent: Fraction | None
-    honest: bool  # Vibe Test's own word, which is worth something only when it is false
+    honest: bool  # Vibe Test's own claim, which Gate trusts only when it is false
     reported_files: int | None
     source_files: int | None
 

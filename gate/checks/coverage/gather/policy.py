@@ -27,10 +27,8 @@ def choose_loosely(name: str, raw: str, choices: Sequence[str]) -> str:
 
 def gather_policy(inputs: Inputs) -> CoveragePolicy:
     options, checkout, section = inputs.options, inputs.checkout, inputs.config.section("coverage")
-    tiers = {
-        "option": options.tier and choose_loosely("tier", options.tier, tuple(THRESHOLDS)),
-        "config": section.get("tier"),
-    }
+    named_tier = options.tier and choose_loosely("tier", options.tier, tuple(THRESHOLDS))
+    tiers = {"option": named_tier, "config": section.get("tier")}
     app_types = {"option": _declared_type(options.app_type), "config": section.get("app_type")}
     minimum = options.patch or section.get("patch")
     patch = None if minimum is None else _percent(str(minimum))
@@ -97,7 +95,7 @@ def level_of(policy: Policy, suite: Suite) -> str:
 
 def drops_every_report(policy: Policy) -> bool:
     """Such a change is blocked by `coverage-dropped` or `suite-removed`, which unlike an error can be overridden."""
-    had, has = (any(one.coverage for one in suites) for suites in (policy.base_suites, policy.config.suites))
+    had, has = (any(suite.coverage for suite in suites) for suites in (policy.base_suites, policy.config.suites))
     return had and not has
 
 

@@ -103,10 +103,10 @@ def _suite_sources(inputs: Inputs, suites: Sequence[Suite]) -> list[_Source]:
     from gate.checks.tests.gather.recorded import suite_coverage
 
     sources = []
-    for one in (one for one in suite_coverage(inputs) if one.suite in suites):
-        home = _inside(inputs.checkout, inputs.checkout.path(one.suite.working_dir))
-        folder = one.folder if not home or f"{one.folder}/".startswith(f"{home}/") else home
-        sources.append(_Source(one.path, level_of(inputs.policy, one.suite), folder, one.recorded))
+    for report in (report for report in suite_coverage(inputs) if report.suite in suites):
+        home = _inside(inputs.checkout, inputs.checkout.path(report.suite.working_dir))
+        folder = report.folder if not home or f"{report.folder}/".startswith(f"{home}/") else home
+        sources.append(_Source(report.path, level_of(inputs.policy, report.suite), folder, report.recorded))
     return sources
 
 

@@ -1,4 +1,4 @@
-"""The reports beside the source: files that they leave out, and the lines that the change edits."""
+"""Compares the reports with the source: which files they leave out, and which changed lines they cover."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -73,9 +73,8 @@ def _patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expect
 @cached
 def source_diff(tree: SourceTree) -> dict[str, list[int]]:
     """The changed lines of source files. It needs no report, so git can work while those are parsed."""
-    return _diff(
-        tree.checkout, [path for path in tree.checkout.change.present if paths.language(path) and tree.counts(path)]
-    )
+    sources = [path for path in tree.checkout.change.present if paths.language(path) and tree.counts(path)]
+    return _diff(tree.checkout, sources)
 
 
 def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, list[int]]:

@@ -30,7 +30,7 @@ def with_state(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
         fix = "Remove it from git, and measure again."
         raise GateError("untrusted-evidence", "committed state is not trusted", fix, name)
     state = read_measurement(inputs.reader.read(path), name)
-    if objection := _too_old(state.measured, _COVERAGE_HOURS) or _of_other_code(inputs.checkout, state):
+    if objection := _too_old(state.measured, _COVERAGE_HOURS) or _why_not_of_this_code(inputs.checkout, state):
         raise GateError("stale-state", f"stale, and there is no coverage report: {objection}", _MEASURE_AGAIN, name)
     if facts.policy.patch is not None and not facts.levels:
         cause = "`patch` is set, but Vibe Test's state has no line data"
@@ -58,7 +58,7 @@ def _summary_is_cherry_picked(checkout: Checkout, reader: Reader) -> bool:
     return bool(found and not _too_old(found, _COVERAGE_HOURS))
 
 
-def _of_other_code(checkout: Checkout, state: Measurement) -> str | None:
+def _why_not_of_this_code(checkout: Checkout, state: Measurement) -> str | None:
     git, head = checkout.git, checkout.commits.head
     if not (git and head) or checkout.commits.absent_head:
         return "no commit is checked out that it could be of"
@@ -93,7 +93,7 @@ def _denominators(tree: SourceTree, state: Measurement, name: str) -> list[Denom
 
 
 def fresh_audit(checkout: Checkout, reader: Reader, name: str) -> tuple[Audit | None, list[str]]:
-    """The base's audit if it has one, so that a change cannot lower its own tier, and the objections to it."""
+    """Return the audit and any reasons to ignore it. The base's wins, so a change cannot lower its own tier."""
     base, objections = checkout.commits.base, []
     data = checkout.history.git.file_at(base, name) if base else None
     if base and checkout.change.commits(name):

@@ -19,9 +19,10 @@ def judge(facts: CoverageFacts) -> CheckResult:
     result = _judged(facts) if facts.levels else _unmeasured(facts)
     if facts.enforced:
         return result
+    advice = [found._replace(severity="warning", fault=False) if found.blocks else found for found in result.findings]
     return result._replace(
         headline=result.headline + (" (not enforced)" if facts.levels else ""),
-        findings=[one._replace(severity="warning", fault=False) if one.blocks else one for one in result.findings],
+        findings=advice,
         skip_reason="not-enforced",
     )
 
@@ -38,8 +39,8 @@ def _judged(facts: CoverageFacts) -> CheckResult:
     policy, total, patch = facts.policy, _total(facts), judge_patch(facts.patch, facts.policy.patch)
     parts = (judge_tier(facts), total, patch, judge_denominators(facts.denominators))
     origins = {key: getattr(policy, key) for key in ("tier_source", "app_type", "app_type_source")}
-    findings = [*evidence_findings(facts), *(one for part in parts for one in part.findings)]
-    is_idle = policy.tier is None and not patch.metrics["patch_lines"] and not any(one.blocks for one in findings)
+    findings = [*evidence_findings(facts), *(found for part in parts for found in part.findings)]
+    is_idle = policy.tier is None and not patch.metrics["patch_lines"] and not any(found.blocks for found in findings)
     return CheckResult(
         "coverage",
         ", ".join(part.headline for part in parts if part.headline)

@@ -21,16 +21,16 @@ def is_cherry_picked(measured: int, sources: int) -> bool:
 
 
 def judge_denominators(denominators: Sequence[Denominator]) -> Part:
-    findings = [_finding(one) for one in denominators if is_cherry_picked(one.measured, one.sources)]
-    counts = {one.language: {"measured": one.measured, "sources": one.sources} for one in denominators}
+    findings = [_finding(files) for files in denominators if is_cherry_picked(files.measured, files.sources)]
+    counts = {files.language: {"measured": files.measured, "sources": files.sources} for files in denominators}
     reason = "the coverage report leaves out too many source files" if findings else ""
     return Part("too few files measured" if findings else "", reason, findings, extra={"denominator": counts})
 
 
-def _finding(one: Denominator) -> Finding:
-    message = f"the reports measure {one.measured:,} of {count(one.sources, 'source file')}, fewer than 75%"
-    if one.missing:
-        message += f"; missing: {some([f'`{path}`' for path in one.missing], _LISTED)}"
-    remedy = _FIXES.get(one.language, "Have the coverage tool report files that no test loads")
+def _finding(files: Denominator) -> Finding:
+    message = f"the reports measure {files.measured:,} of {count(files.sources, 'source file')}, fewer than 75%"
+    if files.missing:
+        message += f"; missing: {some([f'`{path}`' for path in files.missing], _LISTED)}"
+    remedy = _FIXES.get(files.language, "Have the coverage tool report files that no test loads")
     fix = f"{remedy}. List files that are not meant to be tested in `coverage.exclude`."
-    return finding("cherry-picked-denominator", "error", one.language, message, fix)
+    return finding("cherry-picked-denominator", "error", files.language, message, fix)

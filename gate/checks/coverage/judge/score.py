@@ -43,17 +43,18 @@ def scored_levels(measures: Mapping[str, Measure], applicable: Sequence[str] | N
         for name, weight in WEIGHTS.items()
         if name in applicable
     ]
-    return [Level(OVERALL, Fraction(1), stand_in, True)] if levels and all(one.proxy for one in levels) else levels
+    return [Level(OVERALL, Fraction(1), stand_in, True)] if levels and all(level.proxy for level in levels) else levels
 
 
 def score_of(levels: Sequence[Level]) -> Fraction:
-    return sum((one.percent * one.weight for one in levels), Fraction(0)) / (sum(one.weight for one in levels) or 1)
+    weights = sum(level.weight for level in levels)
+    return sum((level.percent * level.weight for level in levels), Fraction(0)) / (weights or 1)
 
 
 def cheapest_path(levels: Sequence[Level], threshold: int) -> list[Step]:
     """Fill the levels in order of cost, each to a whole percentage, until the gap closes."""
-    steps, gap, weights = [], threshold - score_of(levels), sum(one.weight for one in levels)
-    for level in sorted(levels, key=lambda one: (OVERALL, *CHEAPEST_FIRST).index(one.name)):
+    steps, gap, weights = [], threshold - score_of(levels), sum(level.weight for level in levels)
+    for level in sorted(levels, key=lambda level: (OVERALL, *CHEAPEST_FIRST).index(level.name)):
         if gap > 0 and level.percent < 100:
             target = min(100, ceil(level.percent + gap * weights / level.weight))
             steps.append(Step(level, target, (target - level.percent) * level.weight / weights))

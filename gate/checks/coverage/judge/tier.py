@@ -80,7 +80,7 @@ def _advice(step: Step) -> str:
 def _guidance(step: Step) -> Finding:
     level = step.level
     message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {_points(step)} points"
-    files = [f"`{path}`" for path, _ in _widest_gaps(step)]
+    files = [f"`{path}`" for path, _ in _files_to_cover(step)]
     fix = f"Start with {some(files, 3)}." if files else f"Add {level.name} tests, and a coverage report of them."
     return finding("raise-coverage", "warning", level.name, message, fix)
 
@@ -89,10 +89,10 @@ def _points(step: Step) -> str:
     return f"{rounded(step.points, places=2):.2f}"
 
 
-def _widest_gaps(step: Step) -> list[tuple[str, int]]:
+def _files_to_cover(step: Step) -> list[tuple[str, int]]:
     """The fewest files whose uncovered lines add up to those needed."""
     measure, needed = step.level.measure, step.lines
-    gaps = [(path, one.total - one.covered) for path, one in measure.files.items()] if measure else []
+    gaps = [(path, lines.total - lines.covered) for path, lines in measure.files.items()] if measure else []
     chosen = []
     for path, missed in sorted(gaps, key=lambda gap: (-gap[1], gap[0]))[:_FILES_PER_STEP]:
         if needed > 0:
@@ -108,14 +108,14 @@ def _step_fields(step: Step) -> dict[str, Any]:
         "target": step.target,
         "points": rounded(step.points),
         "lines": step.lines or None,
-        "files": [{"path": path, "uncovered": n} for path, n in _widest_gaps(step)],
+        "files": [{"path": path, "uncovered": n} for path, n in _files_to_cover(step)],
     }
 
 
 def _levels_table(facts: CoverageFacts, levels: Sequence[Level]) -> Table:
-    policy, counted = facts.policy, {level.name for level in levels}
-    idle = [Level(name, Fraction(0), facts.levels[name]) for name in WEIGHTS if name in facts.levels.keys() - counted]
-    rows = [_level_row(level, policy.threshold) for level in (*levels, *idle)]
+    policy, extra = facts.policy, facts.levels.keys() - {level.name for level in levels}
+    unscored = [Level(name, Fraction(0), facts.levels[name]) for name in WEIGHTS if name in extra]
+    rows = [_level_row(level, policy.threshold) for level in (*levels, *unscored)]
     origins = (("Tier", policy.tier, policy.tier_source), ("App type", policy.app_type, policy.app_type_source))
     notes = [f"{what} `{value}` {_SOURCES[source]}." for what, value, source in origins if source]
     notes.append(f"Coverage from {facts.source}.")
@@ -143,7 +143,7 @@ def _path_tables(steps: Sequence[Step]) -> list[Table]:
         now = f"{shown(level.percent, step.target)}%"
         lines = f"{step.lines:,}" if step.lines else ""
         rows.append([level.name, Bar(float(level.percent)), now, f"{step.target}%", f"+{_points(step)}", lines])
-        files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _widest_gaps(step)]
+        files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _files_to_cover(step)]
     tables = (
         Table("What it would take to pass", ("Level", "", "Now", "Target", "Points", "More lines"), rows, folded=False),
         Table("Files that close the gap soonest", ("Level", "File", "Uncovered lines"), files, folded=False),

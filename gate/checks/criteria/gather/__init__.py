@@ -47,7 +47,7 @@ def gather(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
 
 
 def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
-    """Enough to link criteria to whichever tests have run so far."""
+    """Gather just enough to link criteria to whichever tests have run so far."""
     settings = inputs.config.section("criteria")
     sources = inputs.options.criteria or settings.get("from") or _DEFAULT_SOURCES
     patterns = [source for source in sources if source.lower() != "issues"]
@@ -99,17 +99,18 @@ def _unrun_groups(places: Locator) -> Iterator[Group]:
 
 
 def _suite_types(policy: Policy) -> dict[str, Sequence[str]]:
-    """The base's word wins: a change cannot declare that a suite covers its criteria."""
+    """The base's types win, so that a change cannot declare that a suite covers its criteria."""
     types: dict[str, Sequence[str]] = {suite.name: suite.type for suite in policy.config.suites}
     return types | {policy.name_at_head(suite.name) or "": suite.type for suite in policy.base_suites}
 
 
 def _defined(places: Locator, origins: Sequence[Origin], claimed: Sequence[str]) -> dict[str, object]:
-    written = [one for origin in origins for stated in origin.stated for one in stated.criterion.tests]
-    recorded = [one for origin in origins for entry in entries(origin.history) for one in recorded_references(entry)]
-    files = {readings(one)[0].file for one in (*written, *recorded, *claimed)}
+    written = [test for origin in origins for stated in origin.stated for test in stated.criterion.tests]
+    recorded = [test for origin in origins for entry in entries(origin.history) for test in recorded_references(entry)]
+    references = [*written, *recorded, *claimed]
+    files = {readings(test)[0].file for test in references}
     resolved = {file: places.checkout.files.resolve(file) for file in files if file and not file.endswith(".py")}
     # A bare title may be in any test file.
-    if any(" " in one and not readings(one)[0].file for one in (*written, *recorded, *claimed)):
+    if any(" " in test and not readings(test)[0].file for test in references):
         resolved |= {file: file for file in places.test_files if not file.endswith(".py")}
     return {file: places.definitions(path) for file, path in resolved.items() if path}

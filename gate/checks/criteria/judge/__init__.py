@@ -67,8 +67,8 @@ def judge(facts: CriteriaFacts) -> CheckResult:
         return result._replace(skip_reason=facts.skip_reason, about_bundle=facts.about_bundle)
     features, strays = trace(facts)
     items, style = [item for feature in features for item in feature.items], project_language(facts)
-    findings = [*source_findings(facts), *(one for item in items for one in item_findings(item, facts, style))]
-    findings += [one for feature in features for one in origin_findings(feature.origin, feature.items)]
+    findings = [*source_findings(facts), *(finding for item in items for finding in item_findings(item, facts, style))]
+    findings += [finding for feature in features for finding in origin_findings(feature.origin, feature.items)]
     findings += map(stray_finding, strays)
     blocking = {finding.subject: finding for finding in findings if finding.blocks}
     metrics = _metrics(items, blocking)
@@ -117,7 +117,8 @@ def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> lis
     def urgency(item: Item) -> int:
         return 0 if label(item) in blocking else 1 if item.problem or item.status in _NOT_TESTED else 2
 
-    ranked = sorted((feature for feature in features if feature.items), key=lambda one: min(map(urgency, one.items)))
+    listed = (feature for feature in features if feature.items)
+    ranked = sorted(listed, key=lambda feature: min(map(urgency, feature.items)))
     return [
         Table(
             f"Criteria of {feature.origin.name} {feature.origin.title}".strip(),
@@ -131,7 +132,7 @@ def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> lis
 
 def _row(item: Item) -> list[Cell]:
     status = badge("regression" if item.problem == "criterion-regression" else item.status)
-    # The usual grade goes without saying.
+    # The usual grade is not shown.
     if item.status == "covered" and item.grade and item.grade != "test-verified":
         status = Badge(item.grade, "good" if item.grade == "proven" else "warn")
     return [status, f"{item.id}: {item.criterion.text}", Code(some([test.id[1] for test in item.tests], 2))]

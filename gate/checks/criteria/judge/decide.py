@@ -1,23 +1,35 @@
 """Gives one criterion its status and grade, from its links and the record of earlier decisions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
-from gate.checks.criteria.facts import CriteriaFacts, Item, LinkedTest
+from gate.checks.criteria.facts import CriteriaFacts, Item, LinkedTest, Proof
 from gate.checks.criteria.formats.review_history import decision_of, status_of
 from gate.checks.criteria.judge.identity import entries, text_key, text_key_of, tokens
 from gate.checks.criteria.judge.linking import Links
-from gate.checks.criteria.judge.proof import result_on_base
 from gate.checks.criteria.judge.wording import TYPES, inferred_type, vague_phrase
+from gate.checks.tests.formats.results import Failure
 from gate.core.words import some
 
 COVERED = ("covered", "test-added", "testability-change")
-_KEPT = {
+_PROBLEM_OF_DECISION = {
     "declined": "",
     "open-question": "criterion-undecided",
     "doc-disagreement": "criterion-undecided",
     "partial": "criterion-partial",
 }
+ProofResult = Literal["fails", "does-not-build", "passes", "unknown"]
+
+_BUILD_ERROR = re.compile(
+    r"NameError|ReferenceError|"
+    r"ImportError|ModuleNotFoundError|(?:module|type object) '[^']*' has no attribute|Cannot find (?:module|package)"
+    r"|does not provide an export|Failed to (?:load url|resolve import)|is not a (?:function|constructor)|undefined: "
+    r"|cannot find symbol|COMPILATION ERROR|Compilation failed|error\[E\d+\]|error (?:CS|TS)\d+|\[build failed\]"
+)
+
+# A temporary checkout lacks ignored files, so these would be red on any code.
+_ENVIRONMENT_ERROR = re.compile(r"FileNotFoundError|ENOENT|[Nn]o such file|failed on setup")
 
 
 def decide(item: Item, links: Links, facts: CriteriaFacts) -> Item:
@@ -34,12 +46,12 @@ def _was_covered(item: Item) -> bool:
     return status_of(item.recorded) in COVERED or bool(item.recorded.get("regression"))
 
 
-def _with(tests: Sequence[LinkedTest], outcome: str) -> list[LinkedTest]:
+def _with_outcome(tests: Sequence[LinkedTest], outcome: str) -> list[LinkedTest]:
     return [test for test in tests if test.outcome == outcome]
 
 
 def _by_failure(item: Item) -> Item | None:
-    if not (failed := _with(item.tests, "failed")):
+    if not (failed := _with_outcome(item.tests, "failed")):
         return None
     reason = failed[0].failure.message if failed[0].failure else ""
     note = f"`{failed[0].subject}` fails" + (f": {reason}" if reason else "")
@@ -48,24 +60,26 @@ def _by_failure(item: Item) -> Item | None:
 
 def _by_decision(item: Item) -> Item | None:
     recorded = item.recorded
-    if (status := decision_of(recorded)) not in _KEPT:
+    if (status := decision_of(recorded)) not in _PROBLEM_OF_DECISION:
         return None
     note = (recorded.get("note") or "").strip()
     if status == "declined" and not note:
         return item._replace(note="it is recorded as declined, but with no note to say why", problem="criterion-gap")
-    return item._replace(status=status, grade=recorded.get("evidenceGrade"), note=note, problem=_KEPT[status])
+    return item._replace(
+        status=status, grade=recorded.get("evidenceGrade"), note=note, problem=_PROBLEM_OF_DECISION[status]
+    )
 
 
 def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
-    unmet = [f"`{test.subject}` was skipped" for test in _with(item.tests, "skipped")]
-    unmet += [f"no test that ran matches `{one}`" for one in links.absent]
-    unmet += [f"`{one}` names several tests; add the file" for one in links.ambiguous]
-    if passed := _with(item.tests, "passed"):
+    unmet = [f"`{test.subject}` was skipped" for test in _with_outcome(item.tests, "skipped")]
+    unmet += [f"no test that ran matches `{reference}`" for reference in links.absent]
+    unmet += [f"`{reference}` names several tests; add the file" for reference in links.ambiguous]
+    if passed := _with_outcome(item.tests, "passed"):
         if unmet:
             note = some(unmet, 3)
             return item._replace(status="partial", grade="test-verified", note=note, problem="criterion-partial")
         return _graded(item._replace(status="covered", grade="test-verified"), passed, facts)
-    if _with(item.tests, "unrun"):
+    if _with_outcome(item.tests, "unrun"):
         note = "its test exists, but no test results were given"
         return item._replace(status="covered", grade="reasoning-only", note=note, problem="criterion-unverified")
     if unmet and item.type != "manual" and status_of(item.recorded) != "untestable":
@@ -74,7 +88,7 @@ def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
 
 
 def _graded(item: Item, passed: Sequence[LinkedTest], facts: CriteriaFacts) -> Item:
-    on_base = {result_on_base(test, facts.proofs): test for test in passed} if facts.proofs else {}
+    on_base = {_result_on_base(test, facts.proofs): test for test in passed} if facts.proofs else {}
     if "fails" in on_base:
         return item._replace(grade="proven")
     if "does-not-build" in on_base:
@@ -147,3 +161,26 @@ def _fit(item: Item, label: str, facts: CriteriaFacts) -> str:
     in_name = item.type and (item.type in tokens(label) or item.type in re.split(r"[\W_]+", label.lower()))
     in_text = re.search(rf"(?<!\w){re.escape(label.lower())}(?!\w)", item.criterion.text.lower())
     return "inferred from its name" if in_name or in_text else ""
+
+
+def _result_on_base(test: LinkedTest, proofs: Mapping[str, Proof]) -> ProofResult:
+    """Return what running a linked test on the base's code showed."""
+    proof = proofs.get(test.label)
+    if not (proof and proof.results and test.id in proof.targets):
+        return "unknown"
+    group, name = test.id
+    if name in proof.results.passed.of(group):
+        return "passes" if test.id in proof.edited and not proof.doubt else "unknown"
+    for failure in proof.results.failures:
+        if failure.id == test.id:
+            if _BUILD_ERROR.search(failure.message):
+                return "does-not-build"
+            return "unknown" if _ENVIRONMENT_ERROR.search(failure.message) else "fails"
+    crashes = (failure for failure in proof.results.failures if failure.crash and _concerns(failure, group))
+    return "does-not-build" if any(_BUILD_ERROR.search(crash.detail) for crash in crashes) else "unknown"
+
+
+def _concerns(crash: Failure, group: str) -> bool:
+    # pytest names the module that it could not import; a failed build names nothing.
+    place = crash.group or ("" if crash.parts else crash.name)
+    return not place or f"{group}.".startswith(f"{place}.")

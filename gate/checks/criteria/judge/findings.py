@@ -119,14 +119,14 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
         place = "pull request's body" if item.origin.issue else "criterion"
         fix += f" by putting the second in the {place}."
         fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
-    fix += f" Similar tests: {some([f'`{one}`' for one in item.suggestions])}." if item.suggestions else ""
+    fix += f" Similar tests: {some([f'`{name}`' for name in item.suggestions])}." if item.suggestions else ""
     return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
 
 
 def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
     texts, ids = {text_key(item.criterion.text) for item in items}, {key_of(item.id) for item in items}
-    earlier = {text_key(one.criterion.text): one.criterion for one in origin.at_base or ()}
-    gone = {text: (one.id or "", one.text) for text, one in earlier.items()}
+    earlier = {text_key(stated.criterion.text): stated.criterion for stated in origin.at_base or ()}
+    gone = {text: (criterion.id or "", criterion.text) for text, criterion in earlier.items()}
     recorded = (entry for entry in entries(origin.history) if not entry.get("removed"))
     gone |= {text_key_of(entry): (entry["id"], entry.get("text") or "") for entry in recorded}
     for text, (name, wording) in gone.items():
@@ -143,7 +143,7 @@ def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
 
 def _added_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
     granted = {(text_key_of(entry), status_of(entry)) for entry in entries(origin.base_history)}
-    tested = {text_key(one.criterion.text) for one in origin.at_base or () if one.criterion.type != "manual"}
+    tested = {text_key(stated.criterion.text) for stated in origin.at_base or () if stated.criterion.type != "manual"}
     for item in items:
         waives = item.status == "declined" or (item.status == "untestable" and item.grade == "test-verified")
         text = text_key(item.criterion.text)

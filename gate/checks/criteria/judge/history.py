@@ -14,7 +14,15 @@ from gate.core.words import count, some
 
 FLOOR = 80
 # What a change of text clears: links, waivers and what explains them.
-_OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attestedBy", "text", "coveringTests")
+_CLEARED_BY_REWORDING = (
+    "testAdded",
+    "reachAttempt",
+    "sourcesInConflict",
+    "note",
+    "attestedBy",
+    "text",
+    "coveringTests",
+)
 _DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "provenTests", "finding", "decided")
 # The format knows three grades; `proven` has a field of its own.
 _GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
@@ -48,10 +56,7 @@ def append_run(
     old = {key_of(entry["id"]): entry for entry in history["criteria"]}
     current = [_entry(item, old.get(key_of(item.id), {})) for item in feature.items]
     coverage_items = list(coverage_entries(history, feature.sweep, sweep_before))
-    current, coverage_items = (
-        [{**entry, **(findings or {}).get(entry.get("key") or entry["id"], {})} for entry in each]
-        for each in (current, coverage_items)
-    )
+    current, coverage_items = _with_findings(current, findings or {}), _with_findings(coverage_items, findings or {})
     ids = {key_of(entry["id"]) for entry in current}
     gone = [entry for entry in entries(history) if key_of(entry["id"]) not in ids]
     run = {
@@ -70,6 +75,10 @@ def append_run(
     return {**history, "runs": [*history["runs"], run], "criteria": criteria}
 
 
+def _with_findings(listed: Sequence[Entry], findings: Mapping[str, Entry]) -> list[Entry]:
+    return [{**entry, **findings.get(entry.get("key") or entry["id"], {})} for entry in listed]
+
+
 def _stamped(entry: Entry, number: int, status: object) -> Entry:
     return {**entry, "history": [*(entry.get("history") or ()), {"run": number, "status": status}]}
 
@@ -77,7 +86,7 @@ def _stamped(entry: Entry, number: int, status: object) -> Entry:
 def _entry(item: Item, old: Entry) -> Entry:
     entry = {key: value for key, value in old.items() if key not in _DERIVED}
     if old and not item.recorded:
-        earlier = {key: entry.pop(key) for key in _OF_THE_TEXT if key in entry}
+        earlier = {key: entry.pop(key) for key in _CLEARED_BY_REWORDING if key in entry}
         entry["earlierTexts"] = [*(old.get("earlierTexts") or ()), earlier]
     written, decision = recorded_references(item.recorded), decision_of(item.recorded)
     derived = [cited for test in item.tests if (cited := test.subject.replace("::", ":", 1)) not in written]

@@ -28,7 +28,7 @@ def key_of(criterion_id: str) -> Key:
 
 
 def text_key(text: str) -> str:
-    """Equal for two spellings of one statement. Signs and numbers count: `> 5` is not `< 5`."""
+    """Return a key that is equal for two spellings of one statement. Signs and numbers count: `> 5` is not `< 5`."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("`", "").replace("*", "").split()).rstrip(".")
 
 
@@ -60,7 +60,7 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
     by_text: dict[str, list[str]] = {}
     for entry in known:
         by_text.setdefault(text_key_of(entry), []).append(entry["id"])
-    written = {key_of(one.criterion.id) for one in stated if one.criterion.id}
+    written = {key_of(entry.criterion.id) for entry in stated if entry.criterion.id}
     highest, positions, taken = _highest(by_id), Counter[str](), set[Key]()
     items = []
     for criterion, source in stated:

@@ -43,15 +43,16 @@ def link(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[Links], list
         else:
             named[mention.item].append((group, name))
     own = [[*item.criterion.tests, *recorded_references(item.recorded)] for item in items]
-    references = References(facts.groups, (one for each in (*own, *claimed) for one in each), facts.defined)
+    references = References(facts.groups, (reference for each in (*own, *claimed) for reference in each), facts.defined)
     outcomes = Outcomes(facts)
     links = []
     for item, written, claims, found in zip(items, own, claimed, named, strict=True):
         outdated = item.shifted and bool(found or claims)
-        resolved = {one: references.resolve(one) for one in ([*written] if item.shifted else [*written, *claims])}
+        cited = written if item.shifted else [*written, *claims]
+        resolved = {reference: references.resolve(reference) for reference in cited}
         meant = [test for tests, ambiguous in resolved.values() if not ambiguous for test in tests]
-        absent = [one for one, (tests, _) in resolved.items() if not tests]
-        ambiguous = [one for one, (_, is_ambiguous) in resolved.items() if is_ambiguous]
+        absent = [reference for reference, (tests, _) in resolved.items() if not tests]
+        ambiguous = [reference for reference, (_, is_ambiguous) in resolved.items() if is_ambiguous]
         links.append(Links(outcomes.of(meant if item.shifted else meant + found), absent, ambiguous, outdated))
     return links, sorted(set(strays))
 
@@ -84,7 +85,7 @@ def subject_of(group: Group, name: str) -> str:
 class Outcomes:
     def __init__(self, facts: CriteriaFacts) -> None:
         self.failures: dict[tuple[str, TestId], Failure] = {
-            (label, one.id): one for label, results in facts.results.items() for one in results.failures
+            (label, failure.id): failure for label, results in facts.results.items() for failure in results.failures
         }
         self.by_group: dict[tuple[str, str], dict[str, Outcome]] = {}
 

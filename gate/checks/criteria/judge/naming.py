@@ -41,7 +41,7 @@ class Names:
             for spelling in {*_spellings(item.id), *_spellings(item.criterion.id or item.id)}:
                 for scope in (item.origin.name, *([] if item.origin.issue else [""])):
                     self.ids.setdefault((scope, spelling), []).append(index)
-        for spelling in {one for ids in other_features.values() for name in ids for one in _spellings(name)}:
+        for spelling in {variant for ids in other_features.values() for name in ids for variant in _spellings(name)}:
             self.ids.pop(("", spelling), None)
         self.prefixes = {key[0] for _, key in self.ids} | {PREFIXES["functional"].lower()}
         self.feature_starts = {key[0] for key in self.features}

@@ -71,7 +71,7 @@ class References:
         self, groups: Sequence[Group], references: Iterable[str], defined: Mapping[str, Collection[str]]
     ) -> None:
         self.groups, self.defined = groups, defined
-        wanted = {name for one in references for reading in readings(one) for name in _wanted(reading.name)}
+        wanted = {name for reference in references for reading in readings(reference) for name in _wanted(reading.name)}
         self.by_name: dict[str, list[Found]] = {}
         known_titles = {title for each in defined.values() for title in each}
         starts = {name.partition("[")[0] for name in wanted}
@@ -103,7 +103,7 @@ class References:
             start = re.split(r"[*?]", reading.name, maxsplit=1)[0]
             onwards = (self._sorted[at] for at in range(bisect_left(self._sorted, start, key=_name), len(self._sorted)))
             pool = takewhile(lambda found: found[1].startswith(start), onwards)
-        named = (found for found in pool if any(globs.matches_name(one, reading.name) for one in _spellings(found[1])))
+        named = (test for test in pool if any(globs.matches_name(name, reading.name) for name in _spellings(test[1])))
         return (found for found in named if self._belongs(found, reading))
 
     @cached_property

@@ -111,7 +111,7 @@ def _rules(checkout: Checkout, task: Task) -> tuple[str, list[RiskRule]]:
 
 
 def _added(checkout: Checkout, span: Span) -> Iterator[tuple[str, Mapping[int, str]]]:
-    """Each file's added lines. Prose only mentions commands."""
+    """Yield each file's added lines. Documentation is skipped, because it only mentions commands."""
     git, status = checkout.history.git, span.change.status
     names = [path for path in span.paths if status[path] != "D" and not checkout.layout.is_documentation(path)]
     edited = [path for path in names if status[path] not in "A?"]
@@ -131,7 +131,7 @@ def _added(checkout: Checkout, span: Span) -> Iterator[tuple[str, Mapping[int, s
 
 
 def _is_binary(path: Path) -> bool:
-    """Told from its start, so that a large asset is not held to the limit on text."""
+    """Read only the start, so that a large asset is not held to the limit on text."""
     with path.open("rb") as stream:
         return "\0" in decode(stream.read(8_000), "replace")
 

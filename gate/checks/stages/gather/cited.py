@@ -21,18 +21,17 @@ def verify(task: Task, citation: Citation) -> list[Evidence]:
     # Templates and skills hold placeholders on purpose; evidence must not.
     is_evidence = "evidence/" in text
     found = task.evidence_files.verify(citation._replace(text=text), is_evidence)
-    if any(one.problem == "missing-file" for one in found) and "active/" in text:
-        archived = task.evidence_files.verify(
-            citation._replace(text=text.replace("active/", "archive/", 1)), is_evidence
-        )
-        return found if any(one.problem == "missing-file" for one in archived) else archived
+    if any(evidence.problem == "missing-file" for evidence in found) and "active/" in text:
+        moved = citation._replace(text=text.replace("active/", "archive/", 1))
+        archived = task.evidence_files.verify(moved, is_evidence)
+        return found if any(evidence.problem == "missing-file" for evidence in archived) else archived
     return found
 
 
 def _any_valid(task: Task, citations: Iterable[Citation]) -> bool:
     """The handoff and the report are not evidence of their own claims."""
-    found = (one for citation in citations for one in verify(task, citation))
-    return any(not one.problem and "/handoffs/" not in one.path for one in found)
+    found = (evidence for citation in citations for evidence in verify(task, citation))
+    return any(not evidence.problem and "/handoffs/" not in evidence.path for evidence in found)
 
 
 def manifest(task: Task, has_judge: bool) -> list[tuple[Entry, Sequence[Evidence]]]:
@@ -55,7 +54,7 @@ def required_evidence(task: Task) -> dict[str, bool]:
     for topic, words in _TOPICS.items():
         if task.handoff.front.flag(f"{topic}_required"):
             listed = [entry.citation for entry in task.handoff.manifest if not entry.prose]
-            cited = [one for one in listed if re.search(words, one.text.lower().replace(task.slug, ""))]
+            cited = [citation for citation in listed if re.search(words, citation.text.lower().replace(task.slug, ""))]
             cited += task.report.cited(rf"^\W*(?:if yes\W+)?(?:{words})[\w ]*:") if task.report else ()
             cited += [Citation(file) for file, name in _own_files(task) if topic in name.replace(task.slug, "")]
             present[topic] = _any_valid(task, cited)
@@ -69,8 +68,8 @@ def substitutes(task: Task) -> frozenset[int]:
 
 def feedback(task: Task) -> frozenset[str]:
     cited = task.report.cited("feedback|反馈") if task.report and task.handoff.feedback_line else []
-    pages = [one for one in cited if one.text.endswith(".html")]
-    exports = [one for one in cited if one.text.endswith(".json")]
+    pages = [citation for citation in cited if citation.text.endswith(".html")]
+    exports = [citation for citation in cited if citation.text.endswith(".json")]
     exports += [Citation(page.text.removesuffix("html") + "json") for page in pages]
     return frozenset(kind for kind, found in (("html", pages), ("json", exports)) if _any_valid(task, found))
 

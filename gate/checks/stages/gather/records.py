@@ -37,7 +37,7 @@ def signoff_definition(checkout: Checkout, task: Task | None) -> object:
 
 
 def _unwatched(checkout: Checkout, task: Task, named: list[Path]) -> dict[str, str]:
-    """State takes untracked prose and ignored files for output. A row may well be about them."""
+    """Hash untracked prose and ignored files. Recorded state treats them as output, but a row may check them."""
     if checkout.environment.ci:
         return {}
     prose = (name for name in checkout.listing.untracked if paths.is_prose(name) and f"{FOLDER}/" not in name)
@@ -57,7 +57,7 @@ def _is_project_file(checkout: Checkout, path: Path) -> bool:
 
 
 def _report_digest(task: Task) -> str | None:
-    """The same before and after `--write-back`."""
+    """Return a digest of the report that `--write-back` does not change."""
     if task.report is None:
         return None
     return hashlib.sha256(with_verdict(read_bytes(task.report_path, task.report.name), "")).hexdigest()
@@ -88,17 +88,18 @@ def gather_attestations(
     inputs: Inputs, task: Task | None
 ) -> tuple[list[Attestation], list[Rejection], GateError | None]:
     """The sign-offs that count, those that do not, and why the comments could not be read."""
-    local = [Attestation(one["item"], one["by"], one["reason"]) for one in local_signoffs(inputs, task)]
+    local = [Attestation(entry["item"], entry["by"], entry["reason"]) for entry in local_signoffs(inputs, task)]
     outcomes: list[Attestation | Rejection] = [*local]
     if inputs.checkout.environment.ci:
-        outcomes = [Rejection(by, "a local sign-off does not count in CI", "") for by in {one.by: 0 for one in local}]
+        signers = dict.fromkeys(signoff.by for signoff in local)
+        outcomes = [Rejection(by, "a local sign-off does not count in CI", "") for by in signers]
     unread = None
     try:
         outcomes += _from_comments(inputs.remote, task.slug if task else NO_TASK) if inputs.remote.is_available else ()
     except GateError as error:  # it matters only if something waits for a sign-off
         unread = error
-    rejected = [one for one in outcomes if isinstance(one, Rejection)]
-    return [one for one in outcomes if isinstance(one, Attestation)], rejected, unread
+    rejected = [outcome for outcome in outcomes if isinstance(outcome, Rejection)]
+    return [outcome for outcome in outcomes if isinstance(outcome, Attestation)], rejected, unread
 
 
 def _from_comments(remote: Remote, slug: str) -> Iterator[Attestation | Rejection]:

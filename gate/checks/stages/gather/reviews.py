@@ -90,7 +90,7 @@ def _pack(task: Task, name: str) -> Mapping[str, Any]:
 
 
 def judge_input(task: Task, rubric: Rubric) -> dict[str, Any]:
-    """All that a judge is told. Paths start at the repository's root."""
+    """Return the judge's whole input. Paths start at the repository's root."""
     cited = task.handoff.front.texts("deliverable_paths") or task.handoff.files
     found = (match for path in cited for match in task.evidence_files.verify(Citation(path), placeholders=False))
     own_documents = (task.handoff.name, task.evidence_files.name(task.report_path.as_posix()))

@@ -102,7 +102,7 @@ def gather_task(inputs: Inputs) -> Task:
         with reading(written.name, "malformed", _FIX):
             report = read_report(written)
     expected = file.path.with_name("COMPLETION" + file.path.name[len("HANDOFF") :])
-    return Task(file, page, handoff, report, path or expected, files, frozenset(one.slug for one in handoffs))
+    return Task(file, page, handoff, report, path or expected, files, frozenset(other.slug for other in handoffs))
 
 
 def _choose(checkout: Checkout, requested: str, handoffs: Sequence[TaskFile]) -> TaskFile:

@@ -64,7 +64,7 @@ def _module(name: str) -> Any:
 
 def _read(name: str, content: Any) -> Results:
     results: Results = _module(name).read(content)
-    texts = (*results.groups, *results.files.values(), *(text for one in results.failures for text in one[:5]))
+    texts = (*results.groups, *results.files.values(), *(text for record in results.failures for text in record[:5]))
     if not all(isinstance(text, str) for text in texts):
         raise FormatError("a test's name or file is not text")
     return results

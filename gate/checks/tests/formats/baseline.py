@@ -41,15 +41,16 @@ def _results(saved: Any) -> Results:
         raise FormatError("its test names are not text")
     results.passed, results.skipped, results.files = Names(saved["passed"]), Names(saved["skipped"]), saved["files"]
     for key, failures in (("failed", results.failed), ("uncounted", results.uncounted)):
-        for one in saved[key]:
-            identity = Failure(one["group"], one["name"], variant=one["variant"], crash=one["crash"])
-            failures.append(identity._replace(parts=tuple(one["parts"])))
+        for entry in saved[key]:
+            identity = Failure(entry["group"], entry["name"], variant=entry["variant"], crash=entry["crash"])
+            failures.append(identity._replace(parts=tuple(entry["parts"])))
     return results
 
 
 def save_results(results: Results) -> dict[str, Any]:
     def identities(failures: Sequence[Failure]) -> list[dict[str, Any]]:
-        return [{key: getattr(one, key) for key in ("group", "name", "variant", "crash", "parts")} for one in failures]
+        keys = ("group", "name", "variant", "crash", "parts")
+        return [{key: getattr(failure, key) for key in keys} for failure in failures]
 
     return {
         "passed": results.passed.as_texts(),

@@ -13,7 +13,7 @@ _RETRIED = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 _SKIPPED_STATES = frozenset({"notrun", "skipped", "disabled", "suppressed", "pending", "untested"})
 _FAILED_STATES = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "aborted", "crashed"})
 _CRASH_MESSAGES = ("collection failure", "internal error")  # pytest's
-_OF_A_MODULE = ("collection failure", "collection skipped")
+_MODULE_MESSAGES = ("collection failure", "collection skipped")
 _NODE_TEST_FILE = r"[/\\]([\w.-]+\.[cm]?[jt]s):\d"
 _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionError", "Test suite failed to run")
 
@@ -24,7 +24,7 @@ def read(data: bytes) -> Results:
     for suites, elements in records(data, _SUITES):
         if _claims_failures(suite := suites[-1]):
             claims_failures = True
-            caseless[suite] = caseless.get(suite, True) and not any(one.tag.endswith(_CONTENT) for one in elements)
+            caseless[suite] = caseless.get(suite, True) and not any(child.tag.endswith(_CONTENT) for child in elements)
         _read_run(results, suites, elements)
     # Some runners count a crash in a header and write no case for it.
     unexplained = [suite.get("name", "") for suite, is_caseless in caseless.items() if is_caseless]
@@ -81,10 +81,10 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
         return
     children = {child.tag: child for child in reversed(case)}
     states = {case.get("status", "").lower(), case.get("result", "").lower()}
-    if not case.get("classname") and any(child.get("message") in _OF_A_MODULE for child in case):
+    if not case.get("classname") and any(child.get("message") in _MODULE_MESSAGES for child in case):
         group = ""  # the name is the module's own
     if "properties" in children:
-        tags = (f"{one.get('name', '')}={one.get('value', one.text or '')}" for one in children["properties"])
+        tags = (f"{entry.get('name', '')}={entry.get('value', entry.text or '')}" for entry in children["properties"])
         results.add_tags(group, name, tags)
     if tag := next((tag for tag in _FAILED if tag in children), None):
         # Subtests share a record, so a second failure in it is one that the base must have had too.

@@ -26,7 +26,7 @@ def _failed_by_itself(suite: Element) -> bool:
 def _read_case(results: Results, suite: Element, case: Element) -> None:
     group, name = case.get("classname") or suite.get("fullname", ""), case.get("name", "")
     if len(case):
-        results.add_tags(group, name, (one.get("value") for one in case.iterfind("properties/property")))
+        results.add_tags(group, name, (entry.get("value") for entry in case.iterfind("properties/property")))
     result = case.get("result")
     if result in ("Passed", "Warning"):
         results.passed.add(group, name)

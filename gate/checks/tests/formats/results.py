@@ -89,7 +89,7 @@ class Results:
         self.passed.extend(other.passed, renamed)
         self.skipped.extend(other.skipped, renamed)
         for mine, theirs in ((self.failed, other.failed), (self.flaky, other.flaky), (self.uncounted, other.uncounted)):
-            mine += [one._replace(group=renamed[one.group]) if one.group in renamed else one for one in theirs]
+            mine += [test._replace(group=renamed[test.group]) if test.group in renamed else test for test in theirs]
         for group, file in other.files.items():
             self.files.setdefault(renamed.get(group, group), file)
         for (group, name), tags in other.tags.items():
@@ -101,4 +101,4 @@ class Results:
 
     @property
     def groups(self) -> set[str]:
-        return {*self.passed.groups, *self.skipped.groups, *(one.group for one in self.failures)}
+        return {*self.passed.groups, *self.skipped.groups, *(record.group for record in self.failures)}

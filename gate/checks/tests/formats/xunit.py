@@ -21,7 +21,7 @@ def _read_test(results: Results, test: Element) -> None:
     group = test.get("type", "")
     name = test.get("name", "").removeprefix(f"{group}.")
     if len(test):
-        results.add_tags(group, name, (f"{one.get('name')}={one.get('value')}" for one in test.iter("trait")))
+        results.add_tags(group, name, (f"{trait.get('name')}={trait.get('value')}" for trait in test.iter("trait")))
     if file := test.get("source-file"):
         results.files.setdefault(group, file)
     result = test.get("result")
