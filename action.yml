@@ -81,6 +81,8 @@ outputs:
     description: "PASS, BLOCK, SKIP or ERROR."
   allowed:
     description: "`true` exactly when the exit code would be 0 without `dry-run`."
+  needs-review:
+    description: "`false` only for a PASS or SKIP with no override and nothing that a person must read."
   reason:
     description: "The reason for the verdict, on one line."
   overridden:

@@ -10,6 +10,7 @@ from gate.checks.registry import CHECKS, active_checks, record, with_suites
 from gate.core.failure import as_gate_error
 from gate.core.model import CheckResult, Finding, GateError, Report
 from gate.core.options import Options
+from gate.core.severity import apply_severity
 from gate.publish import Publisher, publish, retract
 from gate.repo.reader import Reader
 from gate.repo.workspace import Workspace
@@ -27,10 +28,13 @@ def check(options: Options, workspace: Workspace, bad_input: Sequence[GateError]
             inputs = record(inputs, with_suites(checks)) if options.run else inputs
             report = _judge(report, checks, inputs)
             if inputs.remote.is_available or options.prs:
-                from gate.github.overrides import apply_overrides
                 from gate.github.shipping import with_release_contents
 
                 report = with_release_contents(report, inputs.remote)
+            report = apply_severity(report, inputs.config.section("severity"))
+            if inputs.remote.is_available:
+                from gate.github.overrides import apply_overrides
+
                 report = apply_overrides(report, inputs.remote)
     except (Exception, KeyboardInterrupt) as error:
         errors.append(as_gate_error(error))

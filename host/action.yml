@@ -83,6 +83,9 @@ outputs:
   allowed:
     description: "`true` exactly when the exit code would be 0 without `dry-run`."
     value: ${{ steps.gate.outputs.allowed }}
+  needs-review:
+    description: "`false` only for a PASS or SKIP with no override and nothing that a person must read."
+    value: ${{ steps.gate.outputs.needs-review }}
   reason:
     description: "The reason for the verdict, on one line."
     value: ${{ steps.gate.outputs.reason }}

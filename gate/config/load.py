@@ -34,12 +34,25 @@ def load_config(data: bytes, name: str) -> Config:
     if violation := schema.first_violation(settings, "config"):
         message, fix, path = _explain(violation)
         raise GateError("bad-config", message, fix, name, lines.get(path))
+    if settings.get("severity"):
+        settings["severity"] = _known_codes(settings["severity"], name, lines)
     suites = tuple(_suite(entry) for entry in settings.pop("suites", ()))
     for index, suite in enumerate(suites):
         if suite.name in (earlier.name for earlier in suites[:index]):
             message = f"two suites are named `{suite.name}`"
             raise GateError("bad-config", message, "Rename one.", name, lines.get(("suites", index)))
     return config._replace(suites=suites, settings=settings)
+
+
+def _known_codes(levels: Mapping[str, str], name: str, lines: Mapping[KeyPath, int]) -> dict[str, str]:
+    from gate.core.codes import catalogue
+
+    codes = {typed: typed.strip().lower().replace("_", "-") for typed in levels}
+    for typed, code in codes.items():
+        if code not in catalogue():
+            line = lines.get(("severity", typed))
+            raise GateError("bad-config", f"`{typed}` is not a finding code", suggest(code, catalogue()), name, line)
+    return {code: levels[typed] for typed, code in codes.items()}
 
 
 def _suite(entry: Mapping[str, Any]) -> Suite:

@@ -12,6 +12,7 @@ from gate.repo.reader import Reader
 from gate.repo.workspace import Workspace
 
 DEFAULT_NAMES = ("gate.yml", "gate.yaml", ".github/gate.yml", ".github/gate.yaml", "forge.yaml")
+_HOW_IT_RUNS = ("command", "working_dir", "setup", "rerun", "tests")
 
 
 class Policy(NamedTuple):
@@ -38,15 +39,36 @@ def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, r
     if requested and not (head_file or base_file):
         read_bytes(candidates[0], requested)
     head = _load(head_file)
-    if base_file is None or base_file == head_file:
-        return Policy(head, base_suites=head.suites if base_file else ())
+    if base_file is None:
+        return _first_config(head) if base_commit else Policy(head)
+    if base_file == head_file:
+        return Policy(head, base_suites=head.suites)
     try:
         base = _load(base_file)
     except GateError as error:
         message = f"the base's config is invalid, so this change is judged by its own ({error})"
         fix = "Have a maintainer review the config in this change and override."
-        return Policy(head, [Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)])
+        return Policy(
+            _without_severity(head),
+            [Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)],
+        )
     return _combine(base, head)
+
+
+def _without_severity(config: Config) -> Config:
+    return config._replace(settings={key: value for key, value in config.settings.items() if key != "severity"})
+
+
+def _first_config(head: Config) -> Policy:
+    """With no policy at the base the head's has to do, but it cannot move its own findings."""
+    if not head.names("severity"):
+        return Policy(head)
+    return Policy(_without_severity(head), [_changed(head, "the base has no config, so `severity` was not applied")])
+
+
+def _changed(head: Config, message: str) -> Finding:
+    fix = "Check that this is meant. It applies once it is merged."
+    return Finding("policy", "policy-changed", "notice", head.path or "", message, fix, head.path)
 
 
 def _at_base(git: Git | None, commit: str | None, names: Sequence[str]) -> tuple[bytes, str] | None:
@@ -78,11 +100,16 @@ def _combine(base: Config, head: Config) -> Policy:
             message = f"this change drops {what} `{suite.name}`"
             fix = "Restore it, or have a maintainer override if it is meant to go."
             findings.append(Finding("policy", "suite-removed", "error", suite.name, message, fix, head.path))
+        elif edited := [key for key in _HOW_IT_RUNS if getattr(suite, key) != getattr(successor, key)]:
+            before, after = (
+                "\n".join(f"{key}: {getattr(entry, key)}" for key in edited) for entry in (suite, successor)
+            )
+            finding = _changed(head, f"this change edits how the suite `{suite.name}` runs")
+            findings.append(finding._replace(fix="Check that it still runs every test.", before=before, after=after))
     keys = sorted(key for key in {*base.settings, *head.settings} if base.settings.get(key) != head.settings.get(key))
     if keys:
         message = f"the config differs from the base's in {', '.join(keys)}; the base's policy was applied"
-        fix = "Nothing to do: the new policy applies once it is merged."
-        findings.append(Finding("policy", "policy-changed", "notice", head.path or "", message, fix, head.path))
+        findings.append(_changed(head, message))
     return Policy(base._replace(suites=head.suites), findings, base.suites, successors)
 
 

@@ -39,6 +39,9 @@ class Finding(NamedTuple):
     context: str = ""  # shown before the subject, where the subject alone would be ambiguous
     cause: str = ""  # findings that share a code and a cause are shown as one group
     fault: bool = False  # the gate could not judge, so the verdict is ERROR
+    review: bool = False  # it does not block, and a person should read it before merging
+    before: str = ""  # source text that the change replaces, shown beside `after`
+    after: str = ""
     waivable: bool = True
     waived: bool = False
     regression: str = ""  # a key that a push records in its baseline, so the next push still blocks
@@ -112,6 +115,7 @@ class CheckResult(NamedTuple):
     extra: Mapping[str, Any] = NOTHING  # more fields for report.json
     baseline: Mapping[str, Any] | None = None  # this check's part of the saved baseline
     listing: Sequence[str] = ()  # lines for the terminal, where other tools expect an exact layout
+    is_idle: bool = False  # it had nothing to do, so it has no row and no say in the reason
     about_bundle: bool = False  # it judged what is shipping, so the report lists that
     payload: Any = None  # for the check's own publisher
 
@@ -140,9 +144,9 @@ class Report(_Conclusions):
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """Most important first: faults, what blocks, what was waived, warnings, notices."""
+        """Most important first: faults, what blocks, what to read, what was waived, warnings, notices."""
         found = [*self.notes, *(finding for check in self.checks for finding in check.findings)]
-        return sorted(found, key=lambda one: (not one.fault, not one.blocks, _SEVERITY_ORDER[one.severity]))
+        return sorted(found, key=_urgency)
 
     @property
     def all_tables(self) -> list[Table]:
@@ -156,6 +160,15 @@ class Report(_Conclusions):
     @property
     def overridden(self) -> bool:
         return self.verdict in (Verdict.PASS, Verdict.SKIP) and any(finding.waived for finding in self.findings)
+
+    @property
+    def needs_review(self) -> bool:
+        is_green = self.verdict in (Verdict.PASS, Verdict.SKIP)
+        return not is_green or self.overridden or any(finding.review for finding in self.findings)
+
+    @property
+    def rows(self) -> list[CheckResult]:
+        return [check for check in self.checks if not check.is_idle]
 
     @property
     def would_exit(self) -> int:
@@ -175,18 +188,22 @@ class Report(_Conclusions):
         if verdict is Verdict.ERROR:
             return next((finding.message for finding in self.findings if finding.fault), "no check ran")
         if verdict is Verdict.SKIP:
-            return ", ".join(dict.fromkeys(check.skip_reason or "" for check in self.checks))
+            return ", ".join(dict.fromkeys(check.skip_reason or "" for check in self.rows))
         if verdict is Verdict.PASS and not self.overridden:
             *others, last = (check for check in self.checks if check.verdict is Verdict.PASS)
-            return f"{', '.join(one.name for one in others)} and {last.name} passed" if others else last.headline
+            return f"{', '.join(check.name for check in others)} and {last.name} passed" if others else last.headline
         reasons = [note.message for note in self.notes if _counts_against(note, verdict)]
         for check in self.checks:
-            if first := next((one for one in check.findings if _counts_against(one, verdict)), None):
+            if first := next((finding for finding in check.findings if _counts_against(finding, verdict)), None):
                 reasons.append(check.reason or first.message)
         return ("overridden: " if verdict is Verdict.PASS else "") + "; ".join(reasons)
 
 
 _SEVERITY_ORDER = {"error": 0, "warning": 1, "notice": 2}
+
+
+def _urgency(finding: Finding) -> tuple[bool, bool, bool, int]:
+    return not finding.fault, not finding.blocks, not finding.review, _SEVERITY_ORDER[finding.severity]
 
 
 def _objection(findings: Iterable[Finding]) -> Verdict | None:

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 
 LANGUAGES = {
     "python": "py pyx",
@@ -92,6 +92,7 @@ class RepoFiles:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = frozenset(paths)
+        self._by_tail = cache(self._index_tails)
 
     def __contains__(self, path: str) -> bool:
         return path in self.paths
@@ -105,7 +106,15 @@ class RepoFiles:
 
     def ending_with(self, tail: str) -> list[str]:
         """Files whose last whole segments are `tail`."""
-        return [path for path in self.by_name.get(tail.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{tail}")]
+        return self._by_tail(tail.rpartition("/")[2]).get(tail, [])
+
+    def _index_tails(self, name: str) -> dict[str, list[str]]:
+        """Thousands of files may share a name such as index.test.js, so a search among them would be quadratic."""
+        index: dict[str, list[str]] = {}
+        for path in self.by_name.get(name, ()):
+            for tail in _tails(path):
+                index.setdefault(tail, []).append(path)
+        return index
 
     def resolve(self, reported: str, folders: Sequence[str] = ()) -> str | None:
         """The one file that a report means, trying `folders` first. None when there is none, or more than one."""
@@ -120,5 +129,11 @@ class RepoFiles:
         if is_third_party(path) or "/" not in path:
             return None
         # Another machine's checkout: the longest repository path that the reported one ends with.
-        above = [known for known in self.by_name.get(path.rpartition("/")[2], ()) if path.endswith(f"/{known}")]
-        return max(above, key=len, default=None)
+        return next((tail for tail in _tails(path) if tail in self.paths), None)
+
+
+def _tails(path: str) -> Iterator[str]:
+    """The path, and then each shorter one that it ends with."""
+    while path:
+        yield path.lstrip("/")
+        path = path.lstrip("/").partition("/")[2]

@@ -18,7 +18,9 @@ def publish(report: Report, checkout: Checkout, was_given: bool) -> None:
     sections = {check.name: check.baseline for check in report.checks if check.baseline}
     if sections:
         pushed = checkout.event.name == "push"
-        regressions = [one.regression for one in report.findings if pushed and one.regression and one.blocks]
+        regressions = [
+            finding.regression for finding in report.findings if pushed and finding.regression and finding.blocks
+        ]
         write_atomic(path, write_baseline(report.commit, regressions, {"uncommitted": _is_dirty(checkout), **sections}))
 
 

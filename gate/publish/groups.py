@@ -11,9 +11,17 @@ def group_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Findings that share a code, a cause and a fix, in order of first appearance."""
     groups: dict[object, list[Finding]] = {}
     for index, finding in enumerate(findings):
-        key = (finding.code, finding.severity, finding.waived, finding.cause, finding.fix) if finding.cause else index
+        key = (
+            (finding.code, finding.severity, finding.waived, finding.review, finding.cause, finding.fix)
+            if finding.cause
+            else index
+        )
         groups.setdefault(key, []).append(finding)
     return list(groups.values())
+
+
+def level_of(finding: Finding) -> str:
+    return "waived" if finding.waived else "review" if finding.review else finding.severity
 
 
 def title_of(finding: Finding) -> str:

@@ -38,3 +38,13 @@ def block(value: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", value))])
     # Tools that scan raw comments for their markers do not know about fences.
     return f"{fence}text\n{value.replace('<!--', f'<!{_JOINER}--')}\n{fence}"
+
+
+def side_by_side(before: str, after: str) -> str:
+    """Two pieces of source in one row. It is all one line, since a blank line would end the HTML."""
+
+    def cell(source: str) -> str:
+        lines = "<br>".join(_plain(shorten(line, 160)) for line in printable(source).split("\n"))
+        return f"<td><pre>{lines}</pre></td>" if source else "<td><i>nothing</i></td>"
+
+    return f"<table><tr><th>Before</th><th>After</th></tr><tr>{cell(before)}{cell(after)}</tr></table>"

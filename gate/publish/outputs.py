@@ -16,6 +16,7 @@ from gate.repo.workspace import Workspace
 OUTPUTS = {
     "verdict": "PASS, BLOCK, SKIP or ERROR.",
     "allowed": "`true` exactly when the exit code would be 0 without `dry-run`.",
+    "needs-review": "`false` only for a PASS or SKIP with no override and nothing that a person must read.",
     "reason": "The reason for the verdict, on one line.",
     "overridden": "`true` when an override turned a BLOCK into a PASS.",
     "new-failures": "How many tests fail now and did not at the base.",
@@ -34,6 +35,7 @@ def publish(report: Report, workspace: Workspace) -> None:
         {
             "verdict": report.verdict,
             "allowed": str(report.allowed).lower(),
+            "needs-review": str(report.needs_review).lower(),
             "reason": shorten(inert(one_line(report.reason)), 1000),
             "overridden": str(report.overridden).lower(),
             "new-failures": str(metrics.get("new_failures", 0)),

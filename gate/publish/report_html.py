@@ -5,7 +5,7 @@ from typing import Literal
 
 from gate.core.files import replace_or_remove
 from gate.core.model import Badge, Cell, Code, Finding, Report, Table, Verdict
-from gate.publish.groups import leniency, place_of, title_of
+from gate.publish.groups import leniency, level_of, place_of, title_of
 from gate.publish.page import render_page
 from gate.repo.workspace import Workspace
 
@@ -17,13 +17,14 @@ _TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
     "warning": "warn",
     "notice": "muted",
     "waived": "warn",
+    "review": "warn",
 }
 
 
 def publish(report: Report, workspace: Workspace) -> None:
     verdict = report.verdict
     facts = [(name, value[:12]) for name, value in (("Commit", report.commit), ("Base", report.base)) if value]
-    checks: list[list[Cell]] = [[one.name, _badge(one.verdict), one.headline] for one in report.checks]
+    checks: list[list[Cell]] = [[row.name, _badge(row.verdict), row.headline] for row in report.rows]
     tables = [Table("Checks", ("Check", "Verdict", "Result"), checks), *_findings(report.findings), *report.all_tables]
     lead = f"{report.reason} {leniency(report)}".strip()
     page = render_page("Gate", _badge(verdict), lead, [*facts, ("Files judged", len(report.evidence))], tables)
@@ -37,13 +38,13 @@ def _badge(text: str) -> Badge:
 def _findings(findings: Sequence[Finding]) -> list[Table]:
     rows: list[list[Cell]] = [
         [
-            _badge("waived" if one.waived else one.severity),
-            Code("\n".join(filter(None, (title_of(one), place_of(one))))),
-            f"{one.code}: {one.message}",
-            one.fix,
-            Code(one.paste or one.detail),
+            _badge(level_of(finding)),
+            Code("\n".join(filter(None, (title_of(finding), place_of(finding))))),
+            f"{finding.code}: {finding.message}",
+            finding.fix,
+            Code(finding.paste or finding.detail),
         ]
-        for one in findings[:_FINDINGS]
+        for finding in findings[:_FINDINGS]
     ]
     note = f"The first {_FINDINGS} of {len(findings):,}; report.json has them all." if findings[_FINDINGS:] else ""
     return [Table("Findings", ("Level", "Where", "What", "Fix", "Detail"), rows, note)] if rows else []

@@ -11,7 +11,7 @@ from gate.repo.workspace import Workspace
 
 FILE_NAME = "report.json"
 VERSION = 1
-_OPTIONAL_FIELDS = ("end_line", "detail", "paste", "waived")
+_OPTIONAL_FIELDS = ("end_line", "detail", "paste", "before", "after", "waived")
 
 
 def publish(report: Report, workspace: Workspace) -> None:
@@ -28,11 +28,12 @@ def render(report: Report) -> Iterator[str]:
         "exit_code": report.exit_code,
         "would_exit": report.would_exit,
         "overridden": report.overridden,
+        "needs_review": report.needs_review,
         "posture": report.posture,
         "commit": report.commit,
         "base": report.base,
         **report.extra,
-        "checks": {check.name: _check(check) for check in report.checks},
+        "checks": {check.name: _check(check) for check in report.rows},
     }
     yield "{\n" + "".join(f' "{key}": {json.dumps(value)},\n' for key, value in summary.items())
     yield from _array("findings", map(_finding, report.findings))
@@ -55,6 +56,7 @@ def _check(check: CheckResult) -> dict[str, Any]:
 
 def _finding(finding: Finding) -> dict[str, Any]:
     fields = {
-        key: getattr(finding, key) for key in ("check", "code", "severity", "subject", "message", "fix", "file", "line")
+        key: getattr(finding, key)
+        for key in ("check", "code", "severity", "subject", "message", "fix", "file", "line", "review")
     }
     return {**fields, **{key: value for key in _OPTIONAL_FIELDS if (value := getattr(finding, key))}, **finding.extra}

@@ -1,4 +1,4 @@
-"""The job summary: the verdict, a row for each check, what blocks and its fix, then the rest, folded."""
+"""The job summary: the verdict, a row for each check, what blocks, what to read, then the rest, folded."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.words import count
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
-from gate.publish.markup import block, code, text
+from gate.publish.markup import block, code, side_by_side, text
 from gate.publish.outputs import append
 
 MAX_BYTES = 500_000  # GitHub drops a summary over 1 MiB whole
@@ -49,17 +49,23 @@ class _Page:
         yield f"## {_ICONS[report.verdict]} {report.verdict}: {text(report.reason, 300)}"
         if note := leniency(report):
             yield f"> {note}"
-        if report.checks:
-            rows = [(one.name, f"{_ICONS[one.verdict]} {one.verdict}", text(one.headline)) for one in report.checks]
+        if report.rows:
+            rows = [(row.name, f"{_ICONS[row.verdict]} {row.verdict}", text(row.headline)) for row in report.rows]
             yield _grid(("Check", "Verdict", "Result"), rows)
-        yield from self._open("What could not be judged", [one for one in findings if one.fault])
-        yield from self._open("What blocks", [one for one in findings if one.blocks and not one.fault])
-        yield from (self._entry([one]) for one in report.notes if one.paste and not one.blocks)
+        yield from self._open("What could not be judged", [finding for finding in findings if finding.fault])
+        yield from self._open("What blocks", [finding for finding in findings if finding.blocks and not finding.fault])
+        yield from (self._entry([finding]) for finding in report.notes if finding.paste and not finding.blocks)
+        yield from self._open("Read before merging", [finding for finding in findings if finding.review])
+        findings = [finding for finding in findings if not finding.review]
         tables = report.all_tables
         yield from (part for table in tables if not table.folded for part in _open_table(table))
-        yield from self._folded("Waived by the override", [one for one in findings if one.waived])
-        yield from self._folded("Warnings", [one for one in findings if one.severity == "warning"])
-        notices = [one for one in findings if one.severity == "notice" and not (one.paste and one in report.notes)]
+        yield from self._folded("Waived by the override", [finding for finding in findings if finding.waived])
+        yield from self._folded("Warnings", [finding for finding in findings if finding.severity == "warning"])
+        notices = [
+            finding
+            for finding in findings
+            if finding.severity == "notice" and not (finding.paste and finding in report.notes)
+        ]
         yield from self._folded("Notices", notices)
         yield from (
             _fold(f"{text(table.title)} ({len(table.rows):,})", _table(table, table.rows))
@@ -81,7 +87,10 @@ class _Page:
         for group in groups[:_OPEN_GROUPS]:
             yield self._entry(group, repeat=group[0].fix in said)
             said.add(group[0].fix)
-        yield from self._folded("More that block", [one for group in groups[_OPEN_GROUPS:] for one in group])
+        yield from self._folded(
+            "More to read" if findings[0].review else "More that block",
+            [finding for group in groups[_OPEN_GROUPS:] for finding in group],
+        )
 
     def _entry(self, group: Sequence[Finding], repeat: bool = False) -> str:
         first = group[0]
@@ -92,6 +101,8 @@ class _Page:
         parts = ["<br>\n".join(lines)]
         if group[1:]:
             parts.append(self._members(group, 5))
+        if first.before or first.after:
+            parts.append(side_by_side(first.before, first.after))
         if first.paste:
             parts.append(block(first.paste))
         if first.detail and first.detail != first.message:
@@ -100,8 +111,9 @@ class _Page:
 
     def _members(self, group: Sequence[Finding], limit: int) -> str:
         lines = [
-            f"- {self._subject(one)}" + (f": {text(one.message)}" if one.message != group[0].message else "")
-            for one in group[:limit]
+            f"- {self._subject(finding)}"
+            + (f": {text(finding.message)}" if finding.message != group[0].message else "")
+            for finding in group[:limit]
         ]
         return "\n".join(lines + ([f"- and {len(group) - limit:,} more"] if group[limit:] else []))
 
@@ -122,12 +134,14 @@ class _Page:
         groups = group_findings(findings)
         rows = []
         for group in groups[:_LISTED_GROUPS]:
-            subjects = [self._subject(one) for one in group[:_LISTED_MEMBERS]]
+            subjects = [self._subject(finding) for finding in group[:_LISTED_MEMBERS]]
             subjects += [f"and {len(group) - _LISTED_MEMBERS:,} more"] if group[_LISTED_MEMBERS:] else []
             advice = f"<br>_{text(group[0].fix)}_" if group[0].fix else ""
             rows.append((group[0].code, "<br>".join(subjects), text(group[0].message) + advice))
         body = _grid(("Finding", "Where", "What"), rows) + _rest(sum(map(len, groups[_LISTED_GROUPS:])))
-        kinds = ", ".join(f"{number:,} {name}" for name, number in Counter(one.code for one in findings).items())
+        kinds = ", ".join(
+            f"{number:,} {name}" for name, number in Counter(finding.code for finding in findings).items()
+        )
         yield _fold(f"<b>{title}:</b> {kinds}", body)
 
 

@@ -9,7 +9,7 @@ from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.words import one_line, shorten
 from gate.publish import report_json
-from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
+from gate.publish.groups import bar, group_findings, leniency, level_of, place_of, title_of
 
 _BLOCKING_GROUPS = 15
 _OTHER_GROUPS = 8
@@ -49,17 +49,22 @@ class _Banner:
         yield f"{paint(verdict, _VERDICT_COLOURS[verdict], bold=True)}  {paint(report.reason, bold=True)}"
         if note := leniency(report):
             yield note
-        if report.checks:
+        if report.rows:
             yield ""
-        for check in report.checks:
+        for check in report.rows:
             word = paint(check.verdict, _VERDICT_COLOURS[check.verdict], width=7)
             yield f"  {check.name:12}{word}{paint(check.headline)}"
         findings = report.findings
-        yield from self._findings([one for one in findings if one.blocks], _BLOCKING_GROUPS)
+        yield from self._findings([finding for finding in findings if finding.blocks], _BLOCKING_GROUPS)
+        if to_read := [finding for finding in findings if finding.review]:
+            yield f"\n{paint('Read before merging', bold=True)}"
+            yield from self._findings(to_read, _BLOCKING_GROUPS)
         for table in report.all_tables:
             if not table.folded:
                 yield from self._table(table)
-        yield from self._findings([one for one in findings if not one.blocks], _OTHER_GROUPS)
+        yield from self._findings(
+            [finding for finding in findings if not (finding.blocks or finding.review)], _OTHER_GROUPS
+        )
         for check in report.checks:
             yield from ["", *map(console.inert, check.listing)] if check.listing else ()
 
@@ -68,18 +73,20 @@ class _Banner:
         for group in groups[:limit]:
             yield ""
             yield from self._group(group)
-        if rest := Counter(one.code for group in groups[limit:] for one in group):
+        if rest := Counter(finding.code for group in groups[limit:] for finding in group):
             yield f"\nMore in report.json: {', '.join(f'{number:,} {code}' for code, number in rest.items())}"
 
     def _group(self, group: Sequence[Finding]) -> Iterator[str]:
         paint, first = self.paint, group[0]
-        level = paint("waived" if first.waived else first.severity, _SEVERITY_COLOURS[first.severity], bold=True)
+        level = paint(level_of(first), _SEVERITY_COLOURS[first.severity], bold=True)
         what = f"× {len(group):,}" if group[1:] else self._subject(first)
         yield f"{level} {paint(first.code, bold=True)}  {what}".rstrip()
         yield f"  {paint(first.message)}"
         if group[1:]:
-            yield from (f"  - {self._subject(one)}" for one in group[:_MEMBERS])
+            yield from (f"  - {self._subject(finding)}" for finding in group[:_MEMBERS])
             yield from [f"  - and {len(group) - _MEMBERS:,} more"] if group[_MEMBERS:] else ()
+        for mark, source, colour in (("-", first.before, "red"), ("+", first.after, "green")):
+            yield from (f"    {paint(f'{mark} {line}', colour)}" for line in source.splitlines())
         if first.fix:
             yield f"  {paint('Fix:', 'green')} {paint(first.fix)}"
         yield from (f"      {paint(line, 'cyan')}" for line in first.paste.splitlines())
