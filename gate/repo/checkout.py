@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Final
 
 from gate.core.files import MIB, read_bytes
@@ -11,6 +11,7 @@ from gate.core.layout import Layout
 from gate.core.paths import RepoFiles
 from gate.repo.change import Change, Listing, ask_ahead, list_files, read_change
 from gate.repo.event import Event
+from gate.repo.git import Git
 from gate.repo.history import Commits
 from gate.repo.syntax import read_source
 from gate.repo.syntax.source import Source
@@ -68,11 +69,15 @@ class Checkout(Workspace):
 
     @cached_property
     def layout(self) -> Layout:
-        def at_base() -> Iterator[str]:
-            yield from (path for path in self.listing.tracked if self.change.status.get(path, "M") in "MT")
-            yield from self.change.deleted
+        return Layout(self.files.paths, self._base_paths(), list(self._python_test_names()))
 
-        return Layout(self.files.paths, at_base(), list(self._python_test_names()))
+    @cached_property
+    def base_files(self) -> RepoFiles:
+        return RepoFiles(self._base_paths())
+
+    def _base_paths(self) -> Iterator[str]:
+        yield from (path for path in self.listing.tracked if self.change.status.get(path, "M") in "MT")
+        yield from self.change.deleted
 
     def _python_test_names(self) -> Iterator[str]:
         """pytest's `python_files` as the base has it. `*.py` relies on a folder, so it says nothing about names."""
@@ -90,8 +95,14 @@ class Checkout(Workspace):
     def source(self, path: str) -> Source:
         return read_source(path, self.content(path))
 
+    def base_source(self, path: str) -> Source:
+        return read_source(path, self.at_base(path) or b"") if self.change.touches(path) else self.source(path)
+
     def at_base(self, path: str) -> bytes | None:
         """A file before the change, under its old name if it was renamed. None if it did not exist."""
         if not (self.git and self.start):
             return None
-        return self.git.file_at(self.start, self.change.renamed_from.get(path, path))
+        return _file_at(self.git, self.start, self.change.renamed_from.get(path, path))
+
+
+_file_at = lru_cache(maxsize=1024)(Git.file_at)

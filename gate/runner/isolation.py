@@ -10,6 +10,7 @@ from gate.core import paths
 from gate.core.model import GateError
 from gate.repo.git import HOOK_VARIABLES
 from gate.runner.process import child_environment
+from gate.runner.shell import with_python_path
 from gate.runner.worktree import Worktree
 
 _STARTUP = Path(__file__).parent / "startup"
@@ -58,7 +59,7 @@ class Isolation:
         return self._own_paths.sub(move, text)
 
     def _command(self, command: str) -> str:
-        command = re.sub(r"\bPYTHONPATH=", lambda found: f"{found[0]}'{_STARTUP}{os.pathsep}'", self._moved(command))
+        command = with_python_path(self._moved(command), str(_STARTUP), os.pathsep)
         # Unless it makes its own, uv installs into whichever environment it finds on PATH.
         return (
             command

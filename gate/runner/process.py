@@ -1,5 +1,6 @@
 """Runs one shell command: with a timeout, without the token, and leaving no process behind."""
 
+import json
 import os
 import shutil
 import signal
@@ -166,8 +167,17 @@ class _Capture:
                 kept -= len(self._lines.popleft())
                 self.cut = True
             if live:
-                console.log("  | " + line.decode(errors="replace").rstrip("\r\n"))
+                _echo(line)
 
     def text(self) -> str:
         self._thread.join(_GRACE_SECONDS)  # a daemon that left the group may hold the pipe open for ever
         return redact(printable(b"".join(self._lines.copy()).decode(errors="replace")))
+
+
+def _echo(line: bytes) -> None:
+    text = line.decode(errors="replace")
+    if text.startswith('{"Time":'):  # an event of `go test -json`, of which a person wants only the output
+        with suppress(ValueError):
+            text = json.loads(text).get("Output", "")
+    if text:
+        console.log("  | " + text.rstrip("\r\n"))

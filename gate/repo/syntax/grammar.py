@@ -1,6 +1,6 @@
 """What a language tells the reader of syntax trees, and helpers for walking one."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tree_sitter import Language, Node
@@ -22,6 +22,11 @@ class Grammar(NamedTuple):
     functions: Collection[str]  # types of node
     idle: str  # a query for what never runs
     needs_function: bool = False  # outside functions, nothing is measured
+    inline_tests: Callable[[Node], Iterable[range]] = lambda _root: ()
+    assertion: Callable[[Node], Node | None] = lambda _node: None  # if the node is one, the text that shows it
+    can_fail: Callable[[Node], bool] = lambda _assertion: True
+    affects_others: Callable[[frozenset[str], str], bool] = lambda _words, _text: False
+    split_import: Callable[[Node], Sequence[str]] = lambda node: [text_of(node)]
 
 
 def text_of(node: Node | None) -> str:
@@ -32,14 +37,24 @@ def field(node: Node, name: str) -> str:
     return text_of(node.child_by_field_name(name))
 
 
-def descendants(node: Node) -> Iterator[Node]:
+def descendants(node: Node, skipped: Sequence[Node] = ()) -> Iterator[Node]:
     """The node and every named one below it, in the order of the text."""
     pending = [node]
     while pending:
-        yield (current := pending.pop())
-        pending += reversed(current.named_children)
+        if (current := pending.pop()) not in skipped:
+            yield current
+            pending += reversed(current.named_children)
 
 
 def outermost(node: Node, types: Collection[str]) -> Iterator[Node]:
     for child in node.named_children:
         yield from [child] if child.type in types else outermost(child, types)
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent is not None:
+        yield (node := node.parent)
+
+
+def is_constant(nodes: Iterable[Node]) -> bool:
+    return not any(part.type.endswith("identifier") for node in nodes for part in descendants(node))

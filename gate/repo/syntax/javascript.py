@@ -1,11 +1,12 @@
 """JavaScript and TypeScript, with the tests of Jest, Vitest, Mocha and Node."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from tree_sitter import Language, Node
 
-from gate.repo.syntax.grammar import Grammar, Statement, descendants, field, outermost, text_of
+from gate.repo.syntax.grammar import Grammar, Statement, ancestors, descendants, field, is_constant, outermost, text_of
 
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "method_definition")
 _CALLBACKS = ("arrow_function", "function_expression")
@@ -15,6 +16,13 @@ _IDLE = """(comment) @idle (import_statement) @idle (export_statement source: (_
 _TYPES = "[(interface_declaration) (type_alias_declaration) (ambient_declaration) (function_signature)]"
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_ASSERTS = re.compile(
+    r"(?s)(?:expect|expectTypeOf)\b.*\)\s*\.\s*\w.*|assert\w*(?:\.\w+)*|t\.(?!test|log|diagnostic|mock)[\w.]+"
+    r"|.*\.(?:should\b.*|expect)|(?:.*\.)?(?:get|find)(?:All)?By\w+|fail|expect\.unreachable"
+)
+_GLOBAL_EFFECTS = frozenset(
+    {"only", "fit", "fdescribe", "mock", "doMock", "spyOn", "stubGlobal", "stubEnv", "extend", "defineProperty"}
+)
 _GROUP = re.compile(r"[xf]?describe\b|(?:context|suite|test\.describe)\b")
 _TEST = re.compile(r"(?:[xf]?it|x?test|specify|Deno\.test)\b(?!\.(?:before|after|extend|use|scoped|setTimeout))")
 
@@ -30,7 +38,16 @@ def grammar(dialect: str) -> Grammar:
 
         language = tree_sitter_javascript.language()
     idle = f"{_IDLE} {_TYPES} @idle (export_statement {_TYPES}) @idle" if dialect else _IDLE
-    return Grammar(Language(language), _read_statement, (*_FUNCTIONS, *_CALLBACKS), idle)
+    return Grammar(
+        Language(language),
+        _read_statement,
+        (*_FUNCTIONS, *_CALLBACKS),
+        idle,
+        assertion=_assertion,
+        can_fail=_can_fail,
+        affects_others=lambda words, _text: not words.isdisjoint(_GLOBAL_EFFECTS),
+        split_import=_split_import,
+    )
 
 
 def _read_statement(node: Node) -> Statement | None:
@@ -70,3 +87,34 @@ def _with_tests(node: Node) -> Statement | None:
         bodies = [body for argument in rest for body in outermost(argument, ("statement_block",))]
         return Statement("group", [name], title, bodies)
     return None
+
+
+def _assertion(node: Node) -> Node | None:
+    if node.type == "call_expression":
+        return node if _ASSERTS.fullmatch(field(node, "function")) else None
+    # Chai also asserts with a property, as in `expect(cart).to.be.empty`.
+    is_property = node.type == "expression_statement" and re.match(r"expect\(.*\)\.to\.[\w.]+;?$", text_of(node))
+    return node if is_property or node.type == "throw_statement" else None
+
+
+def _can_fail(assertion: Node) -> bool:
+    for block in ancestors(assertion):
+        if block.parent is not None and block == block.parent.child_by_field_name("body"):
+            handler = field(block.parent, "handler")
+            if handler and not re.search(r"throw|expect|assert|fail|done", handler):
+                return False
+    inputs = [node for node in descendants(assertion) if node.type == "arguments"]
+    is_comparison = text_of(assertion).startswith(("expect(", "assert")) and not text_of(assertion).startswith(
+        "assert.fail"
+    )
+    return not (is_comparison and is_constant(inputs))
+
+
+def _split_import(node: Node) -> Sequence[str]:
+    source = field(node, "source").replace("'", '"')
+    named = [f"{{ {text_of(name)} }}" for name in outermost(node, ("import_specifier",))]
+    clauses = (part for clause in outermost(node, ("import_clause",)) for part in clause.named_children)
+    return [
+        f"import {name} from {source};"
+        for name in (*named, *(text_of(part) for part in clauses if part.type != "named_imports"))
+    ]

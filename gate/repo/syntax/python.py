@@ -1,19 +1,35 @@
 """Python, with pytest's and unittest's tests."""
 
+import re
+from collections.abc import Sequence
 from functools import cache
 
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from gate.repo.syntax.grammar import Grammar, Statement, descendants, field, outermost, text_of
+from gate.repo.syntax.grammar import Grammar, Statement, ancestors, descendants, field, is_constant, outermost, text_of
 
 _IDLE = "(comment) @idle (expression_statement . [(string) (concatenated_string)] .) @idle"
+_ASSERTS = re.compile(
+    r"_*(?:assert\w*|fail(?:If|Unless)\w*|fail|raises|warns|deprecated_call|RaisesGroup|expect|verify"
+    r"|check_(?:call|output|returncode)|raise_for_status|(?:no_)?(?:fn|re_)match_lines?)"
+)
+_CATCHES_ALL = re.compile(r"except\s*(?::|.*\b(?:Exception|BaseException|AssertionError)\b)")
 _CONDITIONAL = ("if_statement", "try_statement", "with_statement", "for_statement")
 
 
 @cache
 def grammar(_dialect: str) -> Grammar:
-    return Grammar(Language(tree_sitter_python.language()), _read_statement, ("function_definition",), _IDLE)
+    return Grammar(
+        Language(tree_sitter_python.language()),
+        _read_statement,
+        ("function_definition",),
+        _IDLE,
+        assertion=_assertion,
+        can_fail=_can_fail,
+        affects_others=_affects_others,
+        split_import=_split_import,
+    )
 
 
 def _read_statement(node: Node) -> Statement | None:
@@ -44,3 +60,52 @@ def _definition(node: Node, inner: Node) -> Statement:
     decorators = (text_of(child).partition("(")[0] for child in node.children if child.type == "decorator")
     is_fixture = any(decorator.endswith("fixture") for decorator in decorators)
     return Statement("test" if name.startswith("test") and not is_fixture else "function", [name], title)
+
+
+def _assertion(node: Node) -> Node | None:
+    name = field(node, "function").rpartition(".")[2] if node.type == "call" else ""
+    # With this filter, a warning fails the test.
+    is_strict = name in ("simplefilter", "filterwarnings") and field(node, "arguments")[2:7] == "error"
+    return (
+        node if node.type in ("assert_statement", "raise_statement") or is_strict or _ASSERTS.fullmatch(name) else None
+    )
+
+
+def _can_fail(assertion: Node) -> bool:
+    if _is_swallowed(assertion):
+        return False
+    if assertion.type == "assert_statement":
+        tested = assertion.named_children[0]
+        sides = [text_of(side) for side in tested.named_children]
+        if tested.type == "comparison_operator" and sides[0] == sides[-1] and "(" not in sides[0]:
+            return False
+        if tested.type == "boolean_operator" and field(tested, "operator") == "or" and "True" in sides:
+            return False
+        return text_of(tested) in ("False", "0", "None") or not is_constant([tested])
+    is_comparison = re.search(r"\bassert(?:True|False|Is|Equal|NotEqual)\w*$", field(assertion, "function"))
+    return not (is_comparison and is_constant(assertion.children_by_field_name("arguments")))
+
+
+def _is_swallowed(assertion: Node) -> bool:
+    for block in ancestors(assertion):
+        if block.parent is not None and block.parent.type == "try_statement" and block.type == "block":
+            handlers = (text_of(part) for part in block.parent.named_children if part.type == "except_clause")
+            if any(
+                _CATCHES_ALL.match(handler) and not re.search(r"raise|assert|fail", handler) for handler in handlers
+            ):
+                return True
+    return False
+
+
+def _affects_others(words: frozenset[str], text: str) -> bool:
+    is_patch_left_on = {"patch", "start"} <= words
+    return (
+        is_patch_left_on
+        or "autouse" in words
+        or re.search(r"(?<![\w.])(?:setattr|exec)\(|sys\.path\.", text) is not None
+    )
+
+
+def _split_import(node: Node) -> Sequence[str]:
+    start = f"from {field(node, 'module_name') or '__future__'} import" if node.type != "import_statement" else "import"
+    return [f"{start} {text_of(name)}" for name in node.children_by_field_name("name")] or [text_of(node)]

@@ -35,6 +35,10 @@ class Source(ABC):
         is_idle = re.compile(_ONLY_PUNCTUATION).match
         return [number for number, line in enumerate(self.runnable_text().split("\n"), 1) if not is_idle(line)]
 
+    def inline_test_lines(self) -> set[int]:
+        """The lines of tests that stand in the same file as their code, as Rust's do."""
+        return set()
+
     def test_texts(self) -> dict[str, list[str]]:
         """The lines of each test, with its decorators, by its name."""
         lines, texts = self.text.split("\n"), dict[str, list[str]]()

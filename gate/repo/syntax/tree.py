@@ -3,26 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from gate.repo.syntax.grammar import Grammar, Statement, descendants, field
+from gate.repo.syntax.block import Block
+from gate.repo.syntax.grammar import Grammar, descendants, field
 from gate.repo.syntax.source import Source, Span
-
-
-class Block(NamedTuple):
-    """A statement at the top of a file or directly in a group."""
-
-    node: Node
-    statement: Statement
-    scope: tuple[str, ...]  # the titles of the groups around it
-
-    @property
-    def span(self) -> Span:
-        title = self.statement.title or self.node
-        first, line, last = self.node.start_point.row, title.start_point.row, self.node.end_point.row
-        return Span(self.statement.names[0] if self.statement.names else "", first + 1, line + 1, last + 1)
 
 
 class TreeSource(Source):
@@ -41,12 +27,12 @@ class TreeSource(Source):
     def _blocks(self, body: Node, scope: tuple[str, ...]) -> Iterator[Block]:
         for node in body.named_children:
             if statement := self.grammar.read_statement(node):
-                yield Block(node, statement, scope)
+                yield Block(node, statement, scope, self.grammar)
                 for inner in statement.bodies:
                     yield from self._blocks(inner, (*scope, *statement.names))
 
     def tests(self) -> Sequence[Span]:
-        return [block.span for block in self.blocks if block.statement.kind == "test"]
+        return [block.span for block in self.blocks if block.kind == "test"]
 
     def functions(self) -> Sequence[Span]:
         spans = []
@@ -57,6 +43,9 @@ class TreeSource(Source):
             ):
                 spans.append(Span(name, node.start_point.row + 1, node.start_point.row + 1, node.end_point.row + 1))
         return spans
+
+    def inline_test_lines(self) -> set[int]:
+        return {line for lines in self.grammar.inline_tests(self.root) for line in lines}
 
     def runnable_text(self) -> str:
         if self.grammar.needs_function and not any(

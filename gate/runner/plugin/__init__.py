@@ -1,0 +1,1 @@
+"""Modules that the project's own pytest loads from this folder."""
