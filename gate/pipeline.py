@@ -7,6 +7,7 @@ from functools import partial
 from gate.checks.check import Check
 from gate.checks.inputs import Inputs, minimal_inputs, read_inputs
 from gate.checks.registry import CHECKS, active_checks, record, with_suites
+from gate.config.policy import unjudged_edits
 from gate.core.failure import as_gate_error
 from gate.core.model import CheckResult, Finding, GateError, Report
 from gate.core.options import Options
@@ -18,6 +19,11 @@ from gate.repo.workspace import Workspace
 
 def check(options: Options, workspace: Workspace, bad_input: Sequence[GateError] = ()) -> int:
     """Judge, publish and return the exit code. Nothing that goes wrong keeps the report from being published."""
+    with workspace.exclusive():
+        return _check(options, workspace, bad_input)
+
+
+def _check(options: Options, workspace: Workspace, bad_input: Sequence[GateError]) -> int:
     report = Report(posture=options.posture or "blocking", dry_run=options.dry_run)
     errors, inputs, reader = list(bad_input), None, Reader(workspace.name_of)
     try:
@@ -25,7 +31,9 @@ def check(options: Options, workspace: Workspace, bad_input: Sequence[GateError]
         if not errors:
             inputs = read_inputs(options, workspace, reader)
             checks = active_checks(inputs)
-            inputs = record(inputs, with_suites(checks)) if options.run else inputs
+            if options.run:
+                _retract_own_files(checks, inputs)
+                inputs = record(inputs, with_suites(checks))
             report = _judge(report, checks, inputs)
             if inputs.remote.is_available or options.prs:
                 from gate.github.shipping import with_release_contents
@@ -58,7 +66,7 @@ def _judge(report: Report, checks: Sequence[Check], inputs: Inputs) -> Report:
         results = [_result(check, inputs) for check in checks]
     return report._replace(
         checks=results,
-        notes=[*inputs.policy.findings, *_absent_head(checks, inputs)],
+        notes=[*inputs.policy.findings, *unjudged_edits(inputs.checkout, inputs.policy), *_absent_head(checks, inputs)],
         commit=commits.absent_head or commits.head,
         base=commits.base,
         posture=inputs.options.posture or inputs.config.posture,
@@ -83,6 +91,14 @@ def _absent_head(checks: Sequence[Check], inputs: Inputs) -> list[Finding]:
     message = f"the checkout does not contain {head[:7]}, the commit that this event is about"
     fix = "Judge on `pull_request`, or download the state that `gate run` recorded for that commit into gate-out/."
     return [GateError("head-not-checked-out", message, fix).finding("gate")]
+
+
+def _retract_own_files(checks: Sequence[Check], inputs: Inputs) -> None:
+    """Until this run has a verdict they say ERROR, so that no earlier PASS outlives a run that is killed."""
+    report = Report(notes=[GateError("interrupted", "the run has not finished", "Run it again.").finding("gate")])
+    for check in (check for check in checks if "publish" in check.steps):
+        with suppress(GateError, OSError):
+            check.module("publish").publish(report, CheckResult(check.name, "", report.notes), inputs)
 
 
 def _own_steps(report: Report, inputs: Inputs) -> Iterator[tuple[str, Publisher]]:

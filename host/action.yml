@@ -9,6 +9,8 @@ inputs:
     description: "Test reports of this commit. A label keeps platforms or packages apart. One `[LABEL=]GLOB` to a line."
   baseline:
     description: "Test reports of the base, a saved baseline, or `none`. One `[LABEL=]GLOB` to a line."
+  outcome:
+    description: "The test step's `outcome`, or its exit code."
   coverage:
     description: "Coverage reports. One `[LEVEL=]GLOB` to a line."
   tier:
@@ -39,21 +41,21 @@ inputs:
     description: "Exit 0 whatever the verdict."
     default: "false"
   run:
-    description: "First run whatever has no fresh state."
+    description: "First run the suites."
     default: "false"
   suite:
-    description: "Run only this suite. One `NAME` to a line."
+    description: "Run only this suite, or one shard of it as `gate plan` names it. One `NAME` to a line."
   blame:
     description: "Bisect to the commit and pull request behind each new failure."
     default: "false"
   prove:
-    description: "Run new or edited linked tests on the base's code."
+    description: "Run new and edited tests on the base's code, to see which fail there."
     default: "false"
   comment:
     description: "Keep one comment on the pull request up to date."
     default: "false"
   file-issues:
-    description: "File issues for new failures and untested criteria."
+    description: "File issues for new failures, persistent flakes and untested criteria."
     default: "false"
   write-back:
     description: "Update tracked documents, such as review-tests.html."
@@ -120,6 +122,7 @@ runs:
         GATE_PYTHON: ${{ steps.install.outputs.python }}
         INPUT_TESTS: ${{ inputs.tests }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_OUTCOME: ${{ inputs.outcome }}
         INPUT_COVERAGE: ${{ inputs.coverage }}
         INPUT_TIER: ${{ inputs.tier }}
         INPUT_APP_TYPE: ${{ inputs.app-type }}

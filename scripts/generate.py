@@ -100,7 +100,7 @@ def config_table() -> Iterator[str]:
 
 def findings_tables() -> Iterator[str]:
     entries = catalogue()
-    for area in ("core", "tests", "runner", "coverage", "criteria", "stages", "completion", "github"):
+    for area in ("core", "tests", "integrity", "runner", "coverage", "criteria", "stages", "completion", "github"):
         yield from ("", f"## {_AREAS.get(area, area.capitalize())}", "")
         own = {code: entry for code, entry in entries.items() if entry.area == area}
         yield from _table(

@@ -5,15 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Final
 
+from gate.checks.documentation import is_documentation_only
 from gate.config import Config
 from gate.config.policy import Policy, read_policy
-from gate.core import globs
 from gate.core.model import GateError
 from gate.core.options import Options
 from gate.github.remote import Remote
 from gate.repo.checkout import Checkout
 from gate.repo.event import Event, read_event
-from gate.repo.freshness import untracked_work
 from gate.repo.history import Commits
 from gate.repo.reader import Reader
 from gate.repo.state import States
@@ -36,14 +35,8 @@ class Inputs:
 
     @cached_property
     def documentation_only(self) -> bool:
-        """An empty change is not documentation, and neither is one that cannot be seen whole."""
-        checkout, patterns = self.checkout, self.config.documentation
-        if not (checkout.commits.base and checkout.change.status) or checkout.commits.absent_head:
-            return False
-        work = {*checkout.change.status, *(path for path in untracked_work(checkout) if path != self.config.path)}
-        return all(
-            map(checkout.layout.is_documentation if patterns is None else globs.gitignore_matcher(patterns), work)
-        )
+        criteria = self.options.criteria or self.config.section("criteria").get("from", ())
+        return is_documentation_only(self.checkout, self.config, criteria)
 
 
 def read_inputs(options: Options, workspace: Workspace, reader: Reader | None = None) -> Inputs:
@@ -53,7 +46,7 @@ def read_inputs(options: Options, workspace: Workspace, reader: Reader | None = 
     commits = workspace.history.commits(event, options.base) if has_commits else Commits()
     policy = read_policy(workspace, reader, commits.base, requested)
     # Where git knows no default branch the config may name one, and the policy then comes from there.
-    if (branch := policy.config.default_branch) and workspace.git and not commits.base:
+    if (branch := policy.config.default_branch) and workspace.git and not (options.base or event.base):
         commits = workspace.history.commits(event, "", branch)
         policy = read_policy(workspace, reader, commits.base, requested) if commits.base else policy
     checkout = Checkout(workspace, event, commits)

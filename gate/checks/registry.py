@@ -12,12 +12,12 @@ The folder of a check holds:
 import time
 from collections.abc import Sequence
 
-from gate.checks import completion, coverage, criteria, stages, tests
+from gate.checks import completion, coverage, criteria, integrity, stages, tests
 from gate.checks.check import Check
 from gate.checks.inputs import Inputs
 from gate.core.files import chown_to_owner
 
-CHECKS = (tests.CHECK, coverage.CHECK, criteria.CHECK, stages.CHECK, completion.CHECK)
+CHECKS = (tests.CHECK, integrity.CHECK, coverage.CHECK, criteria.CHECK, stages.CHECK, completion.CHECK)
 
 
 def requested_checks(inputs: Inputs) -> list[Check]:
@@ -27,12 +27,12 @@ def requested_checks(inputs: Inputs) -> list[Check]:
 def active_checks(inputs: Inputs) -> list[Check]:
     """With nothing named, Gate looks for reports itself: it judges the tests and only shows the coverage."""
     if only := inputs.options.only:
-        return [check for check in CHECKS if check.name in only]
+        return [check for check in CHECKS if check.name in only or (check is integrity.CHECK and "tests" in only)]
     if requested := requested_checks(inputs):
         return requested
     from gate.checks.discovery import discover_reports
 
-    return [tests.CHECK, *([coverage.CHECK] if discover_reports(inputs.checkout).coverage else [])]
+    return [tests.CHECK, integrity.CHECK, *([coverage.CHECK] if discover_reports(inputs.checkout).coverage else [])]
 
 
 def record(inputs: Inputs, checks: Sequence[Check]) -> Inputs:

@@ -22,6 +22,8 @@ class Suite(NamedTuple):
     rerun: str = ""
     retries: int = DEFAULT_RETRIES
     timeout: float = DEFAULT_TIMEOUT_SECONDS
+    paths: tuple[str, ...] = ()  # it runs only if the change touches these
+    shards: int = 1
 
 
 class Config(NamedTuple):

@@ -59,3 +59,20 @@ def missing_tool(output: str) -> str | None:
 
 def fails_outside_tests(output: str) -> bool:
     return re.search(_OUTSIDE_TESTS, output) is not None
+
+
+def shows_a_pass(output: str) -> bool:
+    """Whether the output of a run that wrote no report says that at least one test passed."""
+    if ran := re.search(r"(?s)Ran (\d+) tests?.*FAILED \((.*?)\)", output):  # unittest
+        return int(ran[1]) > sum(map(int, re.findall(r"\d+", ran[2])))
+    if ran := re.search(
+        r"(\d+) (?:examples?|tests?|runs?)\b.*?(\d+) failures?|Tests run: (\d+), Failures: (\d+)", output
+    ):
+        return int(ran[1] or ran[3]) > int(ran[2] or ran[4])
+    return (
+        re.search(
+            r"(?im)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|pass(?:ed)?:? +[1-9]|^ok\s|^ *(?:--- )?PASS\b|\.\.\. ok$",
+            output,
+        )
+        is not None
+    )

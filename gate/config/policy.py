@@ -1,17 +1,20 @@
 """The config in force: the head's suites under the base's policy, so that a change cannot weaken its own gate."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gate.config import Config, Suite
 from gate.config.commands import is_plain_pytest
 from gate.core.files import read_bytes
 from gate.core.model import Finding, GateError
+from gate.repo.checkout import Checkout
 from gate.repo.git import Git
 from gate.repo.reader import Reader
 from gate.repo.workspace import Workspace
 
 DEFAULT_NAMES = ("gate.yml", "gate.yaml", ".github/gate.yml", ".github/gate.yaml", "forge.yaml")
+_RUNS_GATE = rb"(?i)uses: *\S*gate|\bgate (?:check|run|plan)\b"
 _HOW_IT_RUNS = ("command", "working_dir", "setup", "rerun", "tests")
 
 
@@ -132,3 +135,19 @@ def _successors(before: Sequence[Suite], after: Sequence[Suite]) -> dict[str, st
 def _is_renamed(old: Suite, new: Suite) -> bool:
     same_command = bool(old.command) and new.command in (old.command, old.command.replace(old.name, new.name))
     return old.working_dir == new.working_dir and (same_command or (bool(old.tests) and old.tests == new.tests))
+
+
+def unjudged_edits(checkout: Checkout, policy: Policy) -> Iterator[Finding]:
+    """Edits that decide how Gate runs, and that the base has no version of for Gate to apply instead."""
+    for path in filter(checkout.change.commits, checkout.change.status) if checkout.commits.base else ():
+        if path == policy.config.path and checkout.change.status[path] == "A" and not policy.findings:
+            yield _changed(policy.config, "this change adds the config by which it is judged")
+    for path in (
+        path for path in checkout.change.status if path.startswith((".github/workflows/", ".github/actions/"))
+    ):
+        if checkout.commits.base and re.search(_RUNS_GATE, (checkout.at_base(path) or b"") + checkout.content(path)):
+            message, fix = (
+                "this change edits a workflow that runs Gate",
+                "Check that every test still runs and is judged.",
+            )
+            yield Finding("policy", "policy-changed", "notice", path, message, fix, path)

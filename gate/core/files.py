@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from gate.core import console
 from gate.core.model import GateError
 from gate.core.secrets import redact
 
@@ -64,7 +65,7 @@ def replace_or_remove(path: Path, content: str | Iterable[str]) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, notice: str = "") -> Iterator[None]:
     """Take turns with other gates that update a file in this folder. Windows cannot lock a folder."""
     if sys.platform == "win32":
         yield
@@ -73,14 +74,19 @@ def locked(folder: Path) -> Iterator[None]:
 
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if notice:
+                console.log(notice)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_atomic(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+    write_atomic(path, json.dumps(value, indent=2) + "\n")
 
 
 def make_folder(folder: Path, keep_time: bool = False) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TextIO
 from gate.core.model import GateError
 from gate.core.words import suggest
 
-CHECK_NAMES = ("tests", "coverage", "criteria", "stages", "completion")
+CHECK_NAMES = ("tests", "integrity", "coverage", "criteria", "stages", "completion")
 
 
 class Option(NamedTuple):
@@ -29,6 +29,7 @@ _ALL = ("check", "run", "plan")
 OPTIONS = (
     Option("tests", "list", "[LABEL=]GLOB", "Test reports of this commit. A label keeps platforms or packages apart."),
     Option("baseline", "list", "[LABEL=]GLOB", "Test reports of the base, a saved baseline, or `none`.", _RUN),
+    Option("outcome", "text", "OUTCOME", "The test step's `outcome`, or its exit code."),
     Option("coverage", "list", "[LEVEL=]GLOB", "Coverage reports."),
     Option("tier", "text", "TIER", "Risk tier, which sets the coverage threshold."),
     Option("app-type", "text", "TYPE", "Kind of application, which sets the test levels that count."),
@@ -45,12 +46,12 @@ OPTIONS = (
     Option("only", "list", "CHECK", "Judge only this check.", choices=CHECK_NAMES),
     Option("posture", "text", "POSTURE", "With `advisory`, a BLOCK exits 0.", choices=("blocking", "advisory")),
     Option("dry-run", "flag", "", "Exit 0 whatever the verdict."),
-    Option("run", "flag", "", "First run whatever has no fresh state."),
-    Option("suite", "list", "NAME", "Run only this suite.", ("run",)),
+    Option("run", "flag", "", "First run the suites."),
+    Option("suite", "list", "NAME", "Run only this suite, or one shard of it as `gate plan` names it.", ("run",)),
     Option("blame", "flag", "", "Bisect to the commit and pull request behind each new failure.", _RUN),
-    Option("prove", "flag", "", "Run new or edited linked tests on the base's code.", _RUN),
+    Option("prove", "flag", "", "Run new and edited tests on the base's code, to see which fail there.", _RUN),
     Option("comment", "flag", "", "Keep one comment on the pull request up to date."),
-    Option("file-issues", "flag", "", "File issues for new failures and untested criteria."),
+    Option("file-issues", "flag", "", "File issues for new failures, persistent flakes and untested criteria."),
     Option("write-back", "flag", "", "Update tracked documents, such as review-tests.html."),
     Option(
         "name", "text", "NAME", "Tells a workflow's gates apart: each has its own comment and baseline artifact.", _RUN
@@ -68,6 +69,7 @@ class Options(NamedTuple):
 
     tests: tuple[str, ...] = ()
     baseline: tuple[str, ...] = ()
+    outcome: str = ""
     coverage: tuple[str, ...] = ()
     tier: str = ""
     app_type: str = ""

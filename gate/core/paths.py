@@ -68,6 +68,11 @@ def is_output(path: str) -> bool:
     return name.startswith(".coverage") or (ending(name) in _OUTPUT_ENDINGS and name not in _DATA_MANIFESTS)
 
 
+def is_notice(path: str) -> bool:
+    """A README, a changelog or a licence."""
+    return posixpath.basename(path).lower().partition(".")[0] in _NOTICE_NAMES
+
+
 def is_prose(path: str) -> bool:
     """Prose and its pictures. Manifests and scripts are not, wherever they live."""
     kind, name = ending(path), posixpath.basename(path).lower()
@@ -77,7 +82,7 @@ def is_prose(path: str) -> bool:
     if stem in _NOTICE_NAMES and ("/" not in path or own_name.removesuffix(".txt").isupper()):
         return True
     if kind in _PROSE_ENDINGS:
-        return name.partition(".")[0] in _NOTICE_NAMES or in_docs or _PROGRAM_FOLDERS.isdisjoint(path.split("/")[:-1])
+        return is_notice(path) or in_docs or _PROGRAM_FOLDERS.isdisjoint(path.split("/")[:-1])
     is_manifest = "requirements" in path or name.startswith(("cmakelists", "constraints"))
     return in_docs and kind in _DOCS_FOLDER_ENDINGS and not is_manifest
 

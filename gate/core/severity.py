@@ -10,7 +10,6 @@ REVIEW_CODES = frozenset(
         "api-changed",
         "assertion-removed",
         "audit-ignored",
-        "baseline-elsewhere",
         "behavior-changed",
         "change-not-measured",
         "coverage-suppressed",

@@ -10,7 +10,7 @@ from gate.checks.criteria.gather import groups_of
 from gate.checks.criteria.gather.sweep import gather_sweeps
 from gate.checks.inputs import Inputs, read_inputs
 from gate.checks.tests.gather.places import locator
-from gate.checks.tests.gather.runs import settle
+from gate.checks.tests.gather.regroup import settle
 from gate.checks.tests.gather.suites import commanded_suites
 from gate.checks.tests.record.elsewhere import run_elsewhere
 from gate.core import paths
@@ -98,16 +98,13 @@ class Workbench:
     def _run(self, commit: str) -> Trial:
         worktree = self.worktree
         runs = {
-            suite.name: run_elsewhere(self._places, worktree, suite, "trial", worktree.store, live=False)
-            for suite in self.suites
+            suite.name: run_elsewhere(self._places, worktree, suite, "trial", worktree.store) for suite in self.suites
         }
-        reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.execution.coverage]
+        reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.coverage]
         options = Options(coverage=tuple(reports), config=self._config, out=os.fspath(worktree.scratch / "out"))
         environment = self.checkout.environment._replace(ci=True, event_name="", event_path="")
         there = read_inputs(options, open_workspace(environment, options.out, worktree.cwd))
-        results = {
-            name: settle(run.execution.results, there.checkout, there.config, name) for name, run in runs.items()
-        }
+        results = {name: settle(run.results, there.checkout, there.config, name) for name, run in runs.items()}
         sweeps = gather_sweeps(there, self._facts.origins) if reports else {}
         groups = list(groups_of(locator(there.checkout, there.config), results))
         facts = self._facts._replace(groups=groups, results=results, sweeps=sweeps, proofs={})

@@ -60,7 +60,14 @@ def walk(root: Path, skipped: frozenset[str]) -> list[str]:
 
 def _diff(start: str, end: str | None) -> tuple[str, ...]:
     # Plumbing, since `git diff` would refresh the index.
-    return (*(("diff-tree", "-r", start, end) if end else ("diff-index", start)), "-z", "--raw", "--find-renames", "--")
+    return (
+        *(("diff-tree", "-r", start, end) if end else ("diff-index", start)),
+        "-z",
+        "--raw",
+        "--find-renames",
+        "--ignore-submodules=none",
+        "--",
+    )
 
 
 def ask_ahead(git: Git, start: str) -> None:
@@ -87,6 +94,9 @@ def read_change(git: Git, start: str, end: str | None, untracked: frozenset[str]
             unstaged.add(path)
     # A file that was only saved again is listed too, and only counting its lines tells.
     if unstaged:
-        edited = {entry.split("\t", 2)[2] for entry in git.fields("diff-index", start, "-z", "--numstat", "--")}
+        edited = {
+            entry.split("\t", 2)[2]
+            for entry in git.fields("diff-index", start, "-z", "--numstat", "--ignore-submodules=none", "--")
+        }
         status = {path: letter for path, letter in status.items() if letter != "M" or path in edited}
     return Change(status, renamed_from, is_staged=not unstaged)

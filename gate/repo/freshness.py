@@ -4,22 +4,28 @@ Evidence is dated in one of four ways: by a commit, by the commit that holds it,
 files, or by its modification time. Each function here answers what has changed since.
 """
 
+import os
+import posixpath
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from gate.core import paths
 from gate.core.cache import cached
 from gate.core.files import file_digest
+from gate.core.fingerprint import digest_of
 from gate.core.model import GateError
 from gate.repo.change import read_change
 from gate.repo.checkout import Checkout
+from gate.repo.git import Git
 
 Snapshot = dict[str, str]  # a digest for each file that differs from HEAD
 
 _WRITTEN_BY_GATE = r"review-tests\.html$|(?:^|/)(?:\.vibe-test/state|docs/vibe-test|completion-gate)/"
+# Packaging and the building of manuals name documents without testing them.
+_NOT_TESTED = r"(?:^|/)(?:setup|conf|noxfile)\.py$|\.config\.\w+$|^(?:docs?|scripts|\.github)/"
 
 
 def code_among(checkout: Checkout, changed: Iterable[str]) -> list[str]:
@@ -67,13 +73,54 @@ def changed_after_document(checkout: Checkout, document: str) -> list[str] | Non
 def snapshot(checkout: Checkout) -> Snapshot:
     """The uncommitted work as it is right now."""
     now = checkout.refreshed()
-    changed = {*untracked_work(now), *(path for path, status in uncommitted(now).items() if status != "?")}
+    changed = {
+        *untracked_work(now),
+        *_untracked_data(now),
+        *(path for path, status in uncommitted(now).items() if status != "?"),
+    }
     own = f"{now.repo_path(now.out)}/"
     work = (path for path in sorted(changed) if not (path.startswith(own) or re.search(_WRITTEN_BY_GATE, path)))
     return {path: _fingerprint(now.root / path) for path in work}
 
 
+def _untracked_data(checkout: Checkout) -> list[str]:
+    """Untracked files that look like reports, but are read by the code: it names them, or they lie among their kind."""
+    found = [path for path in checkout.listing.untracked if paths.is_output(path) and not paths.is_by_product(path)]
+    if not (found and checkout.git) or checkout.environment.ci:
+        return []
+    kinds = {
+        (posixpath.dirname(path), paths.ending(path))
+        for path in checkout.listing.tracked
+        if "/" in path and not paths.is_prose(path)
+    }
+    named = names_in_code(checkout, {posixpath.basename(path) for path in found})
+    return [
+        path
+        for path in found
+        if posixpath.basename(path) in named or (posixpath.dirname(path), paths.ending(path)) in kinds
+    ]
+
+
+def names_in_code(checkout: Checkout, names: Collection[str]) -> set[str]:
+    """Those that a source file or a test holds in quotes, alone or at the end of a path."""
+    patterns = "".join(
+        f"{before}{name}{after}\n"
+        for name in names
+        for quote in "\"'`"
+        for before, after in ((quote, quote), ("/", quote), (quote, "/"))
+    )
+    search = ("grep", "-z", "-o", "-I", "-F", "--no-color", "--no-line-number", "--no-column", "-f", "-")
+    found = checkout.history.git.attempt(*search, stdin=os.fsencode(patterns)).stdout if names else b""
+    hits = (line.partition("\0") for line in os.fsdecode(found).splitlines())
+    return {text[1:-1] for path, _, text in hits if paths.language(path) and not re.search(_NOT_TESTED, path)}
+
+
 def _fingerprint(path: Path) -> str:
+    if (path / ".git").exists():  # a submodule
+        inner = Git(path, isolated=True)
+        files = inner.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        work = {file: _fingerprint(path / file) for file in files if not paths.is_by_product(file)}
+        return digest_of([inner.commit("HEAD"), inner.text("diff-index", "--cached", "HEAD"), work])
     return file_digest(path) + ("+x" if path.is_file() and path.stat().st_mode & stat.S_IXUSR else "")
 
 

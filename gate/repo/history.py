@@ -121,6 +121,8 @@ class History:
             return self._branch(name)
         refs = [f"refs/remotes/origin/{branch}" for branch in ("HEAD", "main", "master")]
         listing = self.git.text("for-each-ref", "--format=%(objectname)", *refs)
+        if not listing and not self.git.text("remote"):
+            listing = self.git.text("for-each-ref", "--format=%(objectname)", "refs/heads/main", "refs/heads/master")
         return listing.partition("\n")[0] or None
 
     def _contains(self, head: str, commit: str) -> bool:

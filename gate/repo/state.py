@@ -53,6 +53,7 @@ class States:
             "definition": digest_of(definition),
             "commit": checkout.commits.head,
             "head": None if checkout.commits.absent_head else checkout.event.head,
+            "base": checkout.commits.merge_base,
             "inputs": before,
             "wrote": {path: after.get(path, "") for path in written},
             "body": body,
@@ -89,6 +90,14 @@ class States:
             raise GateError("unreadable-state", "missing, or altered since it was recorded", fix, name)
         return path
 
+    def has(self, kind: str, name: str) -> bool:
+        """Whether there is a record of this commit, fresh or not."""
+        wanted = (kind, name, self._checkout.commits.head)
+        return any(
+            (state.document["kind"], state.document["name"], state.document["commit"]) == wanted
+            for state in self._all[0]
+        )
+
     def any_is_of(self, commit: str) -> bool:
         return any(commit in (state.document["commit"], state.document["head"]) for state in self._all[0])
 
@@ -118,6 +127,9 @@ class States:
             return f"it is of commit {str(document['commit'])[:7]}, not {str(wanted)[:7]}"
         if document["definition"] != definition:
             return "its definition has changed"
+        base = document.get("base", commits.merge_base)
+        if document["kind"] != "stage" and base != commits.merge_base and not commits.absent_head:
+            return f"it was run against {f'the base {base[:7]}' if base else 'no base'}"
         for path in () if commits.absent_head else sorted(differing(document["inputs"], self._tree)):
             written = [other.document["wrote"][path] for other in self._all[0] if path in other.document["wrote"]]
             # What a run wrote may be here as it left it, or be missing on another machine.

@@ -1,12 +1,14 @@
 """Where Gate was started: the working directory, the repository around it and the output folder."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
 from gate.core import globs
 from gate.core.environment import Environment
-from gate.core.files import make_folder, write_atomic
+from gate.core.files import locked, make_folder, write_atomic
 from gate.core.model import GateError
 from gate.repo.git import Git
 from gate.repo.history import History
@@ -65,6 +67,19 @@ class Workspace:
         if is_own and not (any(self.out.iterdir()) and self._tracks(self.out)):
             write_atomic(marker, "*\n")
         return self.out / name
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Wait for any other Gate in this checkout, unless it is the one whose command started this one."""
+        if self.git is None or os.environ.get("GATE_HOLDS") == str(self.root):
+            yield
+            return
+        with locked(self.root / ".git", "gate: waiting for another run in this checkout"):
+            os.environ["GATE_HOLDS"] = str(self.root)
+            try:
+                yield
+            finally:
+                del os.environ["GATE_HOLDS"]
 
     def _tracks(self, path: Path) -> bool:
         inside = self.repo_path(path)

@@ -9,6 +9,7 @@ from gate.config import Suite
 from gate.core import paths
 from gate.core.model import GateError
 from gate.repo.git import HOOK_VARIABLES
+from gate.runner.dependencies import changes_dependencies
 from gate.runner.process import child_environment
 from gate.runner.shell import with_python_path
 from gate.runner.worktree import Worktree
@@ -23,6 +24,10 @@ _INSTALLS_NODE_PACKAGES = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:ci|i|install)\
 # With these set, uv and Poetry would install the temporary checkout into the user's environment.
 _ACTIVE_ENVIRONMENT = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON", "CONDA_PREFIX")
 _ADD_SETUP = "give the suite a `setup`, or give Gate a baseline"
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_PYTHON_MANIFEST.search(path) or _NODE_MANIFEST.search(path))
 
 
 class Isolation:
@@ -93,7 +98,12 @@ class Isolation:
         with suppress(OSError):  # Windows may refuse links; the suite then fails, and excuses nothing
             for name in (".venv", "venv"):
                 folder = self.worktree.checkout.path(self.suite.working_dir) / name
-                if f"{name}/" in self.suite.command and folder.is_dir() and folder.is_relative_to(self.home):
+                if (
+                    f"{name}/" in self.suite.command
+                    and folder.is_dir()
+                    and folder.is_relative_to(self.home)
+                    and not self._twin(folder).exists()
+                ):
                     self._twin(folder).symlink_to(folder)
             if not _INSTALLS_NODE_PACKAGES.search(self.suite.command):
                 for manifest in self.worktree.checkout.files.by_name.get("package.json", ()):
@@ -141,7 +151,8 @@ class Isolation:
             return f"it would talk to the head's running service; {_ADD_SETUP}"
         shared = [_PYTHON_MANIFEST] if any("-packages" in file for file in imported or ()) else []
         shared += [_NODE_MANIFEST] if self._borrows_node_modules else []
-        if manifest := next((path for path in changed for pattern in shared if pattern.search(path)), None):
+        edited = (path for path in changed for pattern in shared if pattern.search(path))
+        if manifest := next((path for path in edited if changes_dependencies(self.worktree.checkout, path)), None):
             return f"the change edits `{manifest}`, and the run had the head's dependencies; {_ADD_SETUP}"
         return ""
 

@@ -10,10 +10,10 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 from gate.core import console
 from gate.core.model import GateError
@@ -27,6 +27,11 @@ _GRACE_SECONDS = 2
 # Through these files a command could set the step's verdict, or the environment of later steps.
 _RUNNER_FILES = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 _NOT_FOUND = (126, 127)
+
+First = TypeVar("First")
+Second = TypeVar("Second")
+_running: set[subprocess.Popen[bytes]] = set()
+_stopping = threading.Event()
 
 
 class Outcome(NamedTuple):
@@ -90,13 +95,36 @@ def run_command(
                 "command-not-found", cause, "Check that the folder exists and bash is installed."
             ) from error
         try:
+            _running.add(process)
             _watch_over(process, cleanup)
             out, err = _Capture(process.stdout, live), _Capture(process.stderr, live)
             timed_out = not _wait(process, timeout, live)
         finally:
             _end_group(process)
+            _running.discard(process)
+    if _stopping.is_set():
+        raise KeyboardInterrupt
     seconds = round(time.monotonic() - started, 3)
     return Outcome(process.returncode, out.text(), err.text(), timed_out, seconds, out.cut)
+
+
+def side_by_side(first: Callable[[], First], second: Callable[[], Second], together: bool) -> tuple[First, Second]:
+    """Do two jobs that run commands, at once if `together`. If the first fails, the second's commands are ended."""
+    if not together:
+        return first(), second()
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        try:
+            return first(), other.result()
+        finally:
+            _stopping.set()
+            while not other.done():
+                for process in list(_running):
+                    _end_group(process)
+                wait([other], 0.1)
+            _stopping.clear()
 
 
 def _shell(command: str, strict: bool) -> list[str]:

@@ -4,20 +4,28 @@ Each is a repository of its own that borrows the user's objects. Unlike `git wor
 user's repository and shares no branch, stash or hook with it, whatever is run inside or however the run ends.
 """
 
+import math
 import os
+import re
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gate.core import paths
+from gate.core.files import write_atomic
 from gate.core.fingerprint import digest_of
 from gate.repo.checkout import Checkout
+from gate.repo.freshness import uncommitted, untracked_work
 from gate.repo.git import Git
 
 _COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
+_COMPILED = ("so", "pyd", "dylib", "dll", "node", "wasm")
+_CACHES = ("__pycache__/", "node_modules/", "target/", ".gradle/", ".venv/")
+MAX_LENT_BYTES = 64 << 20
 
 
 def _prefix(checkout: Checkout) -> str:
@@ -71,6 +79,7 @@ class Worktree:
         self.store = scratch / "reports"  # for copies that need not outlive the checkout
         self.cwd = self.root / checkout.cwd.relative_to(checkout.root)
         self.git = Git(self.root, trusted=True, isolated=True)
+        self._kept, self._written, self._is_clean = frozenset[str](), set[str](), True
 
     def create(self) -> None:
         """Start afresh. Commits made here earlier survive, since their objects are kept beside the checkout."""
@@ -107,6 +116,63 @@ class Worktree:
         """Check out a commit, with nothing left of the one before but, if asked, installed dependencies."""
         self.git.run("-c", f"core.hooksPath={os.devnull}", "checkout", "--quiet", "--force", "--detach", commit)
         self.git.run("clean", "-ffdq" if keep_ignored else "-ffdxq")
+
+    def copy_head(self) -> None:
+        """Check out the user's work, with what is not committed yet."""
+        now = self.checkout
+        self.switch(now.commits.head or "")
+        self.overlay([*uncommitted(now), *(path for path in untracked_work(now) if path in now.listing.untracked)])
+
+    def lend_ignored(self, data: bool = True, code: bool = False, older_than: float = math.inf) -> None:
+        """Copy ignored files that lie among tracked ones, which a build has put there and the tests may need.
+
+        A generated version number is always lent. Other code, and compiled modules, suit only the head's source.
+        """
+        found = self.checkout.history.git.fields(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+        for path in (path for path in found if not path.endswith("/") and (self.root / path).parent.is_dir()):
+            is_code = paths.language(path) or paths.ending(path) in _COMPILED
+            is_wanted = re.search(r"(?:^|/)_*version_*\.py$", path) or (
+                code if is_code else data and not paths.is_output(path)
+            )
+            status = (self.checkout.root / path).lstat()
+            if (
+                is_wanted
+                and status.st_mtime < older_than
+                and status.st_size < MAX_LENT_BYTES
+                and not (self.root / path).exists()
+            ):
+                self.overlay([path])
+
+    def write(self, files: Mapping[str, bytes | None]) -> None:
+        """None removes a file."""
+        self._written.update(files)
+        for path, content in files.items():
+            target = self.root / path
+            if target.parent.resolve().is_relative_to(self.root):
+                if target.is_symlink() or content is None:
+                    target.unlink(missing_ok=True)
+                if content is not None:
+                    write_atomic(target, content)
+                # Python trusts bytecode if the source has the same size and was written in the same second.
+                for bytecode in target.parent.glob(f"__pycache__/{target.stem}.*"):
+                    bytecode.unlink()
+
+    def keep_untracked(self) -> None:
+        """What is here now, such as installed dependencies, is to survive `clean`."""
+        self._kept, self._is_clean = self._untracked(), True
+
+    def clean(self) -> None:
+        """Before a run: remove what earlier ones left behind. Bytecode and build caches only make it quicker."""
+        for path in () if self._is_clean else self._untracked() - self._kept:
+            if not path.endswith(_CACHES) and not any(file.startswith(path) for file in self._written):
+                (_remove if path.endswith("/") else Path.unlink)(self.root / path)
+        self._is_clean = False
+
+    def _untracked(self) -> frozenset[str]:
+        """With ignored ones. A folder stands for what it holds."""
+        return frozenset(self.git.fields("ls-files", "-z", "--others", "--directory"))
 
     def overlay(self, paths: Iterable[str]) -> None:
         """Make these files as they are in the user's working tree."""

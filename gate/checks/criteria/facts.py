@@ -1,6 +1,6 @@
 """What the criteria check is given, and the one model of a judged criterion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from gate.checks.criteria.formats import Criterion, Extraction
@@ -80,6 +80,7 @@ class CriteriaFacts(NamedTuple):
     claims: Sequence[Claim] = ()
     defined: Mapping[str, Any] = NOTHING  # the test titles in each file that a link names
     other_features: Mapping[str, Sequence[str]] = NOTHING  # the ids of those not judged now, which tests may mean
+    empty_tests: Collection[TestId] = ()  # new or edited, with nothing that can fail
     proofs: Mapping[str, Proof] = NOTHING
     sweeps: Mapping[str, Sweep] = NOTHING  # by history path
     blank_origins: Sequence[Origin] = ()  # issues with no criteria

@@ -10,15 +10,11 @@ from gate.checks.tests.formats.results import CUT_SHORT, NEVER_EXCUSED, WHOLE_SU
 from gate.config.commands import fails_outside_tests
 
 _FATAL_SIGNALS = (134, 137, 139)  # abort, kill and segfault, as a shell reports them
-_VOLATILE = re.compile(
+_VOLATILE = (
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?"
     r"|(?<![\d.])\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|m|min|minutes?)\b|duration_ms:? [\d.]+"
     r"|\(\d+\)(?= panicked)"
     r"|\b1\d{9,18}(?:\.\d+)?\b|0x[0-9a-fA-F]{6,}|(?:/tmp|/var/folders)/\S+|={3,}|-{3,}|[ \t]+"
-)
-# A fresh checkout lacks ignored and generated files, which fails tests for reasons of its own.
-_MISSING_PIECE = re.compile(
-    r"ModuleNotFoundError|ImportError|FileNotFoundError|ENOENT|Cannot find (?:module|package)|[Nn]o such file"
 )
 
 
@@ -27,24 +23,24 @@ class Attempt(NamedTuple):
     output: str  # its end
     signature: str  # a digest of all the output, without times and paths
     expects_report: bool
-    partial: bool  # only the failed tests were run
+    partial: bool  # only some tests were run
     results: Results | None
 
 
 def signature_of(output: str, roots: Sequence[str]) -> str:
     for root in roots:
         output = output.replace(root, "")
-    return hashlib.sha256(_VOLATILE.sub("", output).encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(re.sub(_VOLATILE, "", output).encode(errors="replace")).hexdigest()[:16]
 
 
 def fold(attempts: Sequence[Attempt]) -> Results:
-    results = _outcome(attempts[0])
+    results = outcome_of(attempts[0])
     for attempt in attempts[1:]:
-        results = _retried(results, _outcome(attempt), attempt.partial)
+        results = _retried(results, outcome_of(attempt), attempt.partial)
     return results
 
 
-def _outcome(attempt: Attempt) -> Results:
+def outcome_of(attempt: Attempt) -> Results:
     """What one attempt shows. A command that fails with no failed test to account for it is a failure itself."""
     results = Results()
     if attempt.results:
@@ -52,6 +48,8 @@ def _outcome(attempt: Attempt) -> Results:
     code = attempt.exit_code
     if code == 0 and not attempt.expects_report:
         results.passed.add("", WHOLE_SUITE)
+    elif code and attempt.partial and results.passed and not _was_killed(code):
+        pass  # what else the command checks, such as a coverage threshold, is for the whole run to show
     elif code and (not results.failures or _was_killed(code) or fails_outside_tests(attempt.output)):
         # A suite without a report counts as one test, red or green.
         (results.uncounted if attempt.expects_report else results.failed).append(_command_failure(attempt))
@@ -77,22 +75,22 @@ def _command_failure(attempt: Attempt) -> Failure:
 
 
 def _retried(first: Results, later: Results, partial: bool) -> Results:
-    red_later = {one.id for one in later.failures}
+    red_later = {record.id for record in later.failures}
     green_later = set(later.passed) - red_later
     green_first = set(first.passed)
     merged = Results(first.format)
     merged.extend(first)
     merged.failed, merged.uncounted = [], []
     for before, kept in ((first.failed, merged.failed), (first.uncounted, merged.uncounted)):
-        for one in before:
-            if one.id in green_later:
-                merged.add_flaky(one)
-            elif one.crash and not partial and one.id not in red_later and green_later:
-                merged.flaky.append(one)
+        for record in before:
+            if record.id in green_later:
+                merged.add_flaky(record)
+            elif record.crash and not partial and record.id not in red_later and green_later:
+                merged.flaky.append(record)
             else:
-                kept.append(one)
+                kept.append(record)
     if not partial:
-        known = green_first | {one.id for one in first.failures}
+        known = green_first | {record.id for record in first.failures}
         # A failure may skip the tests after it, which the retry then reaches.
         reached = red_later | green_later
         merged.skipped = Names()
@@ -100,7 +98,7 @@ def _retried(first: Results, later: Results, partial: bool) -> Results:
             if test not in reached:
                 merged.skipped.add(*test)
         _add_unseen(merged, later, known | set(merged.skipped))
-        merged.flaky += [one for one in later.failed if one.id in green_first]
+        merged.flaky += [record for record in later.failed if record.id in green_first]
     return merged
 
 
@@ -110,34 +108,50 @@ def _add_unseen(merged: Results, later: Results, known: set[TestId]) -> None:
         for test in names:
             if test not in known:
                 add(*test)
-    merged.failed += [one for one in later.failed if one.id not in known]
+    merged.failed += [record for record in later.failed if record.id not in known]
     if not merged.failures:
-        merged.uncounted += [one for one in later.uncounted if one.id not in known]
+        merged.uncounted += [record for record in later.uncounted if record.id not in known]
     merged.files = later.files | merged.files
     merged.tags = later.tags | merged.tags
 
 
-def drop_checkout_artefacts(base: Results, head: Results) -> None:
-    """Forget base failures that may be the fresh checkout's doing: those of another kind than the head's."""
-    causes = {one.id: one.message for one in head.failures}
-
-    def is_real(one: Failure) -> bool:
-        cause = causes.get(one.id, one.message)
-        if _MISSING_PIECE.search(one.message):
-            return _unrooted(one.message) == _unrooted(cause)
-        return _kind(one.message) == _kind(cause)
-
-    for one in base.failed:
-        if not is_real(one):
-            base.skipped.add(*one.id)
-    base.failed, base.uncounted = list(filter(is_real, base.failed)), list(filter(is_real, base.uncounted))
-
-
-def _kind(message: str) -> str:
-    """The exception that a message starts with; every way to fail an assertion is one kind."""
-    raised = re.match(r"(?:[\w.]+\.)?(\w+(?:Error|Exception))\b", message.removeprefix('failed on setup with "'))
-    return raised[1] if raised and "Assert" not in raised[1] else ""
+def fold_base(attempts: Sequence[Attempt], trusts_failures: bool = True) -> Results:
+    """What any number of runs of the base show together. A test that passed in one of them counts as passing."""
+    results, outcomes = (
+        Results(),
+        [outcome_of(attempt) for attempt in sorted(attempts, key=lambda run: not run.partial)],
+    )
+    for outcome in outcomes:
+        results = overlaid(results, outcome)
+    for outcome in outcomes if results.failures else ():
+        green = {record.id for record in results.failures}.intersection(outcome.passed)
+        green -= {record.id for record in outcome.failures}
+        results = overlaid(results, _passing(sorted(green))) if green else results
+    results.is_partial = all(attempt.partial for attempt in attempts)
+    if not trusts_failures:
+        results.failed, results.uncounted = [], []
+    return results
 
 
-def _unrooted(message: str) -> str:
-    return re.sub(r"(?<![\w.-])(?:[/\\][\w.-]+)+[/\\]", "", message)
+def _passing(tests: Sequence[TestId]) -> Results:
+    results = Results()
+    for test in dict.fromkeys(tests):
+        results.passed.add(*test)
+    return results
+
+
+def overlaid(below: Results, above: Results) -> Results:
+    """One set of results in which `above` has the last word on the tests that it holds."""
+    held = (*above.passed, *above.skipped, *(record.id for record in above.failures)) if below.groups else ()
+    dropped: dict[TestId, TestId | None] = dict.fromkeys(held)
+    results = Results(below.format or above.format)
+    results.passed, results.skipped, results.files = (
+        below.passed.renamed(dropped),
+        below.skipped.renamed(dropped),
+        dict(below.files),
+    )
+    results.failed = [record for record in below.failed if record.id not in dropped]
+    results.uncounted = [record for record in below.uncounted if record.id not in dropped]
+    results.extend(above)
+    results.is_partial = below.is_partial
+    return results

@@ -1,10 +1,12 @@
 """One label's tests now, set against the same label at the base."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from gate.checks.tests.failures import fails_alike
 from gate.checks.tests.formats.names import Names, TestId
 from gate.checks.tests.formats.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
 
@@ -13,7 +15,7 @@ class Comparison(NamedTuple):
     label: str
     head: Results
     base: Results | None
-    new: Sequence[Failure]  # one for each test
+    new: Sequence[Failure]  # failure for each test
     old: Sequence[Failure]
     flaky: Sequence[Failure]
     fixed: Sequence[TestId] = ()
@@ -24,10 +26,10 @@ class Comparison(NamedTuple):
 
 def treat_repeats_as_retries(results: Results) -> None:
     """Count a test that is recorded both red and green as one flaky pass."""
-    green = {one.id for one in results.failures}.intersection(results.passed)
-    results.flaky += [one for one in results.failures if one.id in green]
-    results.failed = [one for one in results.failed if one.id not in green]
-    results.uncounted = [one for one in results.uncounted if one.id not in green]
+    green = {failure.id for failure in results.failures}.intersection(results.passed)
+    results.flaky += [failure for failure in results.failures if failure.id in green]
+    results.failed = [failure for failure in results.failed if failure.id not in green]
+    results.uncounted = [failure for failure in results.uncounted if failure.id not in green]
 
 
 def compare(label: str, head: Results, base: Results | None) -> Comparison:
@@ -37,51 +39,69 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
         return Comparison(label, head, None, [records[0] for records in failing.values()], [], flaky)
     failed_before = _by_id(base.failures)
     now, before = _Tally(head), _Tally(base)
-    anything_ran = bool(head.passed) or not all(map(_never_started, head.failed))
-    new, old = [], []
+    new, old = list[Failure](), list[Failure]()
     for test, records in failing.items():
         repeated = now.records(test) > 1 or before.records(test) > 1
         unmatched = _unmatched(records, failed_before.get(test, []), repeated)
-        # A crash or a stopped service that lets no test run hides every new failure, however old it is.
-        if unmatched or (_never_started(records[0]) and not anything_ran):
-            new.append(unmatched or records[0])
-        else:
-            old.append(records[0])
+        (new if unmatched else old).append(unmatched or records[0])
+    new, old = _without_echoes(new), _without_echoes(old, new)
     fixed = [test for test in failed_before if test not in failing and now.passes(test)]
     added, removed = _difference(now, before)
     # pytest reports a module that skips itself as one record, and none for its tests.
     skipped_modules = set(head.skipped.of(""))
     muted = {test for test in removed if _in_any(test, skipped_modules) and before.passes(test)}
     silenced = sorted({*_silenced(now, before), *muted})
-    return Comparison(
-        label, head, base, new, old, flaky, fixed, silenced, added, [one for one in removed if one not in muted]
-    )
+    if base.is_partial:
+        return Comparison(label, head, base, new, old, flaky, fixed, silenced)
+    # A failed parent stands for its subtests, and subtests that are listed stand for their parent.
+    parents = {(group, parent) for group, name in added for parent in _parents(name)}
+    gone = [
+        test
+        for test in removed
+        if test not in muted and not (test in parents or any((test[0], name) in failing for name in _parents(test[1])))
+    ]
+    return Comparison(label, head, base, new, old, flaky, fixed, silenced, added, gone)
 
 
-def _never_started(failure: Failure) -> bool:
-    return (
-        failure.crash
-        or re.search(r"(?i)^failed on setup|connection ?refused|ECONNREFUSED", failure.message) is not None
-    )
+def stem_of(test: TestId) -> TestId:
+    """Without its parameters, or a Go subtest's parent."""
+    return test[0], test[1].partition("[")[0].partition("(")[0].partition("/")[0]
+
+
+def _without_echoes(failures: Sequence[Failure], others: Sequence[Failure] = ()) -> list[Failure]:
+    """Go fails a parent along with its subtest. A parent that says nothing itself is not a second failure."""
+    parents = {(test.group, parent) for test in (*failures, *others) for parent in _parents(test.name)}
+    return [failure for failure in failures if failure.detail or failure.id not in parents]
+
+
+def _parents(name: str) -> list[str]:
+    return [name[: found.start()] for found in re.finditer("/| > ", name)] if "/" in name or " > " in name else []
 
 
 def _by_id(failures: Iterable[Failure]) -> dict[TestId, list[Failure]]:
     grouped: dict[TestId, list[Failure]] = {}
-    for one in sorted(failures, key=lambda one: (one.id, one.variant, one.message, one.detail)):
-        grouped.setdefault(one.id, []).append(one)
+    for failure in sorted(failures, key=lambda failure: (failure.id, failure.variant, failure.message, failure.detail)):
+        grouped.setdefault(failure.id, []).append(failure)
     return grouped
 
 
 def _unmatched(records: Sequence[Failure], earlier: Sequence[Failure], repeated: bool) -> Failure | None:
-    """A record that no failure at the base accounts for. Variants matter only where an id is shared."""
-    allowance = Counter(one.variant if repeated else "" for one in earlier)
-    known_parts = {part for one in earlier for part in one.parts} - {NEVER_EXCUSED}
-    for one in records:
-        variant = one.variant if repeated else ""
-        allowance[variant] -= 1
-        if allowance[variant] < 0 or not known_parts.issuperset(one.parts):
-            return one
+    """A record that no failure at the base accounts for. Each of those accounts for failure."""
+    known_parts = {part for failure in earlier for part in failure.parts} - {NEVER_EXCUSED}
+    spare = list(earlier)
+    for record in records:
+        twins = (failure for failure in spare if not (repeated and _are_namesakes(record, failure)))
+        twin = next((failure for failure in twins if fails_alike(record, failure)), None)
+        if twin is None or not known_parts.issuperset(record.parts):
+            return record
+        spare.remove(twin)
     return None
+
+
+def _are_namesakes(now: Failure, before: Failure) -> bool:
+    """Two tests with one id, in different files, browsers or frameworks."""
+    files = {posixpath.basename(failure.trace_file) for failure in (now, before) if failure.trace_file}
+    return len(files) > 1 or before.variant not in ("", now.variant)
 
 
 class _Tally:
@@ -90,8 +110,8 @@ class _Tally:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.failed = Names()
-        for one in results.failed:
-            self.failed.add(*one.id)
+        for failure in results.failed:
+            self.failed.add(*failure.id)
         self._counts: dict[tuple[str, bool], Counter[str]] = {}
 
     def texts(self, group: str) -> list[str | None]:

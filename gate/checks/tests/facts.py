@@ -1,12 +1,16 @@
 """What the tests check is given."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gate.checks.tests.compare import Comparison
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Results
+from gate.checks.tests.history import History
 from gate.core.model import NOTHING, GateError
+
+if TYPE_CHECKING:
+    from gate.checks.tests.attempts import Attempt
 
 
 class Place(NamedTuple):
@@ -15,24 +19,39 @@ class Place(NamedTuple):
     line: int | None = None
 
 
-class LabelFacts(NamedTuple):
-    comparison: Comparison
-    places: Mapping[TestId, Place]  # of every test that the comparison singles out
-    no_base: str = ""  # why there is nothing to compare with
-    culprits: Mapping[TestId, Mapping[str, Any]] = {}
-    stops_at_failure: bool = False  # its command does not go on after a failed test
-    unchecked_services: Sequence[str] = ()
-    untestable_commits: Sequence[str] = ()  # in the bisection
+# Why a test that passed only on a retry is, or is not, excused. See docs/flakes.md.
+FlakeVerdict = Literal["known", "old", "once", "unchecked", "unstable", "new"]
 
 
 class SuiteRun(NamedTuple):
     head: Results
-    base: Results | None
-    no_base: str  # why the base's run, if there was one, excuses nothing
+    base_attempts: Sequence["Attempt"]
+    no_base: str  # why the base's run, if there was one, excuses no failure
     culprits: Mapping[TestId, Mapping[str, Any]]
-    may_have_stopped: bool
+    flakes: Mapping[TestId, FlakeVerdict]
+    stops_early: bool  # its command does not go on after a failed test
     unchecked_services: Sequence[str]
-    untestable_commits: Sequence[str]
+    untestable_commits: Sequence[str]  # in the bisection
+    knows_its_base: bool = True
+
+
+class Loss(NamedTuple):
+    """A test that passed or ran at the base, and is skipped or gone."""
+
+    test: TestId
+    in_edited_file: bool
+    is_explained: bool  # an edit of the test side may be the cause, so the integrity check judges it
+    is_confirmed: bool = False  # it passed in a run of the base on this same machine
+
+
+class LabelFacts(NamedTuple):
+    comparison: Comparison
+    places: Mapping[TestId, Place]  # of every test that the comparison singles out
+    run: SuiteRun | None = None  # None for reports that an earlier step wrote
+    gone: Sequence[Loss] = ()
+    silenced: Sequence[Loss] = ()
+    history: History = NOTHING
+    has_base: bool = False  # a base commit is known
 
 
 class BaselineSource(NamedTuple):
@@ -47,9 +66,9 @@ class BaselineSource(NamedTuple):
 class TestFacts(NamedTuple):
     labels: Sequence[LabelFacts] = ()
     policy: Mapping[str, Any] = NOTHING
-    edited: frozenset[str] = frozenset()
-    edits_tests: bool = False
-    base_known: bool = False
+    outcome: str = ""  # of the step that wrote the reports
+    carried: Mapping[str, tuple[Results, History]] = NOTHING  # the baseline of each suite that was not needed
+    remembers: bool = False  # this run adds to the history
     regressions: frozenset[str] = frozenset()  # what earlier pushes broke; empty on other events
     baseline: BaselineSource = BaselineSource()
     missing_labels: Sequence[str] = ()

@@ -12,6 +12,7 @@ from gate.repo.syntax.source import Span
 
 _STRINGS = ("string", "interpreted_string_literal", "raw_string_literal")
 _LITERALS = (*_STRINGS, "integer", "float", "number", "int_literal", "float_literal")
+_LISTS = ("list", "tuple", "array", "literal_value")
 _CALLS = ("call", "call_expression", "new_expression")
 _DETOURS = ("return_statement", "except_clause", "catch_clause", "continue_statement", "break_statement")
 _ASSIGNMENTS = ("assignment", "augmented_assignment", "assignment_expression", "assignment_statement")
@@ -83,6 +84,11 @@ class Block:
                 lines = shown.start_point.row + 1, shown.end_point.row + 1
                 found.append(Assertion(*lines, _shown(shown), tuple(_tokens(shown, ())), frozenset(literals)))
         return found
+
+    @property
+    def table_rows(self) -> int:
+        """How many items its lists hold, among which are the cases of a parametrised test."""
+        return sum(node.named_child_count for node in self._nodes if node.type in _LISTS)
 
     @property
     def detours(self) -> int:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from gate.repo.syntax.block import Block
-from gate.repo.syntax.grammar import Grammar, descendants, field
+from gate.repo.syntax.grammar import Grammar, ancestors, descendants, field
 from gate.repo.syntax.source import Source, Span
 
 
@@ -43,6 +43,13 @@ class TreeSource(Source):
             ):
                 spans.append(Span(name, node.start_point.row + 1, node.start_point.row + 1, node.end_point.row + 1))
         return spans
+
+    def signatures(self) -> Iterator[tuple[str, str]]:
+        """Each function's name with its parameters and results. A constructor goes by its class too."""
+        for node in (node for node in descendants(self.root) if node.type in self.grammar.functions):
+            signature, name = "".join((field(node, "parameters") + field(node, "result")).split()), field(node, "name")
+            owners = (field(parent, "name") for parent in ancestors(node) if name in ("__init__", "constructor", ""))
+            yield from ((owner, signature) for owner in (name, next(filter(None, owners), "")) if owner)
 
     def inline_test_lines(self) -> set[int]:
         return {line for lines in self.grammar.inline_tests(self.root) for line in lines}

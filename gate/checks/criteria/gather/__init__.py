@@ -11,6 +11,7 @@ from gate.checks.criteria.judge.identity import entries
 from gate.checks.criteria.judge.linking import recorded_references
 from gate.checks.criteria.judge.references import readings
 from gate.checks.inputs import Inputs
+from gate.checks.integrity.gather import empty_test_ids
 from gate.checks.tests.formats.results import WHOLE_SUITE, Results
 from gate.checks.tests.gather.places import Locator, locator
 from gate.checks.tests.gather.runs import gather_test_runs, prefetch_tests
@@ -68,6 +69,7 @@ def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
         require=settings.get("require", "test"),
         groups=list(groups_of(places, runs.results) if runs.results else _unrun_groups(places)),
         results=runs.results,
+        empty_tests=empty_test_ids(inputs.checkout, inputs.policy, runs.results),
         suite_types=_suite_types(inputs.policy),
         claims=claimed,
         defined=_defined(places, origins, [claim.test for claim in claimed]),

@@ -4,6 +4,7 @@ from typing import Any
 
 from gate.checks.criteria.facts import Proof
 from gate.checks.inputs import Inputs
+from gate.checks.tests.attempts import fold
 from gate.checks.tests.gather.recorded import definition, read_attempts
 from gate.checks.tests.gather.suites import commanded_suites
 from gate.config import Suite
@@ -26,7 +27,7 @@ def require_provable(inputs: Inputs) -> None:
 def read_proof(inputs: Inputs, suite: Suite) -> Proof:
     state = inputs.states.fresh("proof", suite.name, proof_definition(inputs.checkout, suite), "gate run --prove")[0]
     body = state.body
-    results = read_attempts(inputs, suite, state, body["attempts"]) if body["attempts"] else None
+    results = fold(read_attempts(inputs, suite, state, body["attempts"])) if body["attempts"] else None
     targets, edited = (frozenset((group, name) for group, name in body[key]) for key in ("targets", "edited"))
     return Proof(targets, edited, results, body["doubt"])
 

@@ -4,12 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.tests.formats import read_tests
-from gate.checks.tests.formats.names import Names
+from gate.checks.tests.formats.names import Names, TestId
 from gate.checks.tests.formats.results import Failure, Results
 from gate.core.baseline import KIND, VERSION
 from gate.core.model import NOTHING
 from gate.core.sniff import opening
 from gate.core.text import FormatError, parse_json, reading
+
+_SAVED = ("group", "name", "variant", "crash", "parts", "message", "kind", "trace_file", "trace_line")
+
+
+class Record(NamedTuple):
+    """One test's recent runs on the default branch."""
+
+    outcomes: str  # a character for each, oldest first
+    signatures: tuple[str, ...]  # of the ways in which it has flaked
 
 
 class Baseline(NamedTuple):
@@ -17,6 +26,7 @@ class Baseline(NamedTuple):
     tests: Mapping[str, Results]  # by label
     regressions: frozenset[str] = frozenset()
     coverage: Mapping[str, Any] = NOTHING
+    history: Mapping[str, Mapping[TestId, Record]] = NOTHING  # by label
 
 
 def read_baseline(data: bytes, name: str) -> Baseline | Results:
@@ -32,7 +42,15 @@ def read_baseline(data: bytes, name: str) -> Baseline | Results:
             raise FormatError("it was saved with uncommitted edits to the source, so it describes no commit")
         tests = {label: _results(saved) for label, saved in document.get("tests", {}).items()}
         regressions = frozenset(document["regressions"])
-        return Baseline(document["commit"], tests, regressions, dict(document.get("coverage", {})))
+        history = {label: _history(saved) for label, saved in document.get("tests", {}).items()}
+        return Baseline(document["commit"], tests, regressions, dict(document.get("coverage", {})), history)
+
+
+def _history(saved: Any) -> dict[TestId, Record]:
+    return {
+        (group, name): Record(str(outcomes), tuple(signatures))
+        for group, name, outcomes, signatures in saved.get("history", ())
+    }
 
 
 def _results(saved: Any) -> Results:
@@ -40,22 +58,27 @@ def _results(saved: Any) -> Results:
     if not all(isinstance(text, str) for key in ("passed", "skipped", "files") for text in saved[key].values()):
         raise FormatError("its test names are not text")
     results.passed, results.skipped, results.files = Names(saved["passed"]), Names(saved["skipped"]), saved["files"]
+    results.seconds = Names(saved.get("seconds"))
     for key, failures in (("failed", results.failed), ("uncounted", results.uncounted)):
         for entry in saved[key]:
-            identity = Failure(entry["group"], entry["name"], variant=entry["variant"], crash=entry["crash"])
-            failures.append(identity._replace(parts=tuple(entry["parts"])))
+            failures.append(
+                Failure(**{field: entry[field] for field in _SAVED if field in entry})._replace(
+                    parts=tuple(entry["parts"])
+                )
+            )
     return results
 
 
-def save_results(results: Results) -> dict[str, Any]:
-    def identities(failures: Sequence[Failure]) -> list[dict[str, Any]]:
-        keys = ("group", "name", "variant", "crash", "parts")
-        return [{key: getattr(failure, key) for key in keys} for failure in failures]
+def save_results(results: Results, history: Mapping[TestId, Record]) -> dict[str, Any]:
+    def saved(failures: Sequence[Failure]) -> list[dict[str, Any]]:
+        return [{field: getattr(failure, field) for field in _SAVED} for failure in failures]
 
     return {
         "passed": results.passed.as_texts(),
         "skipped": results.skipped.as_texts(),
-        "failed": identities(results.failed),
-        "uncounted": identities(results.uncounted),
+        "failed": saved(results.failed),
+        "uncounted": saved(results.uncounted),
         "files": results.files,
+        "seconds": results.seconds.as_texts(),
+        "history": [[*test, *record] for test, record in history.items()],
     }

@@ -6,10 +6,10 @@ from gate.checks.tests.formats.results import Results, failure
 from gate.core.text import ForeignFormatError
 
 
-def read(document: Any) -> Results:
+def read(document: Any, timed: bool) -> Results:
     if not (isinstance(document["results"], dict) and "tests" in document["results"]):
         raise ForeignFormatError("JSON, but not a CTRF report: it has no `results.tests`")
-    results = Results("ctrf")
+    results = Results("ctrf", timed)
     for test in document["results"]["tests"]:
         suite = test.get("suite") or ""
         suite = suite if isinstance(suite, str) else " > ".join(suite)
@@ -17,6 +17,7 @@ def read(document: Any) -> Results:
         group, name, status = file or suite, str(test["name"]), test["status"].lower()
         if file:
             results.files[group] = file
+        results.add_seconds(group, name, test.get("duration"), 0.001)
         results.add_tags(group, name, test.get("tags") or ())
         if status in ("skipped", "pending", "other"):
             results.skipped.add(group, name)

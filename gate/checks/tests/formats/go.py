@@ -21,8 +21,8 @@ def recognises(data: bytes) -> bool:
     return _EVENT.search(opening(data, 1 << 20)) is not None
 
 
-def read(data: bytes) -> Results:
-    stream = _Stream()
+def read(data: bytes, timed: bool) -> Results:
+    stream = _Stream(timed)
     for number, line in enumerate(lines(data), 1):
         if '"Output":"=== ' in line or '"Output":"--- ' in line:
             continue  # half of all events only repeat that a test started or ended
@@ -40,8 +40,8 @@ def read(data: bytes) -> Results:
 
 
 class _Stream:
-    def __init__(self) -> None:
-        self.results = Results("go-test-json")
+    def __init__(self, timed: bool) -> None:
+        self.results = Results("go-test-json", timed)
         self.last: dict[TestId, Failure | str] = {}
         self.output: dict[TestId, deque[str]] = defaultdict(lambda: deque(maxlen=_KEPT_LINES))
         self.running: dict[str, set[str]] = {}  # unfinished packages, and their unfinished tests
@@ -57,6 +57,7 @@ class _Stream:
             self.running.setdefault(package, set()).add(test)
         elif action in ("pass", "fail", "skip") and test:
             self._end_test(package, test, action)
+            self.results.add_seconds(package, test, event.get("Elapsed"))
         elif action in ("pass", "fail", "skip"):
             self._end_package(package, action)
 

@@ -8,8 +8,8 @@ _SUITE_FAILED = "Test suite failed to run"
 _SKIPPED = ("pending", "skipped", "todo", "disabled")
 
 
-def read(document: Any) -> Results:
-    results = Results("jest-json")
+def read(document: Any, timed: bool) -> Results:
+    results = Results("jest-json", timed)
     for suite in document["testResults"]:
         file = suite.get("name") or suite.get("testFilePath") or ""
         results.files[file] = file
@@ -29,6 +29,7 @@ def read(document: Any) -> Results:
 
 def _read_test(results: Results, file: str, test: Any) -> None:
     name = " > ".join([*filter(None, test.get("ancestorTitles") or ()), test.get("title") or test.get("fullName", "")])
+    results.add_seconds(file, name, test.get("duration"), 0.001)
     results.add_tags(file, name, test.get("tags") or ())
     status = test["status"]
     # Vitest keeps the errors of earlier attempts; Jest counts invocations.

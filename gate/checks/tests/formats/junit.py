@@ -1,8 +1,11 @@
 """JUnit XML in its many dialects. Only `testcase` elements count: header totals are often wrong."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
+from gate.checks.tests.formats.names import Names, single_line
 from gate.checks.tests.formats.results import Failure, Results, failure
 from gate.core.xml import records
 
@@ -18,47 +21,91 @@ _NODE_TEST_FILE = r"[/\\]([\w.-]+\.[cm]?[jt]s):\d"
 _CRASH_NAMES = ("TestMain", "[build failed]", "initializationError", "executionError", "Test suite failed to run")
 
 
-def read(data: bytes) -> Results:
-    results = Results("junit")
-    claims_failures, caseless = False, dict[Element, bool]()
+def read(data: bytes, timed: bool) -> Results:
+    results = Results("junit", timed)
+    claimed: dict[Element, bool] = {}  # the suites whose header counts failures, and whether each has no content
+    pytest_total = ""
     for suites, elements in records(data, _SUITES):
         if _claims_failures(suite := suites[-1]):
-            claims_failures = True
-            caseless[suite] = caseless.get(suite, True) and not any(child.tag.endswith(_CONTENT) for child in elements)
+            claimed[suite] = claimed.get(suite, True) and not any(child.tag.endswith(_CONTENT) for child in elements)
+        if suite.get("name") == "pytest":
+            pytest_total = suite.get("tests", "")
         _read_run(results, suites, elements)
-    # Some runners count a crash in a header and write no case for it.
-    unexplained = [suite.get("name", "") for suite, is_caseless in caseless.items() if is_caseless]
-    if claims_failures and not (unexplained or results.failures or results.flaky or results.skipped):
-        unexplained = [""]
-    for name in unexplained:
+    if pytest_total.isdecimal() and len(results.passed) + len(results.skipped) + len(results.failed) > int(
+        pytest_total
+    ):
+        _fold_reruns(results)
+    for name in _unexplained(results, claimed):
         results.add_crash(name, "the report's header counts failures, but no test case shows one")
     return results
 
 
+def _unexplained(results: Results, claimed: Mapping[Element, bool]) -> list[str]:
+    """Some runners count a crash in a header and write no case for it. Others count a skipped test as a failure."""
+    # RSpec writes every failed example as a `failure`, so what it counts as errors happened outside them.
+    names = [
+        suite.get("name", "")
+        for suite, is_empty in claimed.items()
+        if is_empty or (suite.get("name") == "rspec" and _total(suite, "errors"))
+    ]
+    counted_skips = sum(_total(suite, "skipped") for suite in claimed if suite.tag == "testsuite")
+    is_node = "test" in results.skipped.groups  # its header also counts a `todo` that fails
+    has_suspects = results.failures or results.flaky or len(results.skipped) > counted_skips or is_node
+    return names or ([""] if claimed and not has_suspects else [])
+
+
+def _fold_reruns(results: Results) -> None:
+    """pytest-rerunfailures writes each failed attempt but the last as an empty record, which reads as a pass."""
+    outcomes = {*results.skipped, *(record.id for record in results.failed)}
+    attempts, results.passed = Counter(results.passed), Names()
+    for test in (test for test in attempts if test not in outcomes):
+        results.passed.add(*test)
+        results.flaky += [Failure(*test)] if attempts[test] > 1 else []
+
+
+def _total(suite: Element, name: str) -> int:
+    return int(total) if (total := suite.get(name, "")).isdecimal() else 0
+
+
 def _claims_failures(suite: Element) -> bool:
-    return any(suite.get(total, "").lstrip("0").isdecimal() for total in ("failures", "errors"))
+    return bool(_total(suite, "failures") or _total(suite, "errors"))
 
 
 def _read_run(results: Results, suites: list[Element], elements: list[Element]) -> None:
     suite = suites[-1]
     suite_name = suite.get("name", "")
     suite_file = suite.get("file") or suite.get("filepath") or (suite_name if "." in suite_name else "")
-    group = None
+    group, passes = "", list[str]()
     for element in elements:
-        if element.tag != "testcase":
+        attributes = element.attrib
+        # Nearly every record is a plain pass in the same class as the one before, so this test comes first.
+        is_plain = not len(element) and "status" not in attributes and "result" not in attributes
+        if (
+            is_plain
+            and attributes.get("classname") == group
+            and element.tag == "testcase"
+            and (name := attributes.get("name"))
+            and "\n" not in name
+        ):
+            passes.append(name)
+        elif element.tag == "testcase":
+            if (own := attributes.get("classname") or attributes.get("file") or suite_name) != group:
+                results.passed.add_lines(group, passes)
+                group, passes = own, []
+                if file := attributes.get("file") or suite_file:
+                    results.files.setdefault(own, file)
+            if is_plain and (attributes.get("name") or own != "pytest"):
+                passes.append(single_line(attributes.get("name", "")))
+            else:
+                _read_case(results, suites, element, own)
+        else:
             _read_other(results, suites, element)
-            continue
-        get = element.get
-        if (own := get("classname") or get("file") or suite_name) != group:
-            group = own
-            if file := get("file") or suite_file:
-                results.files.setdefault(own, file)
-        if len(element) or get("status") or get("result"):
-            _read_case(results, suites, element, own)
-        elif (name := get("name")) or own != "pytest":
-            results.passed.add(own, name or "")
-        else:  # all that pytest writes of the test that Ctrl-C or pytest.exit ended
-            results.add_crash("", "the run was interrupted", cut_short=True)
+    results.passed.add_lines(group, passes)
+    for case in elements if results.timed else ():
+        if case.tag == "testcase":
+            results.add_seconds(
+                case.get("classname") or case.get("file") or suite_name, case.get("name", ""), case.get("time")
+            )
 
 
 def _read_other(results: Results, suites: list[Element], element: Element) -> None:
@@ -76,9 +123,17 @@ def _read_other(results: Results, suites: list[Element], element: Element) -> No
 
 def _read_case(results: Results, suites: list[Element], case: Element, group: str) -> None:
     name = case.get("name", "")
-    if len(case) == 1 and case[0].tag == "skipped" and case.get("classname"):  # the commonest by far
-        results.skipped.add(group, name)
-        return
+    only = case[0].tag if len(case) == 1 and "status" not in case.attrib and "result" not in case.attrib else ""
+    if only in ("skipped", "system-out") and case.get("classname") and name:  # the commonest by far
+        (results.skipped if only == "skipped" else results.passed).add(group, name)
+    elif name or group != "pytest" or len(case):
+        _read_outcome(results, suites, case, group)
+    else:  # all that pytest writes of the test that Ctrl-C or pytest.exit ended
+        results.add_crash("", "the run was interrupted", cut_short=True)
+
+
+def _read_outcome(results: Results, suites: list[Element], case: Element, group: str) -> None:
+    name = case.get("name", "")
     children = {child.tag: child for child in reversed(case)}
     states = {case.get("status", "").lower(), case.get("result", "").lower()}
     if not case.get("classname") and any(child.get("message") in _MODULE_MESSAGES for child in case):
@@ -86,7 +141,12 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
     if "properties" in children:
         tags = (f"{entry.get('name', '')}={entry.get('value', entry.text or '')}" for entry in children["properties"])
         results.add_tags(group, name, tags)
-    if tag := next((tag for tag in _FAILED if tag in children), None):
+    skip = children.get("skipped")
+    if skip is not None and skip.get("type") == "todo":  # it is allowed to fail
+        results.skipped.add(group, name)
+    elif skip is not None and _could_not_start(case, skip):
+        results.failed.append(_failure(suites, case, group, skip))
+    elif tag := next((tag for tag in _FAILED if tag in children), None):
         # Subtests share a record, so a second failure in it is one that the base must have had too.
         further = tuple(f"failure {n}" for n in range(2, sum(child.tag in _FAILED for child in case) + 1))
         results.failed.append(_failure(suites, case, group, children[tag])._replace(parts=further))
@@ -102,12 +162,22 @@ def _read_case(results: Results, suites: list[Element], case: Element, group: st
         _read_run(results, suites, case.findall("testcase"))
 
 
+def _could_not_start(case: Element, skip: Element) -> bool:
+    """CTest fails a test that is "Not Run", but writes it as skipped. Its real skips say SKIP_ and why."""
+    is_ctest = (
+        case.get("status") == "notrun" and case.get("name") == case.get("classname") and "result" not in case.attrib
+    )
+    return is_ctest and not skip.get("message", "SKIP_").startswith(("SKIP_", "Disabled"))
+
+
 def _failure(suites: list[Element], case: Element, group: str, problem: Element) -> Failure:
     name, message = case.get("name", ""), problem.get("message", "")
     detail = "".join(problem.itertext()).strip() and "".join(problem.itertext())
     crash = message in _CRASH_MESSAGES or name in _CRASH_NAMES
     if message == _CRASH_MESSAGES[0]:
         message = f"{message}: {detail.strip().rpartition(chr(10))[2].removeprefix('E').strip()}"
+    elif message.startswith('failed on setup with "file ') and (cause := re.search(r"(?m)^E +(.*)", detail)):
+        message = f'failed on setup with "{cause[1]}"'
     elif message.lower() in ("failed", "test failed"):  # says nothing that the trace does not
         message = ""
     return failure(

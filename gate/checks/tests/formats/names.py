@@ -1,6 +1,6 @@
 """Test names by class or file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 TestId = tuple[str, str]  # the class or file, and the name
 
@@ -41,9 +41,22 @@ class Names:
     def add_text(self, group: str, lines: str) -> None:
         self._texts.setdefault(group, []).append(lines)
 
+    def add_lines(self, group: str, names: Sequence[str]) -> None:
+        if names:
+            self.add_text(group, "\n".join(names))
+
     def extend(self, other: "Names", renamed: Mapping[str, str]) -> None:
         for group, texts in other._texts.items():
             self._texts.setdefault(renamed.get(group, group), []).extend(texts)
+
+    def renamed(self, tests: Mapping[TestId, TestId | None]) -> "Names":
+        """A test that maps to None is left out."""
+        touched = {group for group, _ in tests}
+        names = Names({group: text for group, text in self.as_texts().items() if group not in touched})
+        for test in ((group, name) for group in self._texts if group in touched for name in self.of(group)):
+            if target := tests.get(test, test):
+                names.add(*target)
+        return names
 
     def pop(self, group: str) -> str:
         return "\n".join(self._texts.pop(group))

@@ -6,8 +6,8 @@ from gate.checks.tests.formats.results import Failure, Results, failure
 from gate.core.xml import records
 
 
-def read(data: bytes) -> Results:
-    results = Results("nunit3")
+def read(data: bytes, timed: bool) -> Results:
+    results = Results("nunit3", timed)
     for suites, elements in records(data, {"test-suite"}):
         for element in elements:
             if element.tag == "test-case":
@@ -27,6 +27,7 @@ def _read_case(results: Results, suite: Element, case: Element) -> None:
     group, name = case.get("classname") or suite.get("fullname", ""), case.get("name", "")
     if len(case):
         results.add_tags(group, name, (entry.get("value") for entry in case.iterfind("properties/property")))
+    results.add_seconds(group, name, case.get("duration"))
     result = case.get("result")
     if result in ("Passed", "Warning"):
         results.passed.add(group, name)

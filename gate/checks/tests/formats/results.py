@@ -1,7 +1,8 @@
 """What every test format is read into."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from typing import NamedTuple
 
 from gate.checks.tests.formats.names import Names, TestId, single_line
@@ -26,6 +27,9 @@ class Failure(NamedTuple):
     variant: str = ""  # tells apart records that share an id, such as one test in two browsers
     crash: bool = False  # a file, package or command failed, and may have taken tests with it
     parts: tuple[str, ...] = ()  # failed subtests, or a digest of a command's output: the base must have had each
+    trace_file: str = ""  # the test's own file, where its trace names it
+    trace_line: int | None = None
+    kind: str = ""  # of a saved failure, which has no trace to tell it from
 
     @property
     def id(self) -> TestId:
@@ -60,8 +64,8 @@ def failure(
 
 
 class Results:
-    def __init__(self, format_name: str = "") -> None:
-        self.format = format_name
+    def __init__(self, format_name: str = "", timed: bool = False) -> None:
+        self.format, self.timed = format_name, timed
         self.passed = Names()
         self.skipped = Names()
         self.failed: list[Failure] = []
@@ -69,6 +73,8 @@ class Results:
         self.uncounted: list[Failure] = []  # failures that are no test's record: crashes, and Go's earlier repeats
         self.files: dict[str, str] = {}  # a group's file, as the report spells it
         self.tags: dict[TestId, list[str]] = {}
+        self.seconds = Names()  # each entry is a duration, a space and a name
+        self.is_partial = False  # only some of the suite was run, on purpose
 
     def add_flaky(self, attempt: Failure) -> None:
         self.passed.add(*attempt.id)
@@ -84,10 +90,43 @@ class Results:
         if present := [str(tag) for tag in tags if tag]:
             self.tags.setdefault((group, single_line(name)), []).extend(present)
 
+    def add_seconds(self, group: str, name: str, seconds: object, scale: float = 1) -> None:
+        if self.timed and re.fullmatch(r"\d+\.?\d*(?:e-\d+)?", str(seconds)):
+            self.seconds.add(group, f"{float(str(seconds)) * scale:.3f} {name}")
+
+    def seconds_by_test(self) -> dict[str, dict[str, float]]:
+        entries = {group: (entry.partition(" ") for entry in self.seconds.of(group)) for group in self.seconds.groups}
+        return {group: {name: float(time) for time, _, name in times} for group, times in entries.items()}
+
+    def with_failures(self, change: Callable[[Failure], Failure]) -> "Results":
+        changed = copy(self)
+        changed.failed, changed.flaky, changed.uncounted = (
+            list(map(change, records)) for records in (self.failed, self.flaky, self.uncounted)
+        )
+        return changed
+
+    def regrouped(self, groups: Mapping[str, str]) -> "Results":
+        if not groups:
+            return self
+        results = Results(self.format)
+        results.extend(self, groups)
+        return results
+
+    def renamed(self, tests: Mapping[TestId, TestId]) -> "Results":
+        def rename(record: Failure) -> Failure:
+            group, name = tests.get(record.id, record.id)
+            return record._replace(group=group, name=name)
+
+        results = self.with_failures(rename)
+        results.passed, results.skipped = self.passed.renamed(tests), self.skipped.renamed(tests)
+        return results
+
     def extend(self, other: "Results", renamed: Mapping[str, str] = NOTHING) -> None:
         """Add another report's tests, with new names for some of its groups."""
         self.passed.extend(other.passed, renamed)
         self.skipped.extend(other.skipped, renamed)
+        self.seconds.extend(other.seconds, renamed)
+        self.is_partial |= other.is_partial
         for mine, theirs in ((self.failed, other.failed), (self.flaky, other.flaky), (self.uncounted, other.uncounted)):
             mine += [test._replace(group=renamed[test.group]) if test.group in renamed else test for test in theirs]
         for group, file in other.files.items():

@@ -1,4 +1,4 @@
-"""The Test Anything Protocol. Only top-level points count; subtests explain their parent."""
+"""The Test Anything Protocol. A parent stands for its failed subtests; the others count one by one."""
 
 import re
 
@@ -18,22 +18,23 @@ def recognises(data: bytes) -> bool:
     return _SIGN.search(printable(opening(data))) is not None
 
 
-def read(data: bytes) -> Results:
-    stream = _Stream()
+def read(data: bytes, timed: bool) -> Results:
+    stream = _Stream(timed)
     for line in lines(data):
         stream.take(printable(line) if "\x1b" in line else line)
     return stream.finish()
 
 
 class _Stream:
-    def __init__(self) -> None:
-        self.results = Results("tap")
+    def __init__(self, timed: bool) -> None:
+        self.results = Results("tap", timed)
         self.planned: int | None = None
         self.seen = 0
         self.bailed = False
         self.block_end = ""  # the line that closes the open YAML block, inside which nothing is a point
         self.before: list[str] = []  # the log of failed subtests, which precede their point
         self.failed_subtests: list[str] = []
+        self.calm_subtests: list[tuple[int, str, bool]] = []  # the indentation, the name, and whether it was skipped
         self.failing: tuple[str, tuple[str, ...], list[str]] | None = None  # a name, its failed subtests, its log
 
     def take(self, line: str) -> None:
@@ -57,26 +58,40 @@ class _Stream:
             name, excused = _name(subtest[3])
             if subtest[1] and not excused:
                 self.failed_subtests.append(name)
+            depth = len(line) - len(line.lstrip())
+            if not self._adopt_subtests(depth, name, excused) and (excused or not subtest[1]):
+                self.calm_subtests.append((depth, name, excused))
         if self.failing and len(self.failing[2]) < 2 * _KEPT_LINES:
             self.failing[2].append(line)
         elif self.failed_subtests and len(self.before) < _KEPT_LINES:
             self.before.append(line)
+
+    def _adopt_subtests(self, depth: int, parent: str, excused: bool) -> bool:
+        """Put the parent's name before those of the subtests that came just before it."""
+        start = len(self.calm_subtests)
+        while start and self.calm_subtests[start - 1][0] > depth:
+            start -= 1
+        own = self.calm_subtests[start:]
+        self.calm_subtests[start:] = [(depth, f"{parent} > {name}", skipped or excused) for _, name, skipped in own]
+        return bool(own)
 
     def _take_point(self, negated: str | None, number: str, description: str) -> None:
         self.seen += 1
         self.block_end = ""
         name, excused = _name(description)
         name = name or f"test {number or self.seen}"
-        if excused:
-            self.results.skipped.add("", name)
-        elif negated:
+        has_subtests = self._adopt_subtests(0, name, excused)
+        for _, subtest, skipped in self.calm_subtests:
+            (self.results.skipped if skipped else self.results.passed).add("", subtest)
+        if not (has_subtests or (negated and not excused)):
+            (self.results.skipped if excused else self.results.passed).add("", name)
+        if negated and not excused:
             self.failing = (name, tuple(sorted(self.failed_subtests)), self.before)
-        else:
-            self.results.passed.add("", name)
+        elif not excused:
             self.results.uncounted += [
                 failure(name, subtest, "not ok, under a parent that is") for subtest in self.failed_subtests
             ]
-        self.before, self.failed_subtests = [], []
+        self.before, self.failed_subtests, self.calm_subtests = [], [], []
 
     def _close_failure(self) -> None:
         if self.failing:

@@ -1,5 +1,6 @@
 """Visual Studio's TRX. Results come first and name their class only through a definition further on."""
 
+import re
 from xml.etree.ElementTree import Element
 
 from gate.checks.tests.formats.results import Failure, Results, failure
@@ -11,10 +12,10 @@ _PASSED = frozenset({"Passed", "PassedButRunAborted", "Warning", "Completed"})
 _SKIPPED = frozenset({"NotExecuted", "Inconclusive", "Pending"})
 
 
-def read(data: bytes) -> Results:
-    results = Results("trx")
+def read(data: bytes, timed: bool) -> Results:
+    results = Results("trx", timed)
     outcomes: list[tuple[str, str, str, Failure | None]] = []
-    definitions: dict[str, tuple[str, list[str | None]]] = {}
+    definitions: dict[str, tuple[str, list[str | None], str]] = {}
     summary = None
     for _, elements in records(data, _CONTAINERS):
         for element in elements:
@@ -26,11 +27,11 @@ def read(data: bytes) -> Results:
             elif tag == "ResultSummary":
                 summary = element
     for test_id, full_name, outcome, failed in outcomes:
-        group, tags = definitions.get(test_id, ("", []))
+        group, tags, framework = definitions.get(test_id, ("", [], ""))
         name = full_name.removeprefix(f"{group}.")
         results.add_tags(group, name, tags)
         if failed:
-            results.failed.append(failed._replace(group=group, name=name))
+            results.failed.append(failed._replace(group=group, name=name, variant=framework))
         else:
             (results.passed.add if outcome in _PASSED else results.skipped.add)(group, name)
     if summary is not None:
@@ -48,14 +49,15 @@ def _outcome(result: Element) -> tuple[str, str, str, Failure | None]:
     return result.get("testId", ""), result.get("testName", ""), outcome, failed
 
 
-def _definition(test: Element) -> tuple[str, list[str | None]]:
+def _definition(test: Element) -> tuple[str, list[str | None], str]:
     group, tags = "", []
     for child in test.iter():
         if class_name := child.get("className"):
             group = class_name.partition(", ")[0]  # MSTest appends the assembly
         elif child.tag.endswith(("TestCategoryItem", "Value")):
             tags.append(child.get("TestCategory") or child.text)
-    return group, tags
+    framework = re.search(r"[/\\](net(?:coreapp|standard)?\d[\w.-]*)[/\\]", test.get("storage", "").lower())
+    return group, tags, framework[1] if framework else ""
 
 
 def _read_summary(results: Results, summary: Element) -> None:

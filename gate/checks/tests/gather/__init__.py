@@ -1,19 +1,35 @@
 """Facts for the tests check: each label's results beside its base, and where the notable tests live."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 
 from gate.checks.inputs import Inputs
-from gate.checks.tests.compare import Comparison, compare
+from gate.checks.tests.compare import Comparison
 from gate.checks.tests.facts import BaselineSource, LabelFacts, Place, TestFacts
 from gate.checks.tests.formats.names import TestId
-from gate.checks.tests.formats.results import WHOLE_SUITE, Results
-from gate.checks.tests.gather.baseline import baseline_files, find_baseline, gather_baseline, prefetch_baseline
-from gate.checks.tests.gather.places import locator
-from gate.checks.tests.gather.regroup import follow_renames
-from gate.checks.tests.gather.runs import TestRuns, gather_test_runs, prefetch_tests, report_files, settle
-from gate.config import Config
+from gate.checks.tests.formats.results import WHOLE_SUITE
+from gate.checks.tests.gather.baseline import (
+    LabelBaseline,
+    baseline_files,
+    find_baseline,
+    gather_baseline,
+    label_baselines,
+    prefetch_baseline,
+)
+from gate.checks.tests.gather.follow import compare_followed
+from gate.checks.tests.gather.losses import gone_tests, silenced_tests
+from gate.checks.tests.gather.memory import is_default_branch_run
+from gate.checks.tests.gather.regroup import settle
+from gate.checks.tests.gather.runs import TestRuns, gather_test_runs, prefetch_tests, report_files
+from gate.checks.tests.gather.sources import Sources
+from gate.core.cache import cached
 from gate.core.model import GateError
+from gate.core.options import choose
 from gate.repo.checkout import Checkout
+
+_OUTCOMES = ("success", "failure", "cancelled", "skipped")
 
 
 def prefetch(inputs: Inputs) -> None:
@@ -21,34 +37,59 @@ def prefetch(inputs: Inputs) -> None:
     prefetch_baseline(inputs)
 
 
+@cached
 def gather(inputs: Inputs) -> TestFacts:
-    runs = gather_test_runs(inputs)
+    checkout, runs = inputs.checkout, gather_test_runs(inputs)
     if inputs.config.staging_branch:
-        _require_staging(inputs.checkout, inputs.config.staging_branch)
-    if runs.skip_reason:
-        source = find_baseline(inputs)[1] if _counts_regressions(inputs.checkout) else BaselineSource()
-        return TestFacts(skip_reason=runs.skip_reason, regressions=_regressions(inputs), baseline=source)
+        _require_staging(checkout, inputs.config.staging_branch)
     if runs.errors and not runs.results:
         return TestFacts(errors=runs.errors)
-    for _, path in baseline_files(inputs.checkout, inputs.options):
-        if any(map(path.samefile, report_files(inputs))):
-            cause = "named both as this commit's report and as the baseline, which would excuse every failure"
-            raise GateError(
-                "untrusted-evidence", cause, "Make the two globs name different files.", inputs.checkout.name_of(path)
-            )
-    bases = base_results(inputs, runs.results)
-    is_whole = not (runs.errors or inputs.documentation_only)
-    return TestFacts(
-        labels=[_label_facts(inputs.checkout, inputs.config, runs, label, bases.get(label)) for label in runs.results],
+    # Even a run that tests nothing passes on what the baseline holds, if it is one that saves a baseline.
+    has_baseline = not runs.skip_reason or runs.carried or _counts_regressions(checkout)
+    labels = [label for label in runs.results if label not in runs.carried]
+    saved = label_baselines(inputs, [*labels, *runs.carried]) if has_baseline else {}
+    unrun = saved if runs.skip_reason else runs.carried
+    facts = TestFacts(
         policy=inputs.config.section("tests"),
-        edited=frozenset(inputs.checkout.change.status),
-        edits_tests=any(map(inputs.checkout.layout.is_test, inputs.checkout.change.status)),
-        base_known=inputs.checkout.commits.base is not None,
+        carried={
+            label: (known.results, known.history) for label, known in saved.items() if label in unrun and known.results
+        },
         regressions=_regressions(inputs),
-        baseline=find_baseline(inputs)[1],
-        missing_labels=sorted(bases.keys() - runs.results.keys()) if is_whole else (),
+        baseline=find_baseline(inputs)[1] if has_baseline else BaselineSource(),
+        skip_reason=runs.skip_reason,
+    )
+    if runs.skip_reason:
+        return facts
+    _refuse_own_reports(inputs)
+    is_whole = not (runs.errors or inputs.documentation_only)
+    return facts._replace(
+        labels=[
+            _label_facts(Sources(checkout, inputs.policy, label), runs, saved.get(label, LabelBaseline()))
+            for label in labels
+        ],
+        outcome=_outcome(inputs.options.outcome),
+        remembers=is_default_branch_run(checkout),
+        missing_labels=sorted(saved.keys() - {*labels, *runs.carried}) if is_whole else (),
         errors=runs.errors,
     )
+
+
+def _outcome(given: str) -> str:
+    if not re.fullmatch(r"-?\d+", given):
+        return given and choose("outcome", given.replace("canceled", "cancelled"), _OUTCOMES)
+    # A shell reports a signal as 128 plus its number: an interrupt, a kill or a termination.
+    return (
+        "success" if int(given) == 0 else "cancelled" if int(given) in (130, 137, 143) or int(given) < 0 else "failure"
+    )
+
+
+def _refuse_own_reports(inputs: Inputs) -> None:
+    reports = {(status.st_dev, status.st_ino) for status in map(Path.stat, report_files(inputs))}
+    for _, path in baseline_files(inputs.checkout, inputs.options):
+        if (path.stat().st_dev, path.stat().st_ino) in reports:
+            cause = "named both as this commit's report and as the baseline, which would excuse every failure"
+            fix = "Make the two globs name different files."
+            raise GateError("untrusted-evidence", cause, fix, inputs.checkout.name_of(path))
 
 
 def _regressions(inputs: Inputs) -> frozenset[str]:
@@ -77,46 +118,31 @@ def _require_staging(checkout: Checkout, branch: str) -> None:
             raise GateError("head-not-checked-out", cause, f"Check out `{branch}`.")
 
 
-def base_results(inputs: Inputs, labels: Collection[str]) -> dict[str, Results]:
-    """The baseline's results under the head's labels. Dropped suites are the policy's finding, not a missing label."""
-    baseline = gather_baseline(inputs)
-    saved = dict(baseline.tests) if baseline else {}
-    if list(saved) == [""] and len(labels) == 1:
-        saved = dict.fromkeys(labels, saved[""])
-    renamed = ((inputs.policy.name_at_head(label), results) for label, results in saved.items())
-    return {
-        label: settle(results, inputs.checkout, inputs.config, label) for label, results in renamed if label is not None
-    }
+def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> LabelFacts:
+    run, base, ran = runs.recorded.get(sources.label), saved.results, None
+    if run and run.base_attempts:
+        from gate.checks.tests.attempts import fold_base, overlaid
 
-
-def _label_facts(checkout: Checkout, config: Config, runs: TestRuns, label: str, base: Results | None) -> LabelFacts:
-    run = runs.recorded.get(label)
-    if base is None and run and run.base:
-        base = settle(run.base, checkout, config, label)
-    comparison = compare(label, runs.results[label], base and follow_renames(base, checkout))
+        # A run of the base outranks any baseline, which may be of an ancestor or from another kind of machine.
+        ran = settle(fold_base(run.base_attempts, not run.no_base), sources.checkout, sources.config, sources.label)
+        base = ran if base is None or not (ran.is_partial or run.no_base) else overlaid(base, ran)
+    is_exact = saved.is_exact or base is ran
+    comparison = compare_followed(runs.results[sources.label], base, sources, is_exact)
     if runs.errors:  # with a report unread, its tests would seem to be gone
         comparison = comparison._replace(removed=())
-    no_base = (run and run.no_base) or "there is no baseline to compare with"
-    facts = LabelFacts(comparison, _places(checkout, config, comparison), no_base)
-    if run is None:
-        return facts
-    return facts._replace(
-        culprits=run.culprits,
-        stops_at_failure=run.may_have_stopped,
-        unchecked_services=run.unchecked_services,
-        untestable_commits=run.untestable_commits,
+    places = _places(sources, comparison)
+    gone, silenced = gone_tests(comparison, places, sources, is_exact), silenced_tests(comparison, sources, ran)
+    return LabelFacts(
+        comparison, places, run, list(gone), list(silenced), saved.history, bool(sources.checkout.commits.base)
     )
 
 
-def _places(checkout: Checkout, config: Config, comparison: Comparison) -> Mapping[TestId, Place]:
-    failures = [*comparison.new, *comparison.old, *comparison.flaky]
-    others = [*comparison.fixed, *comparison.silenced, *comparison.removed]
-    if not (failures or others):
-        return {}
-    places, head = locator(checkout, config), comparison.head
-    folders = places.folders(comparison.label)
-    found = {test: places.place(test, comparison.base or head, folders) for test in others}
-    found |= {one.id: places.place(one.id, head, folders, one) for one in failures}
-    if (whole := ("", WHOLE_SUITE)) in found and comparison.label:
-        found[whole] = found[whole]._replace(subject=comparison.label)
-    return found
+def _places(sources: Sources, comparison: Comparison) -> Mapping[TestId, Place]:
+    head, locate = comparison.head, partial(sources.head.place, folders=sources.folders)
+    others = (*comparison.fixed, *comparison.silenced, *comparison.removed)
+    places = {test: locate(test, comparison.base or head) for test in others}
+    for failure in (*comparison.new, *comparison.old, *comparison.flaky):
+        places[failure.id] = locate(failure.id, head, failure=failure)
+    if (whole := ("", WHOLE_SUITE)) in places and comparison.label:
+        places[whole] = places[whole]._replace(subject=comparison.label)
+    return places

@@ -1,13 +1,17 @@
 """What is known about the base without running it: the `baseline` option, else the base's own artifact."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from gate.checks.inputs import Inputs
 from gate.checks.tests.facts import BaselineSource
 from gate.checks.tests.formats.baseline import Baseline, read_baseline
 from gate.checks.tests.formats.results import Results
+from gate.checks.tests.gather.regroup import settle
+from gate.checks.tests.history import History
 from gate.core.cache import cached
-from gate.core.model import GateError
+from gate.core.model import NOTHING, GateError
 from gate.core.options import Options, split_label
 from gate.core.words import count
 from gate.github.remote import Remote
@@ -26,6 +30,26 @@ def baseline_files(checkout: Checkout, options: Options) -> list[tuple[str, Path
 
 def prefetch_baseline(inputs: Inputs) -> None:
     inputs.reader.queue(read_baseline, [path for _, path in baseline_files(inputs.checkout, inputs.options)])
+
+
+class LabelBaseline(NamedTuple):
+    results: Results | None = None
+    history: History = NOTHING
+    is_exact: bool = False  # it is of the base itself, as raw reports are taken to be
+
+
+def label_baselines(inputs: Inputs, labels: Collection[str]) -> dict[str, LabelBaseline]:
+    """Under the head's labels. Dropped suites are the policy's finding, not a missing label."""
+    if not (baseline := gather_baseline(inputs)):
+        return {}
+    commits, is_alone = inputs.checkout.commits, list(baseline.tests) == [""] and len(labels) == 1
+    is_exact = not (baseline.commit and commits.base) or baseline.commit in (commits.base, commits.merge_base)
+    found = {}
+    for saved, results in baseline.tests.items():
+        if (label := next(iter(labels)) if is_alone else inputs.policy.name_at_head(saved)) is not None:
+            settled = settle(results, inputs.checkout, inputs.config, label)
+            found[label] = LabelBaseline(settled, baseline.history.get(saved, {}), is_exact)
+    return found
 
 
 def gather_baseline(inputs: Inputs) -> Baseline | None:
@@ -79,6 +103,7 @@ def _from_files(checkout: Checkout, reader: Reader, files: list[tuple[str, Path]
             commit=saved.commit or combined.commit,
             regressions=combined.regressions | saved.regressions,
             coverage=saved.coverage or combined.coverage,
+            history={**combined.history, **{own_label or label: known for own_label, known in saved.history.items()}},
         )
     origin = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
     return combined, BaselineSource(origin, elsewhere=elsewhere)

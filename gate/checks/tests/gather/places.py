@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from gate.checks.tests.facts import Place
 from gate.checks.tests.formats.names import TestId
@@ -25,11 +25,15 @@ _MODULE_ENDINGS = ("py", "rb")
 
 
 class Locator:
-    def __init__(self, checkout: Checkout, suites: Sequence[Suite]) -> None:
+    def __init__(self, checkout: Checkout, suites: Sequence[Suite], at_base: bool = False) -> None:
+        self._files = checkout.base_files if at_base else checkout.files
+        self._source = checkout.base_source if at_base else checkout.source
         self.checkout, self._suites = checkout, suites
         self._homes: dict[tuple[str, str, tuple[str, ...]], tuple[str | None, str]] = {}
         self._resolved: dict[tuple[str, tuple[str, ...]], str | None] = {}
         self._defined: dict[str, dict[str, int]] = {}
+        self._in_trace = cache(self._search_trace)
+        self._index = cache(self._index_titles)
 
     def folders(self, label: str) -> tuple[str, ...]:
         """Where a label's relative paths may start."""
@@ -55,12 +59,21 @@ class Locator:
             file, line = self._in_trace(failure.detail, file, folders)
             line = line or failure.line
         if file and not line:
-            line = self._line_of(name, file)
+            line = self.line_of(name, file)
         return Place(subject, file, line if file else None)
+
+    def located(self, failure: Failure, results: Results, folders: tuple[str, ...]) -> Failure:
+        """With the line of the test's own file that its trace names."""
+        file = self.place(failure.id, results, folders, failure).file if failure.detail else None
+        return (
+            failure._replace(trace_file=file, trace_line=self._in_trace(failure.detail, file, folders)[1])
+            if file
+            else failure
+        )
 
     def _resolve(self, reported: str, folders: tuple[str, ...]) -> str | None:
         if (reported, folders) not in self._resolved:
-            self._resolved[reported, folders] = self.checkout.files.resolve(reported, folders)
+            self._resolved[reported, folders] = self._files.resolve(reported, folders)
         return self._resolved[reported, folders]
 
     def _find_home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
@@ -69,19 +82,19 @@ class Locator:
         parts = _NESTED.sub("", group).replace("\\", ".").split(".")
         for end in range(len(parts), max(len(parts) - 4, 0), -1):
             for ending in _MODULE_ENDINGS:
-                if f"{parts[end - 1]}.{ending}" not in self.checkout.files.by_name:
+                if f"{parts[end - 1]}.{ending}" not in self._files.by_name:
                     continue
                 if file := self._resolve(f"{'/'.join(parts[:end])}.{ending}", folders):
                     return file, "::".join([file, *parts[end:]])
         if hint and (file := self._resolve(hint, folders)):
             return file, group
         for ending in _CLASS_ENDINGS:
-            if f"{parts[-1]}.{ending}" in self.checkout.files.by_name:
+            if f"{parts[-1]}.{ending}" in self._files.by_name:
                 package_path = self._resolve(f"{'/'.join(parts)}.{ending}", folders)
                 return package_path or self._resolve(f"{parts[-1]}.{ending}", folders), group
         return None, group
 
-    def _in_trace(self, trace: str, file: str | None, folders: tuple[str, ...]) -> tuple[str | None, int | None]:
+    def _search_trace(self, trace: str, file: str | None, folders: tuple[str, ...]) -> tuple[str | None, int | None]:
         """The test's own line in a trace. With no file known, a test file's frame is the best guess."""
         if file:
             near, name = (posixpath.dirname(file), *folders), posixpath.basename(file)
@@ -98,27 +111,37 @@ class Locator:
         if file not in self._defined:
             self._defined[file] = {}
             with suppress(GateError):
-                self._defined[file] = {test.name: test.line for test in reversed(self.checkout.source(file).tests())}
+                self._defined[file] = {test.name: test.line for test in reversed(self._source(file).tests())}
         return self._defined[file]
 
-    def _line_of(self, name: str, file: str) -> int | None:
+    def line_of(self, name: str, file: str) -> int | None:
         defined = self.definitions(file)
         return next((defined[title] for title in titles(name) if title in defined), None)
 
     @cached_property
     def test_files(self) -> list[str]:
         own = (
-            file
-            for file in self.checkout.files.paths
-            if self.checkout.layout.is_test(file) and not paths.is_third_party(file)
+            file for file in self._files.paths if self.checkout.layout.is_test(file) and not paths.is_third_party(file)
         )
         return sorted(filter(paths.language, own))
 
+    def _files_by_title(self, group: str) -> Mapping[str, Sequence[str]]:
+        """A Go package names its folder, which saves reading the tests of every other."""
+        folder = group.rpartition("/")[2]
+        return self._index(folder if folder in self._go_tests else None)
+
     @cached_property
-    def _files_by_title(self) -> dict[str, list[str]]:
+    def _go_tests(self) -> dict[str, list[str]]:
+        by_folder: dict[str, list[str]] = {}
+        for file in (file for file in self.test_files if file.endswith(".go")):
+            by_folder.setdefault(posixpath.basename(posixpath.dirname(file)), []).append(file)
+        return by_folder
+
+    def _index_titles(self, go_folder: str | None) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for file in self.test_files:
-            for title in self.definitions(file):
+        # A Python test always names its module, so it is never looked for by its name.
+        for file in self.test_files if go_folder is None else [*self._go_tests[go_folder], *self._go_tests.get("", ())]:
+            for title in () if file.endswith(".py") else self.definitions(file):
                 index.setdefault(title, []).append(file)
         return index
 
@@ -129,9 +152,7 @@ class Locator:
             return None
         if not group and (module := self._resolve(f"{name.replace('.', '/')}.py", ())):
             return module  # pytest names a module that failed to import this way
-        files: Sequence[str] = next(filter(None, map(self._files_by_title.get, titles(name))), [])
-        # A Python test always names its module, so a namesake in another file is not this test.
-        files = [file for file in files if not (group and file.endswith(".py"))]
+        files: Sequence[str] = next(filter(None, map(self._files_by_title(group).get, titles(name))), [])
         if len(files) > 1:
             depth = {file: _shared_folders(group, file) for file in files}
             files = [file for file in files if depth[file] == max(depth.values())]
@@ -155,3 +176,8 @@ def _shared_folders(package: str, file: str) -> int:
 @cached
 def locator(checkout: Checkout, config: Config) -> Locator:
     return Locator(checkout, config.suites)
+
+
+@cached
+def base_locator(checkout: Checkout, config: Config) -> Locator:
+    return Locator(checkout, config.suites, at_base=True)

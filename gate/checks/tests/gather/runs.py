@@ -1,19 +1,18 @@
 """The head's test results by label, from named reports, recorded suites or discovery. Other checks share them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from gate.checks.inputs import Inputs
-from gate.checks.tests.compare import treat_repeats_as_retries
 from gate.checks.tests.facts import SuiteRun
-from gate.checks.tests.formats import FORMATS, read_tests
+from gate.checks.tests.formats import FORMATS
 from gate.checks.tests.formats.results import Results
-from gate.checks.tests.gather.baseline import baseline_files
-from gate.checks.tests.gather.places import locator
-from gate.checks.tests.gather.regroup import make_portable, skip_todos
-from gate.checks.tests.gather.suites import commanded_suites, replaces_all, unreplaced_suites
+from gate.checks.tests.gather.baseline import baseline_files, label_baselines
+from gate.checks.tests.gather.memory import report_reader
+from gate.checks.tests.gather.regroup import settle, skip_todos
+from gate.checks.tests.gather.suites import commanded_suites, is_needed, replaces_all, unreplaced_suites
 from gate.config import Config
 from gate.core.cache import cached
 from gate.core.model import GateError
@@ -27,6 +26,7 @@ class TestRuns(NamedTuple):
     recorded: Mapping[str, SuiteRun]
     errors: Sequence[GateError] = ()  # one bad report does not hide what the others show
     skip_reason: str | None = None
+    carried: Collection[str] = ()  # suites that the change does not need, whose results are the baseline's
 
 
 @contextmanager
@@ -48,6 +48,7 @@ def _report_files(inputs: Inputs) -> tuple[list[tuple[str, Path]], list[GateErro
     ]
     if not replaces_all(inputs.options):
         passive = [suite for suite in unreplaced_suites(inputs.options, inputs.config) if not suite.command]
+        passive = [suite for suite in passive if is_needed(suite, inputs.checkout, inputs.policy)]
         wanted += [
             (suite.name, glob, inputs.checkout.path(suite.working_dir)) for suite in passive for glob in suite.tests
         ]
@@ -80,7 +81,7 @@ def report_files(inputs: Inputs) -> list[Path]:
 
 
 def prefetch_tests(inputs: Inputs) -> None:
-    inputs.reader.queue(read_tests, report_files(inputs))
+    inputs.reader.queue(report_reader(inputs.checkout), report_files(inputs))
 
 
 @cached
@@ -91,31 +92,27 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
     read = []
     for label, path in files:
         with _collected(errors):
-            read.append((label, path, inputs.reader.parse(read_tests, path)))
+            read.append((label, path, inputs.reader.parse(report_reader(inputs.checkout), path)))
     for label, path, content in read:  # afterwards, since this waits for git
         with _collected(errors):
             require_fresh_report(inputs.checkout, path)
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
-    if suites := [suite for suite in unreplaced_suites(inputs.options, inputs.config) if suite.command]:
+    configured = unreplaced_suites(inputs.options, inputs.config)
+    carried = [suite.name for suite in configured if not is_needed(suite, inputs.checkout, inputs.policy)]
+    if suites := [suite for suite in configured if suite.command and suite.name not in carried]:
         from gate.checks.tests.gather.recorded import gather_suite_runs
 
         recorded = gather_suite_runs(inputs, suites, [] if replaces_all(inputs.options) else errors)
         results |= {name: run.head for name, run in recorded.items()}
     for each in results.values():
         skip_todos(each, inputs.checkout)
+    settled = {label: settle(results[label], inputs.checkout, inputs.config, label) for label in sorted(results)}
+    saved = label_baselines(inputs, [*settled, *carried]) if carried else {}
+    kept = {label: baseline.results for label, baseline in saved.items() if label in carried and baseline.results}
     if not (results or errors):
-        return TestRuns({}, {}, skip_reason="no-executable-changes" if missing or suites else "no-tests-configured")
-    return TestRuns(
-        {label: settle(results[label], inputs.checkout, inputs.config, label) for label in sorted(results)},
-        recorded,
-        errors,
-    )
-
-
-def settle(results: Results, checkout: Checkout, config: Config, label: str) -> Results:
-    """Make either side's results fit to compare."""
-    portable = make_portable(results, locator(checkout, config), label)
-    if config.section("tests").get("repeats_are_retries"):
-        treat_repeats_as_retries(portable)
-    return portable
+        reason = (
+            "no-executable-changes" if missing or suites else "no-suite-needed" if carried else "no-tests-configured"
+        )
+        return TestRuns({}, {}, skip_reason=reason, carried=carried)
+    return TestRuns(settled | kept, recorded, errors, carried=carried)

@@ -1,9 +1,15 @@
 """Which of the configured suites this invocation is about."""
 
+from typing import NamedTuple
+
+from gate.checks.inputs import Inputs
 from gate.config import Config, Suite
+from gate.config.policy import Policy
+from gate.core import globs
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
 from gate.core.words import suggest
+from gate.repo.checkout import Checkout
 
 
 def unreplaced_suites(options: Options, config: Config) -> list[Suite]:
@@ -22,11 +28,46 @@ def commanded_suites(options: Options, config: Config) -> list[Suite]:
     return [] if replaces_all(options) else [suite for suite in unreplaced_suites(options, config) if suite.command]
 
 
-def selected_suites(options: Options, config: Config) -> list[Suite]:
-    suites = commanded_suites(options, config)
-    names = [suite.name for suite in suites]
-    for name in options.suite:
-        if name not in names:
-            fix = suggest(name, names) if names else "Add it under `suites` in gate.yml."
+class Job(NamedTuple):
+    """One machine's share of a suite."""
+
+    suite: Suite
+    shard: int = 0  # from 1; 0 for the whole suite
+
+    @property
+    def name(self) -> str:
+        return f"{self.suite.name} {self.shard} of {self.suite.shards}" if self.shard else self.suite.name
+
+    @property
+    def replaces(self) -> list[str]:
+        """The names of the states that running it makes obsolete."""
+        return [self.suite.name, *(job.name for job in ([self] if self.shard else shards_of(self.suite)))]
+
+
+def shards_of(suite: Suite) -> list[Job]:
+    return [Job(suite, number) for number in range(1, suite.shards + 1)] if suite.shards > 1 else [Job(suite)]
+
+
+def is_needed(suite: Suite, checkout: Checkout, policy: Policy) -> bool:
+    """The base's `paths` decide, so a change cannot excuse itself from a suite."""
+    earlier, changed = policy.at_base(suite), checkout.change.status
+    if not (earlier and earlier.paths and changed and checkout.commits.base) or earlier != suite:
+        return True
+    matches = globs.gitignore_matcher(earlier.paths)
+    return any(matches(path) or matches(path.removeprefix(checkout.prefix)) for path in changed)
+
+
+def needed_suites(inputs: Inputs) -> list[Suite]:
+    suites = commanded_suites(inputs.options, inputs.config)
+    return [suite for suite in suites if is_needed(suite, inputs.checkout, inputs.policy)]
+
+
+def selected_jobs(inputs: Inputs) -> list[Job]:
+    """Those that `--suite` names, else every suite that the change needs, each in one piece."""
+    suites = commanded_suites(inputs.options, inputs.config)
+    jobs = {job.name: job for suite in suites for job in (Job(suite), *shards_of(suite))}
+    for name in inputs.options.suite:
+        if name not in jobs:
+            fix = suggest(name, jobs) if jobs else "Add it under `suites` in gate.yml."
             raise GateError("bad-option", f"no suite with a command is named `{name}`", fix)
-    return [suite for suite in suites if suite.name in (options.suite or names)]
+    return [jobs[name] for name in dict.fromkeys(inputs.options.suite)] or list(map(Job, needed_suites(inputs)))

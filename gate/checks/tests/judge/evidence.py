@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
-from gate.checks.tests.facts import BaselineSource, TestFacts
+from gate.checks.tests.facts import BaselineSource, LabelFacts, TestFacts
 from gate.core.model import Finding
 from gate.core.words import count, some
 
 
 def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
     yield from (error.finding("tests") for error in facts.errors)
-    yield from _baseline_findings(facts.baseline)
+    yield from _baseline_findings(facts.baseline, any(map(_rests_on_baseline, facts.labels)))
+    yield from _outcome_findings(facts)
     for name in facts.missing_labels:
         message = f"the baseline has tests {f'labelled `{name}`' if name else 'with no label'}, and this run has none"
         fix = "Add that report under the same label. If the label is meant to go, run once with `baseline: none`."
         yield Finding("tests", "missing-label", "error", name, message, fix, fault=True)
-    for label in facts.labels:
-        name, commits = label.comparison.label, label.untestable_commits
-        if label.unchecked_services:
-            message = f"Docker could not say whether {some(label.unchecked_services)} is running"
+    for name, run in ((label.comparison.label, label.run) for label in facts.labels if label.run):
+        commits = run.untestable_commits
+        if run.unchecked_services:
+            message = f"Docker could not say whether {some(run.unchecked_services)} is running"
             yield Finding("tests", "service-unchecked", "warning", name, message, "Make `docker inspect` work here.")
         if commits:
             message = f"{count(len(commits), 'commit')} could not be tested: {some([sha[:7] for sha in commits])}"
@@ -25,11 +26,11 @@ def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
             yield Finding("tests", "blame-incomplete", "notice", name, message, fix, extra={"commits": commits})
 
 
-def _baseline_findings(source: BaselineSource) -> Iterator[Finding]:
+def _baseline_findings(source: BaselineSource, excuses: bool) -> Iterator[Finding]:
     for name, commit, base in source.elsewhere:
         message = f"it was saved at {commit[:7]}, not at the base, {base[:7]}"
         fix = "A test that was fixed in between counts as an old failure. Use the base's own baseline."
-        yield Finding("tests", "baseline-elsewhere", "warning", name, message, fix)
+        yield Finding("tests", "baseline-elsewhere", "warning", name, message, fix, review=excuses)
     if source.error:
         message = f"no baseline, so every failure counts as new: {source.error}"
         extra = {"outage": True} if source.is_outage else {}
@@ -37,6 +38,20 @@ def _baseline_findings(source: BaselineSource) -> Iterator[Finding]:
     elif source.artifact:
         fix = "A test that was broken or fixed since then is judged as it stood. Run again once the base has its own."
         message = f"compared with {source.origin}"
-        yield Finding(
-            "github", "baseline-used", "notice", source.artifact, message, fix if source.commits_behind else ""
-        )
+        used = Finding("github", "baseline-used", "notice", source.artifact, message)
+        yield used._replace(fix=fix, review=excuses) if source.commits_behind else used
+
+
+def _rests_on_baseline(label: LabelFacts) -> bool:
+    return bool(label.comparison.old) and not (label.run and label.run.base_attempts and not label.run.no_base)
+
+
+def _outcome_findings(facts: TestFacts) -> Iterator[Finding]:
+    """Reports leave out some failures, such as Vitest's unhandled errors and Node's failed hooks."""
+    if facts.outcome in ("cancelled", "skipped"):
+        message = f"the test step was {facts.outcome}, so its reports cannot be whole"
+        yield Finding("tests", "step-failed", "error", "", message, "Run the tests again, to their end.", fault=True)
+    elif facts.outcome == "failure" and not any(label.comparison.head.failures for label in facts.labels):
+        message = "the test step failed, although its reports show no failed test"
+        fix = "Read the step's log: a hook, an unhandled error, a threshold or a later command failed."
+        yield Finding("tests", "step-failed", "error", "", message, fix)

@@ -8,6 +8,8 @@ from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure, Results
 from gate.checks.tests.gather.places import Locator, locator
 from gate.checks.tests.record.elsewhere import run_elsewhere
+from gate.checks.tests.record.execute import Targets
+from gate.checks.tests.record.targets import targets_for
 from gate.config import Suite
 from gate.core import console
 from gate.core.model import GateError
@@ -18,7 +20,10 @@ from gate.runner.worktree import Worktree, temporary_worktree
 _UNCOMMITTED = ""
 
 
-def blame(inputs: Inputs, suite: Suite, failures: Sequence[Failure], base: str, head: str) -> dict[str, Any]:
+def blame(inputs: Inputs, suite: Suite, failures: Sequence[Failure], results: Results) -> dict[str, Any]:
+    base, head = inputs.checkout.start, inputs.checkout.commits.head or ""
+    places = locator(inputs.checkout, inputs.config)
+    targets = targets_for((failure.id for failure in failures), results, places, suite.name)
     git = inputs.checkout.history.git
     # A test merge commit's first parent is the base itself; the commits to blame are those of its other side.
     tip = next((parent for parent in git.parents(head)[1:] if parent == inputs.checkout.event.head), head)
@@ -27,7 +32,7 @@ def blame(inputs: Inputs, suite: Suite, failures: Sequence[Failure], base: str, 
     commits += [head] if tip != head else []
     commits += [_UNCOMMITTED] if uncommitted(inputs.checkout) or not commits else []
     with temporary_worktree(inputs.checkout) as worktree:
-        search = _Search(locator(inputs.checkout, inputs.config), worktree, suite._replace(retries=0), commits)
+        search = _Search(places, worktree, suite._replace(retries=0), commits, targets)
         suspects = {failure.id: search.narrow(failure) for failure in failures}
     pulls = pulls_of_commits(
         inputs.remote, sorted({found[0] for found in suspects.values() if len(found) == 1 and found[0]})
@@ -44,9 +49,12 @@ def _culprit(suspects: Sequence[str], pulls: Mapping[str, int]) -> dict[str, Any
 
 
 class _Search:
-    """One run of a commit answers for every failure, so failures with one cause cost no more than one."""
+    """One run of a commit answers for every failure, so failures with one cause cost no more than failure."""
 
-    def __init__(self, places: Locator, worktree: Worktree, suite: Suite, commits: Sequence[str]) -> None:
+    def __init__(
+        self, places: Locator, worktree: Worktree, suite: Suite, commits: Sequence[str], targets: Targets
+    ) -> None:
+        self.targets = targets
         self.places, self.worktree, self.suite, self.commits = places, worktree, suite, commits
         self.runs: dict[str, Results | None] = {}
         self.unclear: set[str] = set()
@@ -68,10 +76,10 @@ class _Search:
             self.runs[commit] = self._run(commit)
         if (results := self.runs[commit]) is None:
             return None
-        if any(one.id == test for one in results.failures):
+        if any(failure.id == test for failure in results.failures):
             return True
         # After a crash, a test that is absent may simply not have been reached.
-        if test[1] not in results.passed.of(test[0]) and any(one.crash for one in results.failures):
+        if test[1] not in results.passed.of(test[0]) and any(failure.crash for failure in results.failures):
             self.unclear.add(commit)
             return None
         return False
@@ -80,12 +88,13 @@ class _Search:
         console.log(f"gate: {self.suite.name}: bisecting, step {len(self.runs) + 1} at {commit[:7]}")
         try:
             self.worktree.switch(commit)
-            execution, _, doubt = run_elsewhere(
-                self.places, self.worktree, self.suite, commit[:7], self.worktree.store, live=False
+            self.worktree.lend_ignored(data=False)
+            execution = run_elsewhere(
+                self.places, self.worktree, self.suite, commit[:7], self.worktree.store, self.targets
             )
         except GateError as error:
             console.log(f"gate: cannot test {commit[:7]}: {error}")
             return None
-        if doubt:
+        if doubt := execution.doubt:
             console.log(f"gate: cannot trust the run of {commit[:7]}: {doubt}")
         return None if doubt else execution.results

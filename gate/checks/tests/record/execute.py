@@ -1,32 +1,38 @@
-"""Runs one suite in one checkout, with retries, and keeps a copy of each report that an attempt really wrote."""
+"""Runs one suite, or some of its tests, in one checkout, and keeps a copy of each report that a run really wrote."""
 
 import hashlib
 import os
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gate.checks.tests.attempts import Attempt, fold, signature_of
+from gate.checks.tests.attempts import Attempt, outcome_of, signature_of
 from gate.checks.tests.formats import read_tests
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import Locator
 from gate.checks.tests.gather.regroup import make_portable
 from gate.checks.tests.record.rerun import rerun_command
 from gate.config import Suite
-from gate.config.commands import is_plain_pytest, is_wrapped, may_stop_early, missing_tool, own_pytest_report
+from gate.config.commands import is_wrapped, missing_tool
 from gate.core import console, globs
 from gate.core.files import MAX_REPORT_BYTES, read_bytes, write_atomic
 from gate.core.model import GateError
 from gate.core.secrets import redact_bytes
 from gate.core.words import count
-from gate.repo.workspace import Workspace
+from gate.runner.adapters import find_adapter
+from gate.runner.adapters.adapter import Call, Setting, Shard, Target
+from gate.runner.adapters.pytest import LISTING, with_plugin
 from gate.runner.process import Outcome, child_environment, run_command
 from gate.runner.worktree import scratch_folder
+from gate.runner.wrappers import unwrapped
 
 _KEPT_OUTPUT_CHARS = 4000
+_LONGEST_COMMAND = 30_000  # Windows allows little more
 
 Stamps = dict[Path, tuple[int, ...]]
+Targets = Sequence[Target] | None  # their files start at the repository's root; None is the whole suite
 
 
 class Site(NamedTuple):
@@ -37,75 +43,152 @@ class Site(NamedTuple):
     cwd: Path
     store: Path
     env: Mapping[str, str] | None = None
-    live: bool = True
 
 
-class Execution(NamedTuple):
+class Run(NamedTuple):
+    attempt: Attempt
     results: Results
-    attempts: list[dict[str, Any]]  # as the state file holds them
-    coverage: list[dict[str, str]]
+    record: dict[str, Any]  # as the state file holds it
+    coverage: Sequence[dict[str, str]] = ()
 
 
-def execute(places: Locator, suite: Suite, site: Site) -> Execution:
-    """Raises GateError for what no retry cures: a missing command, a timeout, an unreadable report."""
-    attempts: list[Attempt] = []
-    records: list[dict[str, Any]] = []
-    coverage: list[dict[str, str]] = []
-    narrowed: str | None = None
-    while True:
-        number = len(attempts) + 1
-        if site.live:
-            console.log(f"gate: {suite.name} at {site.side}" + (f", attempt {number}" if attempts else ""))
-        runner = _Runner(places, suite, site, f"{site.side}-{number}")
-        attempt, record = runner.run(narrowed or suite.command, partial=narrowed is not None)
-        attempts.append(attempt)
-        records.append(record)
-        coverage = coverage if narrowed else runner.keep_coverage() or coverage
-        results = fold(attempts)
-        if site.live:
-            outcome = count(len(results.failures), "failure") if results.failures else "passed"
-            console.log(f"gate: {suite.name}: {outcome} in {record['seconds']:.1f} s")
-        if results.failures and number <= suite.retries:
-            narrowed = rerun_command(places, suite, results)
-        elif narrowed and not results.failures and may_stop_early(suite.command, attempts[0].output):
-            narrowed = None  # whatever came after the failure has still not run
-        else:
-            return Execution(results, records, coverage)
+class SuiteRunner:
+    """Its methods raise GateError for what no retry cures: a missing command, a timeout, an unreadable report."""
 
-
-class _Runner:
-    def __init__(self, places: Locator, suite: Suite, site: Site, tag: str) -> None:
-        self.places, self.checkout, self.suite, self.site, self.tag = places, places.checkout, suite, site, tag
+    def __init__(self, places: Locator, suite: Suite, site: Site, shard: Shard | None = None) -> None:
+        self.places, self.suite, self.site, self.shard = places, suite, site, shard
         self.folder = Path(os.path.normpath(site.cwd / suite.working_dir))
-        self.old_coverage = self._stamps(suite.coverage)
+        self.adapter = find_adapter(suite.command, self.folder)
+        self._env, self._runs = site.env or child_environment(), 0
 
-    def run(self, command: str, partial: bool) -> tuple[Attempt, dict[str, Any]]:
-        env = dict(self.site.env or child_environment())
-        with scratch_folder(self.checkout) as scratch:
-            patterns = [*self.suite.tests]
-            if not patterns or partial:
-                patterns += _pytest_report(command, scratch, env)
-            before = self._stamps(patterns)
-            outcome = run_command(command, self.folder, self.suite.timeout, env=env, live=self.site.live, strict=True)
-            written = self._written(patterns, before)
-            self._refuse_faults(outcome, bool(written))
-            copies = [self._keep(path, f"{self.tag}-tests-{index}") for index, path in enumerate(written)]
-            results = self._read(copies, written)
-        if (self.suite.tests or (patterns and not is_wrapped(command))) and not (
-            written or outcome.exit_code or partial
-        ):
-            cause = f"suite `{self.suite.name}` passed, but did not write `{Path(patterns[0]).name}`"
+    @property
+    def can_narrow(self) -> bool:
+        return bool(self.adapter or self.suite.rerun)
+
+    @cached_property
+    def steps(self) -> str:
+        """The command with its wrappers opened."""
+        return unwrapped(self.suite.command, self.folder, self.ask)
+
+    def run(self, targets: Targets = None, live: bool = False) -> Run:
+        """Run these tests. If they cannot be named, or none of them then runs, run the whole suite."""
+        if targets and (run := self.run_narrow(targets)):
+            return run
+        with self._setting() as setting:
+            return self._run(self._whole(setting), setting, "", live)
+
+    def run_narrow(self, targets: Sequence[Target], may_be_empty: bool = False) -> Run | None:
+        """With `may_be_empty`, a report with no test in it means that the files belong to another suite."""
+        with self._setting() as setting:
+            call = self._narrow(targets, setting)
+            if call is None or len(call.command) > _LONGEST_COMMAND:
+                return None
+            with self._reports_kept(call):
+                run = self._run(call, setting, count(len(targets), "test" if targets[0].name else "file"))
+        by_name = all(target.group for target in targets) and not (self.adapter and not self.adapter.skips_the_rest)
+        if may_be_empty and run.attempt.results and self.adapter and not self.suite.rerun:
+            return run
+        results = run.attempt.results or Results()
+        return run if results.passed or results.failures or (results.skipped and not by_name) else None
+
+    def goes_on_to_pass(self) -> bool:
+        """Whether the steps after pytest pass when its failures do not stop them."""
+        with self._setting() as setting:
+            call = with_plugin(Call(self.suite.command), {"go_on": True}, setting)
+            with self._reports_kept(call):
+                return self._execute(call.command, call.env).exit_code == 0
+
+    def ask(self, command: str) -> str:
+        return run_command(
+            command, self.folder, self.suite.timeout, env=self._env, live=False, stderr_apart=True
+        ).stdout
+
+    @contextmanager
+    def _setting(self) -> Iterator[Setting]:
+        with scratch_folder(self.places.checkout) as scratch:
+            yield Setting(self.folder, scratch, self._env, not self.suite.tests, self.ask)
+
+    def _whole(self, setting: Setting) -> Call:
+        command, shard = self.suite.command, self.shard
+        if "{shard}" in command:
+            number, shards = shard[:2] if shard else (1, 1)
+            command = command.replace("{shard}", str(number)).replace("{shards}", str(shards))
+            adapter = find_adapter(command, self.folder)
+            return adapter.whole(setting) if adapter else Call(command)
+        if shard and not self.adapter:
+            fix = "Put `{shard}` and `{shards}` into its command, where the runner takes them."
+            raise GateError("bad-config", f"Gate cannot split the runner of suite `{self.suite.name}` itself", fix)
+        return (
+            Call(command)
+            if not self.adapter
+            else self.adapter.shard(shard, setting)
+            if shard
+            else self.adapter.whole(setting)
+        )
+
+    def _narrow(self, targets: Sequence[Target], setting: Setting) -> Call | None:
+        if self.suite.rerun and (command := rerun_command(self.places, self.suite, targets)):
+            adapter = find_adapter(command, self.folder)
+            return (
+                adapter.whole(setting._replace(wants_report=not self.suite.tests or adapter.name == "pytest"))
+                if adapter
+                else Call(command)
+            )
+        if self.adapter and "{shard}" not in self.suite.command and all(target.file.name for target in targets):
+            return self.adapter.narrow(
+                [target._replace(file=self.site.root / target.file) for target in targets], setting
+            )
+        return None
+
+    @contextmanager
+    def _reports_kept(self, call: Call) -> Iterator[None]:
+        """Later steps read the suite's reports, so an extra run must leave them as the whole one wrote them."""
+        patterns = filter(None, (*self.suite.tests, *self.suite.coverage, call.report))
+        saved = {path: path.read_bytes() for path in self._stamps(list(patterns))}
+        try:
+            yield
+        finally:
+            for path, content in saved.items():
+                write_atomic(path, content)
+
+    def _execute(self, command: str, env: Mapping[str, str], live: bool = False) -> Outcome:
+        return run_command(command, self.folder, self.suite.timeout, env={**self._env, **env}, live=live, strict=True)
+
+    def _run(self, call: Call, setting: Setting, narrowed_to: str, live: bool = False) -> Run:
+        suite, self._runs = self.suite, self._runs + 1
+        tag, title = f"{self.site.side.partition(' ')[0]}-{self._runs}", f"gate: {suite.name} at {self.site.side}"
+        if live:
+            console.log(title)
+        patterns = [*suite.tests, *filter(None, [call.report])]
+        before = self._stamps([*patterns, *suite.coverage])
+        outcome = self._execute(call.command or "true", call.env, live)
+        written = self._written(patterns, before)
+        self._refuse_faults(outcome, bool(written))
+        is_owed = call.command and (suite.tests or (patterns and not is_wrapped(call.command)))
+        if is_owed and not (written or outcome.exit_code or narrowed_to):
+            cause = f"suite `{suite.name}` passed, but did not write `{Path(patterns[0]).name}`"
             raise GateError("report-not-written", cause, "Make `tests` name the report that the command writes.")
-        signature = "" if outcome.cut else signature_of(outcome.stdout, [str(self.site.root), str(self.checkout.root)])
-        output = outcome.stdout[-_KEPT_OUTPUT_CHARS:]
-        expects_report = partial or bool(written or (patterns and outcome.exit_code))
-        attempt = Attempt(outcome.exit_code, output, signature, expects_report, partial, results)
-        fields = {key: value for key, value in attempt._asdict().items() if key != "results"}
-        return attempt, {"command": command, "seconds": outcome.seconds, **fields, "reports": copies}
-
-    def keep_coverage(self) -> list[dict[str, str]]:
-        written = self._written(self.suite.coverage, self.old_coverage)
-        return [self._keep(path, f"{self.tag}-coverage-{index}") for index, path in enumerate(written)]
+        copies = [self._keep(path, f"{tag}-tests-{index}") for index, path in enumerate(written)]
+        roots = [str(self.site.root), str(self.places.checkout.root)]
+        attempt = Attempt(
+            exit_code=outcome.exit_code,
+            output=outcome.stdout[-_KEPT_OUTPUT_CHARS:],
+            signature="" if outcome.cut or not outcome.exit_code else signature_of(outcome.stdout, roots),
+            expects_report=bool(narrowed_to or written or not call.command or (patterns and outcome.exit_code)),
+            partial=bool(narrowed_to),
+            results=read_copies(self.site.store, copies, self.places, suite.name),
+        )
+        listing = setting.scratch / LISTING
+        record = {key: value for key, value in attempt._asdict().items() if key != "results"}
+        record |= {"command": call.command, "seconds": outcome.seconds, "reports": copies}
+        record |= {"listing": listing.read_text() if listing.exists() else call.listing} if self.shard else {}
+        coverage = [] if narrowed_to else self._written(suite.coverage, before)
+        results = outcome_of(attempt)
+        summary = count(len(results.failures), "failure") if results.failures else "passed"
+        console.log(f"{title}{narrowed_to and f', {narrowed_to} alone'}: {summary} in {outcome.seconds:.1f} s")
+        return Run(
+            attempt, results, record, [self._keep(path, f"{tag}-coverage-{at}") for at, path in enumerate(coverage)]
+        )
 
     def _stamps(self, patterns: Sequence[str]) -> Stamps:
         found = ((path, path.stat()) for pattern in patterns for path in globs.find_files(pattern, self.folder))
@@ -116,23 +199,11 @@ class _Runner:
         touched = [path for path, stamp in self._stamps(patterns).items() if before.get(path) != stamp]
         return [path for path in touched if not path.is_relative_to(self.site.store)]
 
-    def _origin(self, path: Path) -> str:
-        return path.relative_to(self.site.root).as_posix() if path.is_relative_to(self.site.root) else path.name
-
     def _keep(self, path: Path, name: str) -> dict[str, str]:
-        data = redact_bytes(read_bytes(path, self._origin(path), MAX_REPORT_BYTES))
+        origin = path.relative_to(self.site.root).as_posix() if path.is_relative_to(self.site.root) else path.name
+        data = redact_bytes(read_bytes(path, origin, MAX_REPORT_BYTES))
         write_atomic(self.site.store / f"{name}{path.suffix}", data)
-        return {
-            "file": f"{name}{path.suffix}",
-            "origin": self._origin(path),
-            "sha256": hashlib.sha256(data).hexdigest(),
-        }
-
-    def _read(self, copies: Sequence[Mapping[str, str]], written: Sequence[Path]) -> Results | None:
-        results = Results()
-        for copy in copies:
-            results.extend(read_tests((self.site.store / copy["file"]).read_bytes(), copy["origin"]))
-        return make_portable(results, self.places, self.suite.name) if written else None
+        return {"file": f"{name}{path.suffix}", "origin": origin, "sha256": hashlib.sha256(data).hexdigest()}
 
     def _refuse_faults(self, outcome: Outcome, reported: bool) -> None:
         name = self.suite.name
@@ -142,23 +213,16 @@ class _Runner:
         said = missing_tool(outcome.stdout) if outcome.exit_code and not reported else None
         if outcome.not_found or said:
             said = (said or outcome.stdout.strip().rpartition("\n")[2])[-200:]
-            raise GateError(
-                "command-not-found", f"suite `{name}` could not start: {said}", not_found_fix(self.checkout)
-            )
+            fix = "Install it, or correct the command."
+            if self.places.checkout.environment.actions:
+                fix = (
+                    "Install it first. The container has none of your toolchain: use `org/gate-action/host@v1` instead."
+                )
+            raise GateError("command-not-found", f"suite `{name}` could not start: {said}", fix)
 
 
-def not_found_fix(workspace: Workspace) -> str:
-    if workspace.environment.actions:
-        return "Install it first. The container has none of your toolchain: use `org/gate-action/host@v1` instead."
-    return "Install it, or correct the command."
-
-
-def _pytest_report(command: str, scratch: Path, env: dict[str, str]) -> list[str]:
-    """Where one pytest call will write its JUnit report, after asking for one if the command does not."""
-    if not is_plain_pytest(command):
-        return []
-    if own := own_pytest_report(command):
-        return [own]
-    report = scratch / "pytest.xml"
-    env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {shlex.quote(f'--junitxml={report.as_posix()}')}".strip()
-    return [str(report)]
+def read_copies(store: Path, copies: Sequence[Mapping[str, str]], places: Locator, label: str) -> Results | None:
+    results = Results()
+    for copy in copies:
+        results.extend(read_tests((store / copy["file"]).read_bytes(), copy["origin"]))
+    return make_portable(results, places, label) if copies else None

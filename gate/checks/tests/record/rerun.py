@@ -3,31 +3,34 @@
 import posixpath
 import re
 import shlex
+from collections.abc import Sequence
 
-from gate.checks.tests.formats.results import WHOLE_SUITE, Results
+from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import Locator
 from gate.config import Suite
+from gate.runner.adapters.adapter import Target
+from gate.runner.adapters.javascript import name_pattern
 
-_LONGEST_COMMAND = 30_000  # Windows allows little more
 _PLACEHOLDER = re.compile(r"\{(tests|names|files|pattern)\}")
 
 
-def rerun_command(places: Locator, suite: Suite, results: Results) -> str | None:
-    """None when the whole suite must run again."""
-    failures = results.failures
-    if not suite.rerun or any(one.crash or one.name == WHOLE_SUITE for one in failures):
-        return None
-    folders = places.folders(suite.name)
-    found = [places.place(one.id, results, folders) for one in failures]
+def rerun_command(places: Locator, suite: Suite, targets: Sequence[Target]) -> str | None:
+    """None when the template cannot name these tests."""
+    folders, results = places.folders(suite.name), Results()
     start = "" if folders[0] == "." else f"{folders[0]}/"
-    names = [one.name for one in failures]
-    # Go runs a subtest through its parent; Jest joins titles with spaces.
-    titles = (name.partition("/")[0] if re.match(r"Test\w*/", name) else name.replace(" > ", " ") for name in names)
+    files = [target.file.as_posix() if target.file.name else "" for target in targets]
+    names = [target.name for target in targets]
+    ids = [
+        places.place((target.group, target.name), results, folders).subject if target.group or not file else file
+        for target, file in zip(targets, files, strict=True)
+    ]
+    # Go runs a subtest through its parent.
+    titles = (name.partition("/")[0] if re.match(r"Test\w*/", name) else name for name in names)
     values = {
-        "tests": [place.subject.removeprefix(start) for place in found],
+        "tests": [test.removeprefix(start) for test in ids],
         "names": names,
-        "files": [posixpath.relpath(place.file, folders[0]) if place.file else "" for place in found],
-        "pattern": [f"^({'|'.join(dict.fromkeys(map(_literal, titles)))})$"],
+        "files": [file and posixpath.relpath(file, folders[0]) for file in files],
+        "pattern": [f"^({'|'.join(dict.fromkeys(map(name_pattern, titles)))})$" if all(names) else ""],
     }
     used = [value for key in _PLACEHOLDER.findall(suite.rerun) for value in values[key]]
     # An unknown file cannot be named, and a leading dash would be read as an option.
@@ -37,14 +40,8 @@ def rerun_command(places: Locator, suite: Suite, results: Results) -> str | None
     template = re.sub(rf"(['\"])({_PLACEHOLDER.pattern})\1", r"\2", suite.rerun)
     if _is_quoted(template):
         return None
-    command = _PLACEHOLDER.sub(lambda key: shlex.join(dict.fromkeys(values[key[1]])), template)
-    return command if len(command) <= _LONGEST_COMMAND else None
+    return _PLACEHOLDER.sub(lambda key: shlex.join(dict.fromkeys(values[key[1]])), template)
 
 
 def _is_quoted(template: str) -> bool:
     return any(_PLACEHOLDER.search(quoted) for quoted in re.findall(r"'[^']*'|\"[^\"]*\"", template))
-
-
-def _literal(name: str) -> str:
-    # Not re.escape: Go and JavaScript reject its escaped spaces.
-    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", name)

@@ -1,0 +1,222 @@
+"""Facts for the integrity check: the edits of the test side, beside what the runs recorded."""
+
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from gate.checks.inputs import Inputs
+from gate.checks.integrity.facts import Broken, IntegrityFacts, Missing, Proven
+from gate.checks.tests.edits import FileEdit, TestEdits
+from gate.checks.tests.facts import LabelFacts, Loss, Place
+from gate.checks.tests.formats.names import TestId
+from gate.checks.tests.formats.results import WHOLE_SUITE, Results
+from gate.checks.tests.gather import gather as gather_tests
+from gate.checks.tests.gather.side import gather_edits
+from gate.checks.tests.gather.sources import Sources
+from gate.checks.tests.judge.losses import really_gone
+from gate.checks.tests.pairing import Definition, Pair
+from gate.config import Suite
+from gate.config.policy import Policy
+from gate.core import paths
+from gate.core.model import GateError
+from gate.repo.checkout import Checkout
+from gate.repo.syntax.source import titles
+
+KIND = "integrity"
+REPORTS_ALONE = "Gate was given reports alone"
+
+
+def wants_proof(inputs: Inputs) -> bool:
+    """With criteria, that check proves their linked tests instead."""
+    return inputs.options.prove and not (inputs.options.criteria or inputs.config.names("criteria"))
+
+
+def state_definition(policy: Policy, suite: Suite) -> object:
+    return [suite.command, suite.setup, suite.working_dir, (policy.at_base(suite) or suite).command]
+
+
+def files_to_run(checkout: Checkout, edits: TestEdits, suite: Suite) -> list[str] | None:
+    """The base's test files that must run on the change's code. None is all of them."""
+    if not edits.source:
+        return []  # it is the base's code, on which they have nothing new to say
+    if edits.reaches_all_of(suite.name):
+        return None
+    # Inline tests and those of an unknown runner cannot be asked for by their file.
+    affected = sorted(edits.affected)
+    is_nameable = all(paths.language(file) in ("python", "javascript", "go") for file in affected)
+    return affected if is_nameable else None
+
+
+def gather(inputs: Inputs) -> IntegrityFacts:
+    checkout, edits = inputs.checkout, gather_edits(inputs.checkout, inputs.policy)
+    try:
+        judged = gather_tests(inputs)
+    except GateError:
+        return IntegrityFacts()  # the tests check reports it
+    if judged.errors or not judged.labels:
+        return IntegrityFacts()
+    labels = [
+        _Label(Sources(checkout, inputs.policy, label.comparison.label), label, _recorded(inputs, edits, label))
+        for label in judged.labels
+    ]
+    facts = IntegrityFacts(
+        edits,
+        has_base=checkout.commits.base is not None,
+        was_run=any(label.facts.run for label in labels),
+        doubts={label.sources.label: label.doubt for label in labels if label.doubt},
+        verified={label.old[tuple(key)] for label in labels for key in label.body.get("verified", ())},
+        tests_run=sum(label.body.get("tests", 0) for label in labels),
+        broken=[broken for label in labels for broken in label.broken()],
+        gone=[missing for label in labels for missing in label.gone(really_gone(label.facts, judged))],
+        silenced=[missing for label in labels for missing in label.silenced()],
+        new_skipped=_new_skipped(labels),
+        proven=[Proven(*entry) for label in labels for entry in label.body.get("proven", ())],
+    )
+    return _with_assertions(facts, checkout) if edits.pairs else facts
+
+
+def _with_assertions(facts: IntegrityFacts, checkout: Checkout) -> IntegrityFacts:
+    from gate.checks.integrity.assertions import lost_assertions
+    from gate.checks.integrity.helpers import HelperIndex, empty_tests
+
+    pairs, helpers = facts.edits.pairs, HelperIndex(checkout)
+    written = [pair.new for pair in pairs if pair.new and (pair.old is None or pair.is_edited)]
+    losses = {pair: lost_assertions(pair, written, helpers) for pair in pairs if pair.new is None or pair.is_edited}
+    return facts._replace(
+        empty=empty_tests(checkout, facts.edits), weaker={pair: lost for pair, lost in losses.items() if lost}
+    )
+
+
+def empty_test_ids(checkout: Checkout, policy: Policy, results: Mapping[str, Results]) -> set[TestId]:
+    """The passing tests that the change adds or edits, and that have nothing that can fail."""
+    edits = gather_edits(checkout, policy)
+    if not edits.pairs:
+        return set()
+    from gate.checks.integrity.helpers import empty_tests
+
+    empty = set(empty_tests(checkout, edits))
+    each = (_passing(Sources(checkout, policy, label), head, empty) for label, head in results.items() if empty)
+    return {test for passing in each for test in passing}
+
+
+def _passing(sources: Sources, head: Results, pairs: Collection[Pair]) -> dict[TestId, Pair]:
+    names = {pair.new.block.name for pair in pairs if pair.new}
+    has_templates = any("%" in name or "$" in name for name in names)
+    likely = (test for test in head.passed if has_templates or not names.isdisjoint(titles(test[1])))
+    return {test: pair for test in likely if (pair := sources.pair_now(test, head)) and pair in pairs}
+
+
+def _recorded(inputs: Inputs, edits: TestEdits, label: LabelFacts) -> Mapping[str, Any]:
+    suite = next((suite for suite in inputs.config.suites if suite.name == label.comparison.label), None)
+    if not (suite and label.run):
+        return {"doubt": REPORTS_ALONE}
+    is_needed = files_to_run(inputs.checkout, edits, suite) != []
+    if not (is_needed or (wants_proof(inputs) and edits.files)):
+        return {}
+    command = f"gate run --suite {shlex.quote(suite.name)}"
+    try:
+        states = inputs.states.fresh(KIND, suite.name, state_definition(inputs.policy, suite), command)
+    except GateError as error:
+        # Version 1.0 recorded suites without this check, and without their base.
+        if error.code != "missing-state" or label.run.knows_its_base:
+            raise
+        return {"doubt": "the suite was recorded by an earlier version of Gate"}
+    body: Mapping[str, Any] = max(states, key=lambda state: len(state.body.get("broken", ()))).body
+    return body
+
+
+def _new_skipped(labels: Sequence["_Label"]) -> list[Place]:
+    """New tests of which no case passed in any suite."""
+    skipped = {key: place for label in labels for key, place in label.new_skipped()}
+    return [place for key, place in skipped.items() if not any(label.passes(key) for label in labels)]
+
+
+class _Label:
+    def __init__(self, sources: Sources, facts: LabelFacts, body: Mapping[str, Any]) -> None:
+        self.sources, self.facts, self.body, self.head = sources, facts, body, facts.comparison.head
+        pairs = sources.edits.pairs
+        self.old = {(pair.old.file, pair.old.block.span.line): pair for pair in pairs if pair.old}
+        self.new = {(pair.new.file, pair.new.block.span.line): pair for pair in pairs if pair.new}
+
+    @cached_property
+    def doubt(self) -> str:
+        unsettled = (
+            message
+            for *test, message in self.body.get("unsettled", ())
+            if self.passes((test[0], test[1])) or not test[0]
+        )
+        if message := next(unsettled, None):
+            return f"tests that pass in your checkout fail on both commits in a temporary one: {message}"
+        unloaded = (
+            entry
+            for entry in self.body.get("broken", ())
+            if (entry["test"][1] == WHOLE_SUITE and entry["test"][0]) or (not entry["test"][0] and entry["file"])
+        )
+        if entry := next(unloaded, None):
+            return f"`{entry['subject']}` as the base has it does not load on the change's code"
+        return str(self.body.get("doubt", ""))
+
+    @cached_property
+    def _passing_pairs(self) -> set[Pair]:
+        return set(_passing(self.sources, self.head, set(self.sources.edits.pairs)).values())
+
+    def passes(self, test: TestId | Pair) -> bool:
+        return test in self._passing_pairs if isinstance(test, Pair) else test[1] in self.head.passed.of(test[0])
+
+    def broken(self) -> Iterator[Broken]:
+        """Without those that are red at the head too, which the tests check blocks."""
+        new = self.facts.comparison.new
+        red = {*(failure.id for failure in new), *(self.sources.pair_now(failure.id, self.head) for failure in new)} - {
+            None
+        }
+        for entry in self.body.get("broken", ()) if not any(failure.crash for failure in new) else ():
+            pair = self.old.get(tuple(entry["definition"] or ()))
+            if red.isdisjoint([pair, tuple(entry["test"])]):
+                place = Place(entry["subject"] or self.sources.label, entry["file"], entry["line"])
+                edit, successors = self._edit_behind(entry["file"]), list(self._live(entry["successors"]))
+                yield Broken(
+                    self.sources.label,
+                    place,
+                    entry["message"],
+                    entry["detail"],
+                    pair,
+                    edit,
+                    entry["removed_name"],
+                    successors,
+                )
+
+    def _live(self, successors: Sequence[Mapping[str, Any]]) -> Iterator[Definition | None]:
+        for entry in successors:
+            pair = self.new.get(tuple(entry["definition"] or ()))
+            if (
+                self.passes((entry["test"][0], entry["test"][1]))
+                if entry["test"]
+                else (pair is None or self.passes(pair))
+            ):
+                yield pair and pair.new
+
+    def _edit_behind(self, file: str | None) -> FileEdit | None:
+        edits = self.sources.edits
+        reaching = (edit for edit in edits.files if edit.path == edits.affected.get(file or ""))
+        return next(iter([*reaching, *edits.shared, *(edit for edit in edits.files if edit.reach != "none")]), None)
+
+    def gone(self, losses: Sequence[Loss]) -> Iterator[Missing]:
+        base = self.facts.comparison.base or Results()
+        return (
+            Missing(self.facts, loss, self.sources.pair_before(loss.test, base)) for loss in losses if loss.is_explained
+        )
+
+    def silenced(self) -> Iterator[Missing]:
+        skipped = set(map(tuple, self.body.get("skipped", ())))
+        for loss in (loss for loss in self.facts.silenced if loss.is_explained and self.facts.run):
+            yield Missing(self.facts, loss, self.sources.pair_now(loss.test, self.head), loss.test in skipped)
+
+    def new_skipped(self) -> Iterator[tuple[TestId | Pair, Place]]:
+        sources, added = self.sources, set(self.facts.comparison.added)
+        status = sources.checkout.change.status
+        for test in self.head.skipped if sources.edits.files else ():
+            pair, place = sources.pair_now(test, self.head), sources.head.place(test, self.head, sources.folders)
+            is_in_new_file = status.get(place.file or "") in ("A", "?")
+            if pair.old is None if pair else is_in_new_file or (test in added and place.file in status):
+                yield pair or test, place

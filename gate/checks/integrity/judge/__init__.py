@@ -1,0 +1,63 @@
+"""Blocks a test that was weakened to hide a failure, and lists the edits of tests that a person must read."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from gate.checks.integrity.facts import IntegrityFacts
+from gate.checks.tests.pairing import Pair
+from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
+from gate.core.words import count
+
+_RUN_THEM = "Read the edit, or have Gate run it: give gate.yml a suite, and use the host action or `--run`."
+_REPAIR_THE_RUN = "Read the edit. To let Gate run it, give the suite a `setup` that works in a fresh checkout."
+
+
+def judge(facts: IntegrityFacts) -> CheckResult:
+    edits, findings = facts.edits, list[Finding]()
+    if edits.files or edits.commands or facts.gone:
+        from gate.checks.integrity.judge.findings import edit_findings
+
+        findings += edit_findings(facts, _REPAIR_THE_RUN if facts.was_run else _RUN_THEM)
+    if not facts.has_base:
+        message, fix = "no base is known, so edits of the tests went unseen", "Name one with `--base REF`."
+        findings.append(Finding("integrity", "integrity-unverified", "warning", "", message, fix))
+    if not (edits.files or edits.commands):
+        return CheckResult("integrity", "", findings, skip_reason="no-test-edits", is_idle=True)
+    metrics = {
+        "tests_added": sum(pair.old is None for pair in edits.pairs),
+        "tests_edited": sum(pair.is_edited for pair in edits.pairs),
+        "tests_moved": sum(_is_moved(pair) for pair in edits.pairs),
+        "tests_removed": sum(pair.new is None for pair in edits.pairs),
+        "base_tests_run": facts.tests_run,
+        "broken": len(facts.broken),
+    }
+    blocking = Counter(finding.code for finding in findings if finding.blocks)
+    reason = ", ".join(f"{count(number, 'test')} {code.removeprefix('test-')}" for code, number in blocking.items())
+    extra = {"proven": [proven._asdict() for proven in facts.proven]} if facts.proven else {}
+    return CheckResult(
+        "integrity", _headline(metrics), findings, reason, metrics=metrics, tables=_proof_tables(facts), extra=extra
+    )
+
+
+def _is_moved(pair: Pair) -> bool:
+    return bool(pair.old and pair.new and not pair.is_edited and (pair.is_renamed or pair.old.file != pair.new.file))
+
+
+def _headline(metrics: Mapping[str, int]) -> str:
+    kinds = [
+        f"{metrics[f'tests_{kind}']:,} {kind}"
+        for kind in ("added", "edited", "moved", "removed")
+        if metrics[f"tests_{kind}"]
+    ]
+    edited = f"tests: {', '.join(kinds)}" if kinds else "the tests' support is edited"
+    if not metrics["base_tests_run"]:
+        return edited
+    return (
+        f"{edited}; {metrics['base_tests_run']:,} of the base's ran on this code, {metrics['broken'] or 'none'} broken"
+    )
+
+
+def _proof_tables(facts: IntegrityFacts) -> Sequence[Table]:
+    badges = {True: Badge("fails without the change", "good"), False: Badge("passes without it too", "warn")}
+    rows: list[list[Cell]] = [[Code(proven.subject), badges[proven.fails_on_base]] for proven in facts.proven]
+    return [Table("New and edited tests on the base's code", ("Test", "Result"), rows, folded=False)] if rows else []

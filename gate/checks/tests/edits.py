@@ -1,0 +1,61 @@
+"""What a change does to the test side: test files, their helpers and data, and the runner's settings."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from gate.checks.tests.pairing import Definition, Index, Pair
+from gate.core.model import NOTHING
+
+# `none`: it only adds tests, or changes nothing that runs. `tests`: it edits or removes tests. `file`: it also edits
+# what they share. `all`: it may affect tests in any file.
+Reach = Literal["none", "tests", "file", "all"]
+MANIFESTS = ("pyproject.toml", "setup.cfg", "tox.ini", "package.json")  # part of each may be a runner's settings
+
+
+class FileEdit(NamedTuple):
+    path: str
+    old_path: str
+    before: bytes | None  # as the base's test side has it, with the rest of a mixed file as it is now
+    after: bytes | None
+    reach: Reach
+    ported: bytes | None = None  # for a mixed file: the base's, with the test side as it is now
+
+
+class TestEdits:
+    def __init__(
+        self,
+        files: Sequence[FileEdit] = (),
+        pairs: Sequence[Pair] = (),
+        source: Sequence[str] = (),
+        affected: Mapping[str, str] = NOTHING,
+        commands: Sequence[str] = (),
+    ) -> None:
+        self.files = files
+        self.pairs = pairs  # of every test in those files
+        self.source = source  # what else the change edits, apart from documentation
+        self.affected = affected  # the base's test files that an edit may affect, each with the edited path
+        self.commands = commands  # the suites whose command the change edits
+
+    @cached_property
+    def shared(self) -> list[FileEdit]:
+        return [edit for edit in self.files if edit.reach == "all"]
+
+    def reaches_all_of(self, suite: str) -> bool:
+        return bool(self.shared) or suite in self.commands
+
+    def may_explain(self, base_file: str | None, suite: str) -> bool:
+        """Whether an edit of the test side may be why a test in that file no longer runs as it did."""
+        return self.reaches_all_of(suite) or (base_file in self.affected if base_file else bool(self.affected))
+
+    @cached_property
+    def pair_of(self) -> dict[Definition | None, Pair]:
+        return {test: pair for pair in self.pairs for test in pair if test}
+
+    @cached_property
+    def old(self) -> Index:
+        return Index([pair.old for pair in self.pairs if pair.old])
+
+    @cached_property
+    def new(self) -> Index:
+        return Index([pair.new for pair in self.pairs if pair.new])
