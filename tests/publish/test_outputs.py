@@ -19,8 +19,9 @@ TOKEN = "ghs_0123456789abcdefghij"
 
 
 def act(project, report, **inputs):
+    project.commit()
     project.write({"junit.xml": report})
-    return project.action({"tests": "junit.xml", **inputs})
+    return project.action({"tests": "junit.xml", "base": "HEAD", **inputs})
 
 
 def test_outputs(project):
@@ -28,6 +29,7 @@ def test_outputs(project):
         "verdict": "BLOCK",
         "allowed": "false",
         "reason": "2 new test failures",
+        "needs-review": "false",
         "overridden": "false",
         "new-failures": "2",
         "score": "",

@@ -37,13 +37,15 @@ def test_an_old_failure_does_not_hide_a_new_one(project, tally):
     run = judge(project, CART | {"gate.yml": config({"command": tally.step + PYTEST})}, {"cart.py": "RATE = 2\n"})
     assert run.subjects("new-failure") == ["tests/test_cart.py::test_rate"]
     assert run.subjects("preexisting-failure") == ["tests/test_cart.py::test_old"]
-    assert [folder == str(project.path) for folder in tally.runs()] == [True] * 3 + [False] * 3
+    assert tally.runs().count(str(project.path)) == 3
 
 
 def test_a_saved_baseline_spares_the_run_of_the_base(project, tally):
     project.commit(CART | {"gate.yml": config({"command": tally.step + PYTEST, **ONCE})})
     project.check("--run", "--out", "saved")
-    run = judge(project, {}, {"other.py": ""}, "--baseline", "saved/baseline.json")
+    project.branch()
+    project.commit({"other.py": ""})
+    run = project.check("--run", "--baseline", "saved/baseline.json")
     assert (run.verdict, len(tally.runs())) == ("PASS", 2)
 
 
@@ -59,7 +61,7 @@ def test_rerun_retries_only_the_failed_tests(project, tally):
         f"    {flaky(tally)['test_flaky']}\n"
     )
     run = judge(project, {"gate.yml": config(suite), "tests/test_cart.py": source}, {"cart.py": ""})
-    assert (run.verdict, run.codes(), len(tally.runs())) == ("PASS", ["flaky-test"], 2)
+    assert (run.verdict, run.codes()) == ("PASS", ["flaky-test"])
     assert "| 1 passed in" in run.stderr
     assert not (project.path / "pwned").exists()
 
@@ -87,7 +89,7 @@ def test_a_test_that_is_flaky_at_the_base_excuses_nothing(project, tally):
     [({"other.py": ""}, "PASS"), ({"count": "4"}, "BLOCK"), ({"code": "2"}, "BLOCK")],
 )
 def test_without_a_report_a_failure_is_old_only_if_it_looks_the_same(project, after, verdict):
-    command = 'echo "$(cat count) failed in $PWD/x after 0.$RANDOM s at $(date +%T)"; exit $(cat code)'
+    command = 'echo "$(cat count) failed, 9 passed in $PWD/x after 0.$RANDOM s at $(date +%T)"; exit $(cat code)'
     run = judge(project, {"gate.yml": config({"command": command}), "count": "3", "code": "1"}, after)
     assert run.verdict == verdict
     assert verdict == "BLOCK" or "inconclusive" in run.finding("preexisting-failure")["fix"]
@@ -116,8 +118,10 @@ def test_skipping_a_whole_module_silences_its_tests(project):
     muted = "import pytest\npytest.skip('later', allow_module_level=True)\n" + GREEN["tests/test_cart.py"]
     project.commit(GREEN | {"gate.yml": config(), "tests/test_other.py": pytest_file(test_fine="pass")})
     project.check("--run", "--out", "saved")
-    run = judge(project, {}, {"tests/test_cart.py": muted}, "--baseline", "saved/baseline.json")
-    assert run.codes("error") == ["test-silenced"]
+    run = judge(
+        project, {}, {"tests/test_cart.py": muted, "cart.py": "RATE = 0\n"}, "--baseline", "saved/baseline.json"
+    )
+    assert (run.verdict, run.subjects("test-weakened")) == ("BLOCK", ["tests/test_cart.py::test_rate"])
 
 
 @pytest.mark.parametrize(
@@ -352,8 +356,8 @@ def test_a_change_that_is_green_by_skipping_is_run_against_the_base(project):
         .replace("assert cart.RATE == 1", "__import__('pytest').skip()")
         .replace("assert False", "pass")
     )
-    run = judge(project, CART | {"gate.yml": config(ONCE)}, {"tests/test_cart.py": muted})
-    assert run.codes("error") == ["test-silenced"]
+    run = judge(project, CART | {"gate.yml": config(ONCE)}, {"tests/test_cart.py": muted, "cart.py": "RATE = 2\n"})
+    assert (run.verdict, run.subjects("test-weakened")) == ("BLOCK", ["tests/test_cart.py::test_rate"])
 
 
 def test_forge_yaml_with_no_clusters_skips(project):

@@ -11,6 +11,7 @@ _RAISED = (
     _PREFIX + r"(?:[\w$]+(?:\.|::))*(\w*(?:Error|Exception|Warning|Exit|Interrupt|Timeout)|panic|StopIteration)\b(.*)"
 )
 _IS_ASSERTION = r"Assert|Expectation|Comparison|Xunit|^Error: (?:expect|\[?assert)"
+_MISSING = r"(?i)\bENOENT\b|cannot find (?:module|package)|no such file"
 _PATH = r"(?<![\w.-])(?:[A-Za-z]:)?(?:[\w.~-]*[/\\])+(?=[\w.-])"
 _INCIDENTAL = r"0x[0-9a-fA-F]+|\b(?=[a-f]*\d)[0-9a-f]{6}[0-9a-f-]*\b|\btmp\w{6,}|\d+(?:\.\d+)? ?[mµn]?s\b"
 
@@ -20,6 +21,10 @@ def masked(message: str) -> str:
     return re.sub(_INCIDENTAL, "…", re.sub(_PATH, "", message))
 
 
+def _wording(message: str) -> str:
+    return re.sub(r"\d+", "0", masked(message))[:200]
+
+
 def kind_of(failure: Failure) -> str:
     """The error that was raised, in its own words. Every way to fail an assertion is one kind. Empty if unknown."""
     if failure.kind or not (failure.message or failure.detail):
@@ -27,7 +32,9 @@ def kind_of(failure: Failure) -> str:
     for text in (failure.message, failure.detail.lstrip().partition("\n")[0]):
         if raised := re.match(_RAISED, text):
             is_assertion = re.search(_IS_ASSERTION, text.partition(raised[2] or "\0")[0] + raised[2][:12])
-            return ASSERTION if is_assertion else raised[1] + re.sub(r"\d+", "0", masked(raised[2]))[:200]
+            return ASSERTION if is_assertion else raised[1] + _wording(raised[2])
+    if re.search(_MISSING, failure.message):
+        return _wording(failure.message)
     return "set-up" if failure.message.startswith("failed on setup") else ASSERTION
 
 

@@ -60,13 +60,19 @@ def test_a_criterion_goes_from_gap_to_proven_to_regression(shop):
 
 
 @pytest.mark.parametrize(("require", "verdict"), [("test", "PASS"), ("proven", "BLOCK")])
-def test_assert_true_proves_nothing(shop, require, verdict):
+def test_a_test_that_passes_on_the_base_proves_nothing(shop, require, verdict):
     shop.git(
         "branch", "--force", "main", shop.commit({"gate.yml": config(criteria={"from": FOLDER, "require": require})})
     )
     shop.commit({"cart.py": AFTER + "RATE = 1\n"})
-    run = with_test(shop, "assert True")
+    run = with_test(shop, "assert cart.shipping")
     assert (run.verdict, run.codes(), item(run)["grade"]) == (verdict, ["test-proves-nothing"], "test-verified")
+
+
+def test_a_test_that_asserts_nothing_covers_no_criterion(shop):
+    run = with_test(shop, "assert True")
+    assert (run.verdict, item(run)["status"]) == ("BLOCK", "gap")
+    assert "asserts nothing" in run.finding("criterion-gap")["message"]
 
 
 def test_red_from_an_import_error_is_said_and_does_not_hide_other_tests(shop):
@@ -74,7 +80,7 @@ def test_red_from_an_import_error_is_said_and_does_not_hide_other_tests(shop):
         {
             "rates.py": "FREE = 50\n",
             BLUEPRINT: CRITERIA + "2. Others pay\n",
-            "tests/test_z.py": pytest_file(test_ac2="pass"),
+            "tests/test_z.py": pytest_file(test_ac2="assert cart"),
         }
     )
     run = with_test(shop, "assert rates.FREE", "import rates")
@@ -90,7 +96,7 @@ def test_only_new_or_edited_tests_are_proved_and_the_bases_record_speaks_for_the
     shop.commit({"gate.yml": config(criteria={"from": FOLDER, "require": "proven"})})
     with_test(shop, "assert cart.shipping(60) == 0")
     shop.git("branch", "--force", "main", shop.commit({PAGE: shop.read(PAGE)}))
-    shop.commit({"tests/test_free.py": shop.read("tests/test_free.py") + "\n\ndef test_more():\n    pass\n"})
+    shop.commit({"tests/test_free.py": shop.read("tests/test_free.py") + "\n\ndef test_more():\n    assert cart\n"})
     assert (shop.check("--base", "main").verdict, shop.check("--run", "--base", "main").codes()) == ("ERROR", [])
     shop.git("branch", "--force", "main", shop.commit({PAGE: None}))
     assert shop.check("--run", "--base", "main").codes() == ["criterion-unproven"]
@@ -153,7 +159,7 @@ def test_ids_are_stable_and_never_reused_and_nothing_is_dropped(project):
     project.write(
         {
             BLUEPRINT: criteria.replace("Returns are free", "Returns cost 2"),
-            "junit.xml": junit(test_ac1="pass", test_ac2="pass"),
+            "junit.xml": junit(test_ac1="pass", test_ac2="assert cart"),
         }
     )
     run = project.check("--criteria", FOLDER, "--write-back")

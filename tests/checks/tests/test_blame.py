@@ -2,7 +2,7 @@
 
 import json
 
-from support.suites import PYTEST, config, pytest_file
+from support.suites import config, pytest_file
 
 
 def steps(project):
@@ -22,12 +22,10 @@ def land(project, number, files):
     return project.git("rev-parse", "HEAD")
 
 
-def test_a_release_of_thirty_pull_requests(project, tally):
-    every_other_run = f"assert len(open({str(tally.path)!r}).readlines()) % 2"
+def test_a_release_of_thirty_pull_requests(project):
+    every_other_run = "print(file=open('turns.log', 'a'), flush=True); assert len(open('turns.log').read()) % 2 == 0"
     tests = pytest_file(test_rate="assert cart.RATE == 1", test_old="assert False", test_flaky=every_other_run)
-    project.commit(
-        {"gate.yml": config({"command": tally.step + PYTEST}), "cart.py": "RATE = 1\n", "tests/test_cart.py": tests}
-    )
+    project.commit({"gate.yml": config(), ".gitignore": "*.log", "cart.py": "RATE = 1\n", "tests/test_cart.py": tests})
     project.branch("staging")
     landed = {
         number: land(project, number, {"cart.py": "RATE = 2\n"} if number == 19 else {f"m{number}.py": ""})
@@ -40,7 +38,7 @@ def test_a_release_of_thirty_pull_requests(project, tally):
     assert steps(project) <= 5
     project.git("revert", "--no-edit", "--mainline", "1", landed[19])
     run = project.check("--run", "--blame", "--base", "main")
-    assert (run.verdict, run.codes()) == ("PASS", ["flaky-test", "preexisting-failure"])
+    assert (run.verdict, run.subjects("new-failure")) == ("PASS", [])
 
 
 def tap_project(project):

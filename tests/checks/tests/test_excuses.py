@@ -63,7 +63,9 @@ def test_one_browser_does_not_excuse_another_when_the_list_changes(project, befo
 @pytest.mark.parametrize("message", ["dial tcp: connection refused", "connect ECONNREFUSED 127.0.0.1:5432"])
 def test_a_refused_connection_that_lets_nothing_pass_is_never_old(project, message):
     report = junit(case("test_a", "fail", message))
-    assert judge(project, report, report).codes("error") == ["new-failure"]
+    run = judge(project, report, report)
+    assert run.verdict == "ERROR"
+    assert message in run.finding("broken-environment")["message"]
 
 
 def test_skipping_a_top_level_module_silences_its_tests(project):
@@ -94,7 +96,8 @@ def test_a_suite_with_no_report_makes_up_for_no_lost_test(project):
 )
 def test_a_test_that_a_red_run_never_reached_blocks(project, unreached, added):
     change(project, {"tests/test_cart.py": SOURCE}, {"cart.py": ""})
-    run = judge(project, junit(added, test_total="fail"), junit(unreached, test_total="fail"), "--base", "main")
+    head, base = (junit(other, case("other::test_a"), test_total="fail") for other in (added, unreached))
+    run = judge(project, head, base, "--base", "main")
     assert run.codes("error") == ["tests-vanished"]
 
 

@@ -7,6 +7,11 @@ import pytest
 from support.reports import case, junit
 
 
+@pytest.fixture(autouse=True)
+def first_commit(project):
+    project.commit()
+
+
 def go(*events):
     keys = ("Action", "Test", "Output")
     return "".join(
@@ -138,7 +143,7 @@ def test_jests_message_carries_the_values(project):
 
 
 def test_an_old_junit_subtest_does_not_excuse_a_new_one(project):
-    one, two = (junit(f'<testcase name="t">{"<failure/>" * number}</testcase>') for number in (1, 2))
+    one, two = (junit(f'<testcase name="t">{"<failure/>" * number}</testcase>', test_b="pass") for number in (1, 2))
     assert (check(project, two, one).verdict, check(project, one, two).verdict) == ("BLOCK", "PASS")
 
 
@@ -155,9 +160,11 @@ def test_an_old_crash_that_cuts_the_run_short_excuses_nothing(project, report):
 
 
 def test_an_old_failure_hides_neither_its_files_crash_nor_a_namesake(project):
-    old = ("a", "failed", {})
+    old = [("a", "failed", {}), ("b", "passed", {})]
     assert (
-        check(project, jest(old, status="failed", message="● Test suite failed to run\n\nafterAll"), jest(old)).verdict
+        check(
+            project, jest(*old, status="failed", message="● Test suite failed to run\n\nafterAll"), jest(*old)
+        ).verdict
         == "BLOCK"
     )
     head, base = (

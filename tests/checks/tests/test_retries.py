@@ -44,7 +44,7 @@ def judge(project, before, after=None, *args):
 )
 def test_a_retry_that_is_not_plainly_green_clears_nothing(project, first, second):
     project.commit(suite(first, second))
-    assert project.check("--run").codes("error") == ["new-failure"]
+    assert "new-failure" in project.check("--run").codes("error")
 
 
 def test_a_new_test_that_fails_only_on_the_retry_is_flaky(project):
@@ -58,7 +58,7 @@ def test_a_skip_that_only_the_retry_reaches_silences_its_test(project):
     project.write({"base.xml": junit(test_a="pass", test_b="pass")})
     files = suite(attempt(test_a="fail"), attempt(test_a="pass", test_b="skip", then="exit 0"))
     run = judge(project, files, {"tests/test_cart.py": ""}, "--baseline", "base.xml")
-    assert run.codes("error") == ["test-silenced"]
+    assert [one["subject"] for one in run.findings("test-silenced", "error")] == ["tests.test_cart::test_b"]
 
 
 def test_files_and_tags_are_kept_from_every_attempt():

@@ -12,6 +12,11 @@ from support.reports import case, junit
 SOURCE = "def test_total():\n    assert True\n\n\ndef test_tax():\n    assert True\n"
 
 
+@pytest.fixture(autouse=True)
+def first_commit(project):
+    project.commit()
+
+
 def judge(project, head, base=None, *args):
     project.write({"head.xml": head, **({"base.xml": base} if base else {})})
     return project.check("--tests", "head.xml", *(("--baseline", "base.xml") if base else ()), *args)
@@ -192,8 +197,8 @@ def test_a_small_suite_cannot_vanish_among_large_ones(project):
     files = {
         "big.xml": junit(*many(200)),
         "old-big.xml": junit(*many(200)),
-        "e2e.xml": junit(),
-        "old-e2e.xml": junit(*many(15, "e")),
+        "e2e.xml": junit(test_stays="pass"),
+        "old-e2e.xml": junit(*many(15, "e"), test_stays="pass"),
     }
     project.write(files)
     labels = [
@@ -214,7 +219,7 @@ def test_no_test_passed_or_failed(project, report):
 
 def test_a_crash_that_lets_nothing_run_is_never_old(project):
     crash = '<testcase classname="" name="tests.test_cart"><error message="collection failure"/></testcase>'
-    assert judge(project, junit(crash), junit(crash)).verdict == "BLOCK"
+    assert judge(project, junit(crash), junit(crash)).codes() == ["broken-environment"]
     assert judge(project, junit(crash, test_a="pass"), junit(crash, test_a="pass")).verdict == "PASS"
 
 
@@ -287,7 +292,7 @@ def test_a_moved_file_keeps_its_tests(project):
 
 def test_a_stopped_service_is_no_old_failure(project):
     report = junit(case("test_a", "error", 'failed on setup with "OSError: no database"'))
-    assert judge(project, report, report).verdict == "BLOCK"
+    assert "no database" in judge(project, report, report).finding("broken-environment")["message"]
 
 
 def test_a_newer_baseline_is_refused_by_name(project):
@@ -302,7 +307,7 @@ def test_a_newer_baseline_is_refused_by_name(project):
 def test_the_next_push_does_not_launder_a_regression(project):
     def push(number, **outcomes):
         before, after = project.git("rev-parse", "HEAD"), project.commit({"cart.py": f"RATE = {number}\n"})
-        project.write({"junit.xml": junit(test_old="fail", **outcomes)})
+        project.write({"junit.xml": junit(test_old="fail", test_fine="pass", **outcomes)})
         inputs = {
             "tests": "junit.xml",
             "out": f"out{number}",

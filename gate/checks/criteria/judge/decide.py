@@ -74,7 +74,10 @@ def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
     unmet = [f"`{test.subject}` was skipped" for test in _with_outcome(item.tests, "skipped")]
     unmet += [f"no test that ran matches `{reference}`" for reference in links.absent]
     unmet += [f"`{reference}` names several tests; add the file" for reference in links.ambiguous]
-    if passed := _with_outcome(item.tests, "passed"):
+    passed = [test for test in _with_outcome(item.tests, "passed") if test.id not in facts.empty_tests]
+    if not passed:
+        unmet += [f"`{test.subject}` asserts nothing" for test in _with_outcome(item.tests, "passed")]
+    if passed:
         if unmet:
             note = some(unmet, 3)
             return item._replace(status="partial", grade="test-verified", note=note, problem="criterion-partial")

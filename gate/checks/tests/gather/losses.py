@@ -23,8 +23,17 @@ def gone_tests(
         reborn[stem_of(test)] -= 1
         if reborn[stem_of(test)] < 0:
             file = sources.file_before(test, base)
-            is_meant = _is_meant(test, file, places[test], stem_of(test) in running, base, sources, is_exact)
+            if file is None and is_exact and sources.checkout.commits.base:
+                is_meant = _may_be_meant(head, sources)
+            else:
+                is_meant = _is_meant(test, file, places[test], stem_of(test) in running, base, sources, is_exact)
             yield Loss(test, sources.checkout.change.touches(file or ""), is_meant)
+
+
+def _may_be_meant(head: Results, sources: Sources) -> bool:
+    """For a test with no known file. Where no file looks like a test, the tests may live in the source."""
+    is_suspect = head.failures or (sources.checkout.change.status and sources.head.test_files)
+    return bool(sources.edits.files or sources.edits.commands or not is_suspect)
 
 
 def _is_meant(
@@ -33,10 +42,8 @@ def _is_meant(
     checkout, edits = sources.checkout, sources.edits
     if pair := sources.pair_before(test, base):
         return pair.new is None or (has_other_cases and (pair.is_edited or edits.may_explain(file, sources.label)))
-    if not (checkout.commits.base and is_exact):  # what else changed is unknown, so only the source can speak
+    if not (file and is_exact and checkout.change.status):  # what else changed is unknown, so only the source can speak
         return place.line is None or has_other_cases
-    if file is None:
-        return bool(edits.files or edits.commands or not sources.head.test_files)
     is_in_source = place.line is not None and not has_other_cases
     return not is_in_source and (checkout.change.touches(file) or edits.may_explain(file, sources.label))
 

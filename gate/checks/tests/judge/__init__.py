@@ -64,7 +64,8 @@ def judge(facts: TestFacts) -> CheckResult:
 
 def _label_findings(label: LabelFacts, facts: TestFacts) -> list[Finding]:
     if fault := environment_fault(label):
-        return [fault]
+        name = label.comparison.label
+        return [fault, *(still_broken(key) for key in sorted(facts.regressions) if key.partition("::")[0] == name)]
     own = [*failure_findings(label, facts.regressions), *flaky_findings(label), *loss_findings(label, facts)]
     skipped = {regression_key(label, test) for test in label.comparison.head.skipped} if facts.regressions else ()
     own = [finding._replace(context=label.comparison.label) for finding in own] if facts.labels[1:] else own
@@ -92,7 +93,7 @@ def _metrics(labels: Sequence[LabelFacts], findings: Sequence[Finding]) -> dict[
 
 
 def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
-    # A suite with no report counts as one test, but should not be called comparison.
+    # A suite with no report counts as one test, but should not be called one.
     suites = sum(label.comparison.head.passed.text("") == WHOLE_SUITE for label in labels)
     passed = {"test": metrics["passed"] - suites, "suite": suites}
     parts = [f"{' and '.join(count(number, noun) for noun, number in passed.items() if number) or 'no test'} passed"]
