@@ -61,6 +61,13 @@ def gap_draft(source: str, gaps: Sequence[Mapping[str, Any]], context: Context) 
     return _draft(title, f"{problem}\n\n{_list(entries)}", cause, [] if is_issue else [source], done, context)
 
 
+def flake_draft(flake: Mapping[str, Any], context: Context) -> Draft:
+    suite = f" of {code(flake['label'])}" if flake["label"] else ""
+    problem = f"{code(flake['test'])}{suite} flaked in {flake['flakes']} of its last {flake['runs']} runs."
+    cause = "Not known. Look for order, time, randomness or state that tests share."
+    return _draft(f"fix: flaky test {flake['test']}", problem, cause, [], "The test passes on every run", context)
+
+
 def _list(entries: Sequence[str]) -> str:
     """As many as fit in a third of a body; escaping can make an entry several times longer than its text."""
     lines, room = [], MAX_BODY_CHARS // 3

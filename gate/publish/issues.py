@@ -1,4 +1,4 @@
-"""Files an issue for each suite with new failures and each source of untested criteria, once."""
+"""Files an issue for each suite with new failures, source of untested criteria and persistent flake, once."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,13 +9,14 @@ from gate.core.fingerprint import fingerprint
 from gate.core.model import Finding, GateError, Report
 from gate.core.words import count
 from gate.github.remote import Remote
-from gate.publish.issue_drafts import Context, Draft, failure_draft, gap_draft, references
+from gate.publish.issue_drafts import Context, Draft, failure_draft, flake_draft, gap_draft, references
 from gate.publish.markup import code
 
 MAX_PER_RUN = 10
 MAX_GAPS_PER_ISSUE = 200
 FAILURE_LABELS = {"test-failure": "B60205", "priority:P1": "D93F0B"}
 GAP_LABELS = {"test-gap": "E4E669"}
+FLAKE_LABELS = {"flaky-test": "FBCA04"}
 _MARKER = re.compile(r"^<!-- gate:issue ([0-9a-f ]+) -->", re.MULTILINE)
 
 
@@ -46,7 +47,7 @@ class _Filed:
 
 
 def publish(report: Report, remote: Remote, gate_name: str) -> None:
-    filings = [*_failures(report, remote, gate_name), *_gaps(report, remote)]
+    filings = [*_failures(report, remote, gate_name), *_gaps(report, remote), *_flakes(report, remote, gate_name)]
     if not filings:
         return
     from gate.github.api.tracker import create_issue, ensure_label
@@ -95,6 +96,14 @@ def _gaps(report: Report, remote: Remote) -> Iterator[_Filing]:
         if not filed.has_title("test-gap", "issue", source):
             keys = list(unfiled)[:MAX_GAPS_PER_ISSUE]
             yield _Filing(gap_draft(source, [unfiled[key] for key in keys], _context(report, remote)), GAP_LABELS, keys)
+
+
+def _flakes(report: Report, remote: Remote, gate_name: str) -> Iterator[_Filing]:
+    flakes = [flake for check in report.checks for flake in check.extra.get("persistent_flakes", ())]
+    filed = _Filed(remote, FLAKE_LABELS).keys if flakes else set()
+    for flake in flakes:
+        if (key := fingerprint("flaky-test", gate_name, flake["label"], flake["test"])) not in filed:
+            yield _Filing(flake_draft(flake, _context(report, remote)), FLAKE_LABELS, [key])
 
 
 def _context(report: Report, remote: Remote) -> Context:

@@ -10,8 +10,8 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
 
@@ -32,6 +32,8 @@ First = TypeVar("First")
 Second = TypeVar("Second")
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
+# Jobs side by side share lazily built caches, so they take turns, and only their commands overlap.
+_turn, _this_thread = threading.Lock(), threading.local()
 
 
 class Outcome(NamedTuple):
@@ -98,7 +100,8 @@ def run_command(
             _running.add(process)
             _watch_over(process, cleanup)
             out, err = _Capture(process.stdout, live), _Capture(process.stderr, live)
-            timed_out = not _wait(process, timeout, live)
+            with _turn_held(False):
+                timed_out = not _wait(process, timeout, live)
         finally:
             _end_group(process)
             _running.discard(process)
@@ -108,6 +111,23 @@ def run_command(
     return Outcome(process.returncode, out.text(), err.text(), timed_out, seconds, out.cut)
 
 
+@contextmanager
+def _turn_held(held: bool) -> Iterator[None]:
+    before = _hold_turn(held)
+    try:
+        yield
+    finally:
+        _hold_turn(before)
+
+
+def _hold_turn(held: bool) -> bool:
+    before: bool = getattr(_this_thread, "has_turn", False)
+    if held != before:
+        _turn.acquire() if held else _turn.release()
+        _this_thread.has_turn = held
+    return before
+
+
 def side_by_side(first: Callable[[], First], second: Callable[[], Second], together: bool) -> tuple[First, Second]:
     """Do two jobs that run commands, at once if `together`. If the first fails, the second's commands are ended."""
     if not together:
@@ -115,11 +135,15 @@ def side_by_side(first: Callable[[], First], second: Callable[[], Second], toget
     from concurrent.futures import ThreadPoolExecutor, wait
 
     with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(second)
+        _hold_turn(True)
+        other = pool.submit(_turn_held(True)(second))
         try:
-            return first(), other.result()
+            result = first()
+            _hold_turn(False)
+            return result, other.result()
         finally:
             _stopping.set()
+            _hold_turn(False)
             while not other.done():
                 for process in list(_running):
                     _end_group(process)

@@ -27,3 +27,11 @@ class Tally:
 
     def runs(self):
         return self.path.read_text().splitlines()
+
+
+def run_change(project, before, after, *args):
+    """Commit the base, commit the change on a branch, and run the suites."""
+    project.commit(before)
+    project.branch()
+    project.commit(after)
+    return project.check("--run", "--base", "main", *args)

@@ -1,14 +1,28 @@
 """Which of the head's tests may have taken an old test's place."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gate.checks.tests.pairing import Definition, Pair
 
 _COMMON = 3  # a call that more old tests make is set-up, such as starting a client, and says nothing
+_EXPECTS_TO_FAIL = (
+    r"\b(?:it|test)(?:\.\w+)*\.(?:fails?|failing)\b|expectedFailure|[rR]aises\((?:Assertion|Base)(?:Error|Exception)"
+)
 
 
 def successors_of(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:
+    """A test that is only turned upside down does fail on the base's code, and yet expects nothing new."""
+    inversions = _inversions(pair.old) if pair.old else 0
+    return (test for test in _candidates(pair, pairs) if _inversions(test) <= inversions)
+
+
+def _inversions(test: Definition) -> int:
+    return len(re.findall(_EXPECTS_TO_FAIL, test.block.text))
+
+
+def _candidates(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:
     """The same test, or a new or edited one that makes the same call with the same input, or stands where it stood."""
     if pair.new:
         yield pair.new

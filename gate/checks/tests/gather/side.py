@@ -25,7 +25,8 @@ def is_settings(path: str, suites: Sequence[Suite]) -> bool:
     commands = " ".join(suite.command for suite in suites)
     if name == "Makefile":
         return re.search(r"\bmake\b", commands) is not None
-    return name.endswith(".sh") and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", commands) is not None
+    scripts = re.findall(r"(?:\$\w+)?([\w./-]+\.sh)(?![\w.-])", commands) if name.endswith(".sh") else ()
+    return any(f"/{path}".endswith(f"/{script.lstrip('./')}") for script in scripts)
 
 
 @cached
