@@ -14,6 +14,7 @@ from gate.checks.tests.formats.results import WHOLE_SUITE, Results
 from gate.checks.tests.gather import gather as gather_tests
 from gate.checks.tests.gather.side import gather_edits
 from gate.checks.tests.gather.sources import Sources
+from gate.checks.tests.judge.environment import environment_fault
 from gate.checks.tests.judge.losses import really_gone
 from gate.checks.tests.pairing import Definition, Pair
 from gate.config import Suite
@@ -170,7 +171,9 @@ class _Label:
         red = {*(failure.id for failure in new), *(self.sources.pair_now(failure.id, self.head) for failure in new)} - {
             None
         }
-        for entry in self.body.get("broken", ()) if not any(failure.crash for failure in new) else ():
+        # A head that could not run its tests shows no successor, and is a finding already.
+        is_cut_off = any(failure.crash for failure in new) or environment_fault(self.facts)
+        for entry in () if is_cut_off else self.body.get("broken", ()):
             pair = self.old.get(tuple(entry["definition"] or ()))
             if red.isdisjoint([pair, tuple(entry["test"])]):
                 place = Place(entry["subject"] or self.sources.label, entry["file"], entry["line"])

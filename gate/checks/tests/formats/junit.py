@@ -175,7 +175,8 @@ def _failure(suites: list[Element], case: Element, group: str, problem: Element)
     detail = "".join(problem.itertext()).strip() and "".join(problem.itertext())
     crash = message in _CRASH_MESSAGES or name in _CRASH_NAMES
     if message == _CRASH_MESSAGES[0]:
-        message = f"{message}: {detail.strip().rpartition(chr(10))[2].removeprefix('E').strip()}"
+        raised = re.findall(r"(?m)^E +([\w.]+(?:Error|Exception|Warning)\b.*)", detail) or detail.strip().split("\n")
+        message = f"{message}: {raised[-1].removeprefix('E ').strip()}"
     elif message.startswith('failed on setup with "file ') and (cause := re.search(r"(?m)^E +(.*)", detail)):
         message = f'failed on setup with "{cause[1]}"'
     elif message.lower() in ("failed", "test failed"):  # says nothing that the trace does not
