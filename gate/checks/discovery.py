@@ -29,7 +29,7 @@ _TEST_CONTENT = re.compile(
 )
 _COVERAGE_NAME = re.compile(
     r"(?:^|/)(?:[^/]*(?:coverage|cobertura|jacoco|clover)[^/]*\.(?:xml|json|out|txt)|(?:cover|c)\.out"
-    r"|[^/]*lcov[^/]*\.info|[^/]+\.lcov|jacoco/[^/]+\.xml|kover/report\.xml)$",
+    r"|[^/]*lcov[^/]*\.info|[^/]+\.lcov|jacoco/[^/]+\.xml|kover/report\.xml|\.resultset\.json)$",
     re.IGNORECASE,
 )
 _BASE_COPY = re.compile(r"(?:^|[/_.-])(?:base|baseline)(?:[/_.-])")

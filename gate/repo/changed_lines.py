@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from gate.repo.diff import added_lines
+from gate.repo.diff import FileDiff, file_diffs
 from gate.repo.git import Git
 
 # Plumbing ignores most of the user's diff settings; these rule out the rest, and `-diff` in .gitattributes.
@@ -24,6 +24,12 @@ def changed_lines(
     is_staged: bool = False,
 ) -> dict[str, list[int]]:
     """The added and edited lines of `paths`, from `start` to `end` or to the working tree."""
+    return {path: diff.lines for path, diff in read_diffs(git, start, end, paths, renamed_from, is_staged).items()}
+
+
+def read_diffs(
+    git: Git, start: str, end: str | None, paths: Sequence[str], renamed_from: Mapping[str, str], is_staged: bool
+) -> dict[str, FileDiff]:
     if not paths:
         return {}
     # Git compares each pathspec with each file, so it is asked for the few endings and not the many paths.
@@ -32,8 +38,8 @@ def changed_lines(
         ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *["--cached"] * is_staged, *_PLAIN, start)
     )
     diff = git.run("--no-literal-pathspecs", *plumbing, "--", *patterns)
-    found = {os.fsdecode(path): lines for path, lines in added_lines(diff)}
-    return {path: found.get(path, []) for path in paths}
+    found = {os.fsdecode(path): hunks for path, hunks in file_diffs(diff)}
+    return {path: found.get(path, FileDiff()) for path in paths}
 
 
 def _ending_pattern(path: str) -> str:

@@ -1,8 +1,11 @@
 """The workspace at one moment: its commits, its files and the change. After commands run, make a new one."""
 
+import io
+import os
 import re
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from typing import Final
 
@@ -89,8 +92,14 @@ class Checkout(Workspace):
         """A file as the change leaves it. Empty for a link, a submodule or a path outside a sparse checkout."""
         if self.commits.absent_head:
             return self.history.git.file_at(self.commits.absent_head, path) or b""
-        file = self.root / path
-        return read_bytes(file, path, MAX_SOURCE_BYTES) if file.is_file() and not file.is_symlink() else b""
+        file = f"{self.root}/{path}"  # coverage reads every source file, and pathlib would double that time
+        with suppress(OSError):
+            if not stat.S_ISREG((status := os.lstat(file)).st_mode):
+                return b""
+            if status.st_size <= MAX_SOURCE_BYTES:
+                with io.FileIO(file) as stream:
+                    return stream.readall()
+        return read_bytes(self.root / path, path, MAX_SOURCE_BYTES) if os.path.lexists(file) else b""
 
     def source(self, path: str) -> Source:
         return read_source(path, self.content(path))

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.tiers import THRESHOLDS
 from gate.core.model import NOTHING, Finding, GateError, Severity, Table
+
+if TYPE_CHECKING:
+    from gate.checks.coverage.formats.exclusions import Exclusion
 
 
 class CoveragePolicy(NamedTuple):
@@ -35,12 +38,14 @@ class Measure(NamedTuple):
 
 
 class Denominator(NamedTuple):
-    """How many of one language's source files the reports measure."""
+    """How many of one language's source files, and of their lines, the reports measure."""
 
     language: str
     measured: int
     sources: int
     missing: Sequence[str] = ()
+    lines: int = 0
+    missing_lines: int = 0  # an upper bound, unless that would be too many
 
 
 class ChangedFile(NamedTuple):
@@ -52,13 +57,22 @@ class ChangedFile(NamedTuple):
     edited: frozenset[int] = frozenset()  # every changed line, whether it can run or not
     omitted: bool = False  # no report measures the file
     claims_generated: bool = False
-    suppressions: Sequence[int] = ()  # changed lines with a comment such as `pragma: no cover`
+    suppressions: Sequence[int] = ()  # where the change adds a mark such as `pragma: no cover`
+    unlisted_functions: Sequence[str] = ()  # new ones, of which the report has no line
+
+
+class NewExclusion(NamedTuple):
+    """An entry that the change adds to a coverage tool's config."""
+
+    file: str
+    exclusion: "Exclusion"
 
 
 class Patch(NamedTuple):
     files: Sequence[ChangedFile] = ()
     unmeasured: Sequence[str] = ()  # changed source in a language or package that no report measures
     left_out: Sequence[str] = ()  # changed source that is generated, vendored, tooling or excluded
+    newly_marked: Sequence[str] = ()  # new files among those, with nothing but their header to show it
 
 
 class PathProblems(NamedTuple):
@@ -86,6 +100,7 @@ class CoverageFacts(NamedTuple):
     total: Measure | None = None
     denominators: Sequence[Denominator] = ()
     patch: Patch | None = None
+    exclusions: Sequence[NewExclusion] = ()
     base_percent: float | None = None
     errors: Sequence[GateError] = ()
     config_path: str | None = None

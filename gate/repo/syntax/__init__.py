@@ -22,6 +22,12 @@ def has_grammar(path: str) -> bool:
     return paths.ending(path) in _GRAMMARS
 
 
+def may_hold_comment(path: str, text: str) -> bool:
+    """Whether a piece of the file's text has any mark that opens or closes a comment. It needs no parser."""
+    marks = ("#",) if paths.ending(path) == "py" else ("//", "/*", "*/", *([] if has_grammar(path) else ["#", "--"]))
+    return any(mark in text for mark in marks)
+
+
 def source_text(content: bytes) -> str:
     return decode(content, "replace").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from gate.repo.syntax.source import Source, Span
 
@@ -28,6 +29,8 @@ _RUNS = {
     "dotnet": r"(?i)\b(?:class|record|struct|module|let|var|await)\b|=>|\)\s*+\{|(?m:^\w++[.(])",
 }
 _LONGEST_LINE = 300
+_LONGEST_CHAIN = 200
+_BRACKET = r"(?P<list>[(\[]|(?:(?<=[=(,:\]])|(?<=[=(,:\]] ))\{)|(?P<body>\{)|[)\]}]"
 
 
 class PlainSource(Source):
@@ -46,6 +49,43 @@ class PlainSource(Source):
         token = f"(?m)(?P<idle>{_IMPORT}|{_COMMENTS.get(self._language, _SLASHES)})|{_STRING}"
         code = re.sub(token, lambda found: "\n" * found[0].count("\n") if found["idle"] else found[0], self.text)
         return code if re.search(_RUNS.get(self._language, ""), code) else ""
+
+    def without_comments(self) -> str:
+        # A mark that follows code with no space may be an operator, as in `$#`.
+        token = rf"(?P<comment>(?<!\S)(?:{_COMMENTS.get(self._language, _SLASHES)}))|{_STRING}"
+        return re.sub(token, lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], self.text)
+
+    def continues(self, line: int) -> list[int]:
+        earlier: list[int] = []
+        while line in self._continued and len(earlier) < _LONGEST_CHAIN:
+            earlier.append(line := self._continued[line])
+        return earlier
+
+    @cached_property
+    def _continued(self) -> dict[int, int]:
+        """For a line inside brackets, the one that opened them; for one joined by an operator, the one before."""
+        code = re.sub(_STRING, lambda found: "s" + "\n" * found[0].count("\n"), self.without_comments())
+        continued: dict[int, int] = {}
+        opened: list[int] = []  # 0 for a body, whose lines are statements
+        previous, ends_open = 0, False
+        for number, line in enumerate(map(str.strip, code.split("\n")), 1):
+            if opened and opened[-1]:
+                continued[number] = opened[-1]
+            elif previous and (ends_open or line.startswith((".", "&.", "?", "->", "&&", "||", "+ "))):
+                continued[number] = previous
+            for bracket in re.finditer(_BRACKET, line):
+                if bracket.lastgroup:
+                    opened.append(number if bracket["list"] else 0)
+                elif opened:
+                    opened.pop()
+            if line:
+                previous, ends_open = number, line.endswith((",", "=", " +", "&&", " ||", ".", "\\"))
+        return continued
+
+    def package(self) -> str | None:
+        # Scala may spread it over several clauses.
+        clauses = re.findall(r"(?m)^[ \t]*+package[ \t]++(?!object\b)([\w.`]++)", self.without_comments())
+        return ".".join(clauses).replace("`", "")
 
     def _spans(self, pattern: str) -> list[Span]:
         spans = []

@@ -10,6 +10,7 @@ from tree_sitter import Language, Node
 from gate.repo.syntax.grammar import Grammar, Statement, field, text_of
 
 _IDLE = "[(line_comment) (block_comment) (use_declaration) (attribute_item)] @idle"
+_ONLY_FOR_TESTS = re.compile(r"#\[cfg\( *(?:test|all\((?:[^()]*, *)?test *[,)].*) *\)\]")
 _TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case)\b")
 
 
@@ -42,7 +43,7 @@ def _attributes(node: Node) -> Iterator[Node]:
 def _inline_tests(body: Node) -> Iterator[range]:
     for node in (node for node in body.named_children if node.type not in ("attribute_item", "line_comment")):
         attributes = list(_attributes(node))
-        if any(text_of(mark) == "#[cfg(test)]" or _TEST.match(text_of(mark)) for mark in attributes):
+        if any(_ONLY_FOR_TESTS.match(text_of(mark)) or _TEST.match(text_of(mark)) for mark in attributes):
             yield range(attributes[-1].start_point.row + 1, node.end_point.row + 2)
-        elif node.type == "mod_item":
+        elif node.type in ("mod_item", "impl_item"):
             yield from (lines for inner in node.children_by_field_name("body") for lines in _inline_tests(inner))

@@ -30,6 +30,26 @@ class Source(ABC):
     def runnable_text(self) -> str:
         """The text with comments, imports and declarations blanked. Empty if nothing in the file runs."""
 
+    @abstractmethod
+    def without_comments(self) -> str:
+        """The text with every line in its place."""
+
+    @abstractmethod
+    def continues(self, line: int) -> list[int]:
+        """The earlier lines on which this line's expressions and its statement start, nearest first."""
+
+    def statement_end(self, line: int) -> int:
+        """The last line of the statement that starts on this one, if that is known."""
+        return line
+
+    def settings(self) -> Sequence[tuple[tuple[str, ...], str]]:
+        """The strings of a config that is written as code, each with the keys that lead to it."""
+        return ()
+
+    def package(self) -> str | None:
+        """The package that a JVM source file declares."""
+        return None
+
     def code_lines(self) -> list[int]:
         """An estimate of the lines that can run, for files and lines that no coverage report settles."""
         is_idle = re.compile(_ONLY_PUNCTUATION).match

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
+from gate.repo.syntax import lines
 from gate.repo.syntax.block import Block
 from gate.repo.syntax.grammar import Grammar, ancestors, descendants, field
 from gate.repo.syntax.source import Source, Span
@@ -52,7 +53,27 @@ class TreeSource(Source):
             yield from ((owner, signature) for owner in (name, next(filter(None, owners), "")) if owner)
 
     def inline_test_lines(self) -> set[int]:
-        return {line for lines in self.grammar.inline_tests(self.root) for line in lines}
+        return {line for span in self.grammar.inline_tests(self.root) for line in span}
+
+    def without_comments(self) -> str:
+        return lines.without_comments(self.root, self._data)
+
+    def continues(self, line: int) -> list[int]:
+        starts = (node.start_point.row + 1 for node in self._statement_parts(line))
+        return [start for start in dict.fromkeys(starts) if start < line]
+
+    def statement_end(self, line: int) -> int:
+        return max((node.end_point.row + 1 for node in self._statement_parts(line)), default=line)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def _statement_parts(self, line: int) -> Iterator[Node]:
+        return lines.statement_parts(self.root, line, self._lines[line - 1], self.grammar.functions)
+
+    def settings(self) -> Sequence[tuple[tuple[str, ...], str]]:
+        return list(lines.settings(self.root))
 
     def runnable_text(self) -> str:
         if self.grammar.needs_function and not any(

@@ -20,13 +20,14 @@ def audit(tier="internal", app_type="spa", minutes=5, modifiers=()):
 
 def coverage(minutes=5, **fields):
     state = {"schema_version": 1, "measured_at": ago(minutes), "denominator_honest": True, "per_level": LEVELS}
+    state["denominator_file_count"] = 1
     return {COVERAGE: json.dumps(state | {"weighted_score": 100, "passes_tier_threshold": True} | fields)}
 
 
 @pytest.fixture
 def app(project):
     project.env["GIT_COMMITTER_DATE"] = ago(30)
-    project.commit({"src/app.js": "run()\n"})
+    project.commit({"src/app.js": "run()\n" * 100})
     return project
 
 
@@ -34,7 +35,7 @@ def test_fresh_state_is_scored_again_and_the_verdict_written(app):
     app.write(audit() | coverage())
     run = app.check()
     written = json.loads(app.read(GATE))
-    assert (run.verdict, run.codes()) == ("PASS", ["denominator-unchecked"])
+    assert (run.verdict, run.codes()) == ("PASS", [])
     assert written.pop("project")["commit_hash"] == run.report["commit"]
     assert datetime.now(UTC) - datetime.fromisoformat(written.pop("last_updated")) < timedelta(hours=1)
     sources = {"audit_state_source": "reused", "coverage_state_source": "reused", "ci_mode": False}
@@ -93,7 +94,8 @@ def test_a_report_takes_the_place_of_stale_state(app):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"denominator_honest": False}, {"denominator_file_count": 1, "source_file_count": 1}]
+    "fields",
+    [{"denominator_honest": False, "denominator_file_count": 2}, {"denominator_file_count": 1, "source_file_count": 1}],
 )
 def test_the_denominator_is_counted_again(app, fields):
     app.commit({"src/other.js": "run()\n"})
@@ -103,7 +105,10 @@ def test_the_denominator_is_counted_again(app, fields):
 
 def test_state_with_no_counts_is_checked_against_the_report_beside_it(app):
     app.commit({"src/other.js": "run()\n"})
-    app.write(audit() | coverage() | {"coverage/lcov.info": lcov({"src/app.js": "+"})})
+    app.write(audit() | coverage(denominator_file_count=None))
+    run = app.check()
+    assert (run.verdict, run.codes()) == ("ERROR", ["denominator-unchecked"])
+    app.write({"coverage/lcov.info": lcov({"src/app.js": "+"})})
     assert app.check().codes() == ["cherry-picked-denominator"]
     app.write({"coverage/lcov.info": lcov({"src/app.js": "+", "src/other.js": "+"})})
     run = app.check("--base", "main~", "--patch", "80")

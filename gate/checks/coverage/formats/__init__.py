@@ -8,7 +8,7 @@ from gate.checks.coverage.formats.lines import Coverage
 from gate.core.sniff import opening
 from gate.core.text import ForeignFormatError, FormatError, parse_json, reading
 
-FORMATS = "Cobertura, LCOV, JaCoCo, Clover, a Go coverprofile, Istanbul JSON or coverage.py JSON"
+FORMATS = "Cobertura, LCOV, JaCoCo, Clover, a Go coverprofile, or the JSON of Istanbul, coverage.py or SimpleCov"
 _FIX = f"Check that the coverage tool finished and wrote this file as {FORMATS}."
 
 
@@ -59,13 +59,21 @@ def _from_xml(root: str, data: bytes) -> Coverage:
 def _from_json(document: Any) -> Coverage:
     if isinstance(document.get("files"), dict) and ("meta" in document or "totals" in document):
         return _read("coveragepy", document)
+    if _is_simplecov(document):
+        return _read("simplecov", document)
     entries = document.get("coverageMap") or document  # Jest's own JSON embeds the map
     first = next(iter(entries.values()), None)
     if first is None and not entries:
         raise FormatError("the report lists no file")
     if isinstance(first, dict) and ("statementMap" in first.get("data", first) or _is_summary(entries)):
         return _read("istanbul", entries)
-    raise ForeignFormatError("JSON, but not an Istanbul or coverage.py report")
+    raise ForeignFormatError("JSON, but not a report of Istanbul, coverage.py or SimpleCov")
+
+
+def _is_simplecov(document: Any) -> bool:
+    if "command_name" in document or "meta" in document:
+        return isinstance(document.get("files"), list) or isinstance(document.get("coverage"), dict)
+    return bool(document) and all(isinstance(run, dict) and "coverage" in run for run in document.values())
 
 
 def _is_summary(entries: Any) -> bool:

@@ -1,6 +1,7 @@
 """What a coverage report says about each file, in a form that is small and quick to pass between processes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, compress
 from operator import not_
 from typing import NamedTuple
@@ -41,6 +42,19 @@ class FileLines(NamedTuple):
 
     def executable_lines(self) -> list[int]:
         return _lines_of(self.blocks) if self.blocks else sorted(map(int, f"{self.hit} {self.missed}".split()))
+
+    def last_line(self) -> int:
+        if self.blocks:
+            return max(last for _, _, last, _ in self.blocks)
+        # This runs for every line of a report, and json converts numbers twice as fast as `int`.
+        numbers: list[int] = json.loads(f"[{f'{self.hit} {self.missed}'.strip().replace(' ', ',')}]")
+        return max(numbers, default=0)
+
+    def without(self, lines: Collection[int]) -> "FileLines":
+        if not (lines and (self.hit or self.missed)):
+            return self
+        hit, missed = ([line for line in text.split() if int(line) not in lines] for text in (self.hit, self.missed))
+        return from_lines(hit, missed)
 
 
 class Coverage(NamedTuple):

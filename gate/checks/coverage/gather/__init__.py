@@ -8,6 +8,8 @@ from gate.checks.coverage.facts import CoverageFacts, Measure, measure
 from gate.checks.coverage.formats import FORMATS
 from gate.checks.coverage.formats.lines import FileLines, added, by_path
 from gate.checks.coverage.gather import sources
+from gate.checks.coverage.gather.exclusions import new_exclusions
+from gate.checks.coverage.gather.fit import require_fit
 from gate.checks.coverage.gather.policy import drops_every_report, gather_policy, suite_changes
 from gate.checks.coverage.gather.reports import Reports, gather_reports, is_named, prefetch
 from gate.checks.coverage.gather.scope import SourceTree, source_tree
@@ -15,7 +17,6 @@ from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
 from gate.core.model import GateError
 from gate.core.words import some
-from gate.repo.syntax import source_text
 
 __all__ = ["gather", "gather_line_coverage", "prefetch"]
 
@@ -64,7 +65,9 @@ def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
 
 def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     with suppress(GateError):  # `gather_patch` meets the same error
-        sources.source_diff(source_tree(inputs.checkout, inputs.config))
+        sources.source_diff(tree := source_tree(inputs.checkout, inputs.config))
+        if facts.enforced:
+            tree.read_ahead()
     reports = gather_reports(inputs)
     if reports.is_absent and inputs.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")
@@ -86,6 +89,8 @@ def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
 def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> CoverageFacts:
     tree = source_tree(inputs.checkout, inputs.config)
     files = _merged(tree, reports)
+    for report in reports.mapped:
+        require_fit(tree, report, files)
     total = measure(files | _ambiguous(reports, tree))
     levels = {report.level for report in reports.mapped}
     measures = {"": total} if levels == {""} else {level: _level(tree, reports, level, files) for level in levels}
@@ -99,8 +104,9 @@ def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> Cov
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
         levels=measures,
         total=total,
-        denominators=sources.gather_denominators(tree, files, is_expected),
+        denominators=sources.gather_denominators(tree, files, is_expected, reports),
         patch=sources.gather_patch(tree, files, is_expected, required=facts.policy.patch is not None),
+        exclusions=new_exclusions(inputs.checkout),
         base_percent=_base_percent(inputs),
         path_problems=list(sources.path_problems(tree, reports)),
     )
@@ -110,8 +116,9 @@ def _merged(tree: SourceTree, reports: Reports) -> dict[str, FileLines]:
     files = by_path(pair for report in reports.mapped for pair in report.files)
     # Go's profiles include generated code, and its tools have no setting to leave it out.
     in_blocks = (path for path, lines in files.items() if lines.blocks)
-    marked = {path for path in in_blocks if tree.is_generated(path, source_text(tree.checkout.content(path)))}
-    return {path: lines for path, lines in files.items() if tree.counts(path) and path not in marked}
+    marked = {path for path in in_blocks if tree.is_generated(path, tree.text(path))}
+    counted = (path for path in files if tree.counts(path) and path not in marked)
+    return {path: files[path].without(tree.inline_tests(path)) for path in counted}
 
 
 def _ambiguous(reports: Reports, tree: SourceTree) -> dict[str, FileLines]:

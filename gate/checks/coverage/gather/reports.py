@@ -146,6 +146,8 @@ def _mapped(checkout: Checkout, config: Config, source: _Source, coverage: Cover
     ambiguous, unmatched = [], []
     for reported, candidates in map_paths(coverage.files, coverage.roots, source.folder, repository).items():
         lines = coverage.files[reported]
+        if coverage.format == "jacoco":
+            candidates = _by_package(checkout, reported, candidates, source.folder)
         records = coverage.repeats.get(reported) or [lines]
         own = records if coverage.lists_files_once else [lines]
         if len(candidates) == len(own):
@@ -162,6 +164,22 @@ def _mapped(checkout: Checkout, config: Config, source: _Source, coverage: Cover
     if coverage.format == "lcov":
         files = [(path, lines) for path, lines in files if lines.total or _may_have_no_lines(checkout, path)]
     return Mapped(name, source.level, files, ambiguous, unmatched)
+
+
+def _by_package(checkout: Checkout, reported: str, candidates: list[str], near: str) -> list[str]:
+    """JaCoCo names a file by its package, which in Kotlin or Scala need not be its folder."""
+    folder, _, name = reported.rpartition("/")
+    namesakes = checkout.files.by_name.get(name, [])
+    if candidates == namesakes or (candidates and name.endswith(".java")):
+        return candidates
+    declaring = [path for path in namesakes if checkout.source(path).package() == folder.replace("/", ".")]
+    if confirmed := [path for path in candidates if path in declaring]:
+        return confirmed
+    sources = [path for path in declaring if not checkout.layout.is_test(path)] or declaring
+    in_module = [
+        path for path in sources if "/src/" in path and f"{near}/".startswith(path.partition("/src/")[0] + "/")
+    ]
+    return in_module or sources or candidates
 
 
 def _natural(path: str) -> list[int | str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from gate.checks.coverage.formats.marks import HEADER_LINES, generator_of
 from gate.checks.coverage.scope import Scope, manifest_kind
@@ -10,6 +11,7 @@ from gate.core import paths
 from gate.core.cache import cached
 from gate.core.text import decode
 from gate.repo.checkout import Checkout
+from gate.repo.syntax import source_text
 
 
 class SourceTree(Scope):
@@ -17,10 +19,31 @@ class SourceTree(Scope):
         manifests = filter(manifest_kind, checkout.files.paths)
         super().__init__(manifests, checkout.layout, exclude, include, checkout.prefix)
         self.checkout = checkout
+        self.length = cache(self._length)
+        self.text = lru_cache(maxsize=1024)(lambda path: source_text(checkout.content(path)))
 
-    def holds_code(self, path: str) -> bool:
+    def _length(self, path: str) -> int:
+        """How many lines the file has, under any line ending. 0 if it is not checked out."""
+        content = self.checkout.content(path)
+        breaks = max(content.count(b"\n"), content.count(b"\r") if b"\r" in content else 0)
+        return breaks + (content[-1:] not in b"\r\n")
+
+    def read_ahead(self) -> None:
+        """Count lines in the change's languages while other processes parse the reports, which will need them."""
+        languages = set(map(paths.language, self.checkout.change.present)) - {None}
+        for path in self.checkout.files.paths:
+            if paths.language(path) in languages and self.counts(path):
+                self.length(path)
+
+    def inline_tests(self, path: str) -> set[int]:
+        has_some = path.endswith(".rs") and "test" in self.text(path)
+        return self.checkout.source(path).inline_test_lines() if has_some else set()
+
+    def statements(self, path: str) -> int:
+        """An estimate of the lines that a report would list for the file."""
         source = self.checkout.source(path)
-        return not self.is_generated(path, source.text) and bool(source.code_lines())
+        code = set() if self.is_generated(path, source.text) else set(source.code_lines()) - self.inline_tests(path)
+        return sum(not source.continues(line) for line in code) or bool(code)
 
     def is_generated(self, path: str, text: str) -> bool:
         """Anyone can type the mark, so the base must confirm it: on this file or, for a new one, on another like it."""

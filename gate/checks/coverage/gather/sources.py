@@ -1,11 +1,11 @@
 """Compares the reports with the source: which files they leave out, and which changed lines they cover."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from gate.checks.coverage.facts import ChangedFile, Denominator, Patch, PathProblems
+from gate.checks.coverage.facts import Denominator, Patch, PathProblems
 from gate.checks.coverage.formats.lines import FileLines
-from gate.checks.coverage.formats.marks import generator_of, suppressing_lines
+from gate.checks.coverage.gather.edits import changed_file
 from gate.checks.coverage.gather.reports import Reports
 from gate.checks.coverage.gather.scope import SourceTree
 from gate.checks.coverage.judge.denominator import is_cherry_picked
@@ -13,9 +13,9 @@ from gate.checks.coverage.scope import language_of, manifest_kind, package_of, u
 from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
-from gate.repo.changed_lines import changed_lines
+from gate.repo.changed_lines import read_diffs
 from gate.repo.checkout import Checkout
-from gate.repo.syntax import source_text
+from gate.repo.diff import FileDiff
 
 Expectation = Callable[[str], bool]
 
@@ -31,19 +31,34 @@ def gather_expectation(tree: SourceTree, files: Mapping[str, FileLines]) -> Expe
 
 
 def gather_denominators(
-    tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation
+    tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation, reports: Reports
 ) -> list[Denominator]:
+    # An ambiguous path is credited to no file, but its lines are in the total.
+    ambiguous = {name for report in reports.mapped for path in report.ambiguous for name in path.candidates}
     absent = filter(is_expected, sorted(tree.checkout.files.paths.difference(files)))
     omitted = [path for path in absent if not paths.is_by_product(path)]
-    languages = [language_of(path) for path, lines in files.items() if lines.total]
-    denominators = []
-    for language in sorted(filter(None, set(languages))):
-        measured, missing = languages.count(language), [path for path in omitted if language_of(path) == language]
-        # Only when it could change the verdict is each missing file read, to see whether it holds code.
-        if is_cherry_picked(measured, measured + len(missing)):
-            missing = [path for path in missing if tree.holds_code(path)]
-        denominators.append(Denominator(language, measured, measured + len(missing), missing))
-    return denominators
+    totals: dict[str, list[int]] = {}
+    for path, lines in files.items():
+        if lines.total and (language := language_of(path)):
+            totals.setdefault(language, []).append(lines.total)
+    return [
+        _denominator(tree, language, measured, [path for path in omitted if language_of(path) == language], ambiguous)
+        for language, measured in sorted(totals.items())
+    ]
+
+
+def _denominator(
+    tree: SourceTree, language: str, totals: Sequence[int], missing: Sequence[str], ambiguous: Collection[str]
+) -> Denominator:
+    def weighed(sizes: Mapping[str, int]) -> Denominator:
+        largest = sorted(sizes, key=lambda path: -sizes[path])
+        lost = sum(size for path, size in sizes.items() if path not in ambiguous)
+        return Denominator(language, len(totals), len(totals) + len(sizes), largest, sum(totals), lost)
+
+    # The missing files are parsed only if they would be too many with every line counted as code.
+    if not is_cherry_picked(at_most := weighed({path: tree.length(path) for path in missing})):
+        return at_most
+    return weighed({path: size for path in missing if (size := tree.statements(path))})
 
 
 def gather_patch(
@@ -63,27 +78,28 @@ def _patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expect
     counted = [path for path in present if path in files or is_expected(path)]
     diff = source_diff(tree) | _diff(tree.checkout, [path for path in counted if not paths.language(path)])
     _require_lines(files, counted)
-    judged = {path: _changed_file(tree, path, files.get(path), diff) for path in counted}
+    judged = {path: changed_file(tree, path, files.get(path), diff.get(path)) for path in counted}
     rest = [path for path in present if not judged.get(path) and paths.language(path) and not tree.is_test(path)]
     unmeasured = {path for path in rest if path not in judged and tree.is_expected(path)}
     left_out = [path for path in rest if path not in unmeasured]
-    return Patch(list(filter(None, judged.values())), sorted(unmeasured), left_out)
+    marked = [path for path, file in judged.items() if not file and tree.checkout.change.status[path] == "A"]
+    return Patch(list(filter(None, judged.values())), sorted(unmeasured), left_out, marked)
 
 
 @cached
-def source_diff(tree: SourceTree) -> dict[str, list[int]]:
+def source_diff(tree: SourceTree) -> dict[str, FileDiff]:
     """The changed lines of source files. It needs no report, so git can work while those are parsed."""
     sources = [path for path in tree.checkout.change.present if paths.language(path) and tree.counts(path)]
     return _diff(tree.checkout, sources)
 
 
-def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, list[int]]:
+def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, FileDiff]:
     start, end, change = checkout.commits.merge_base, checkout.commits.absent_head, checkout.change
     if start is None or (end and not checkout.history.git.commit(end)):
         cause = "`patch` is set, but there is no base to compare with"
         raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
     edited = [path for path in wanted if change.status[path] in "MR"]
-    return changed_lines(checkout.history.git, start, end, edited, change.renamed_from, change.is_staged)
+    return read_diffs(checkout.history.git, start, end, edited, change.renamed_from, change.is_staged)
 
 
 def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:
@@ -92,26 +108,6 @@ def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> 
         cause = "`patch` is set, but the coverage report is a summary with no line data"
         fix = "Give a report with lines, such as lcov.info or coverage-final.json."
         raise GateError("no-line-data", cause, fix)
-
-
-def _changed_file(
-    tree: SourceTree, path: str, lines: FileLines | None, diff: Mapping[str, list[int]]
-) -> ChangedFile | None:
-    """None for a generated file."""
-    text, language = source_text(tree.checkout.content(path)), paths.language(path)
-    generator = generator_of(text)
-    if generator is not None and tree.is_generated(path, text):
-        return None
-    is_new = tree.checkout.change.status[path] not in "MR"
-    edited = frozenset(range(1, text.count("\n") + 2) if is_new else diff.get(path, ()))
-    # V8 reports every line, and calls a comment between two functions covered.
-    is_exact = lines and not lines.is_padded and not (language == "javascript" and lines.total >= text.count("\n"))
-    runnable = edited if is_exact else edited.intersection(tree.checkout.source(path).code_lines())
-    covered = runnable.intersection(lines.covered_lines() if lines else ())
-    missed = (runnable.intersection(lines.executable_lines()) if lines else runnable) - covered
-    is_unconfirmed = generator is not None and not tree.is_included(path)
-    suppressions = [line for line in suppressing_lines(text) if line in edited]
-    return ChangedFile(path, sorted(covered), sorted(missed), edited, lines is None, is_unconfirmed, suppressions)
 
 
 def path_problems(tree: SourceTree, reports: Reports) -> Iterator[PathProblems]:

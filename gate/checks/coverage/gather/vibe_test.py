@@ -88,7 +88,7 @@ def _denominators(tree: SourceTree, state: Measurement, name: str) -> list[Denom
     if state.reported_files is None:
         return []
     here = [path for path in sources if (tree.checkout.root / path).is_relative_to(tree.checkout.cwd)]
-    on_disk = sum(paths.language(path) == "javascript" and tree.holds_code(path) for path in here)
+    on_disk = sum(paths.language(path) == "javascript" and tree.statements(path) > 0 for path in here)
     return [Denominator("javascript", state.reported_files, max(on_disk, state.source_files or 0))]
 
 

@@ -16,19 +16,26 @@ _FIXES = {
 }
 
 
-def is_cherry_picked(measured: int, sources: int) -> bool:
-    return measured < _LEAST_SHARE * sources
+def is_cherry_picked(files: Denominator) -> bool:
+    return _has_few_files(files) or files.lines < _LEAST_SHARE * (files.lines + files.missing_lines)
+
+
+def _has_few_files(files: Denominator) -> bool:
+    return files.measured < _LEAST_SHARE * files.sources
 
 
 def judge_denominators(denominators: Sequence[Denominator]) -> Part:
-    findings = [_finding(files) for files in denominators if is_cherry_picked(files.measured, files.sources)]
+    findings = [_finding(files) for files in denominators if is_cherry_picked(files)]
     counts = {files.language: {"measured": files.measured, "sources": files.sources} for files in denominators}
     reason = "the coverage report leaves out too many source files" if findings else ""
     return Part("too few files measured" if findings else "", reason, findings, extra={"denominator": counts})
 
 
 def _finding(files: Denominator) -> Finding:
-    message = f"the reports measure {files.measured:,} of {count(files.sources, 'source file')}, fewer than 75%"
+    share = f"{files.measured:,} of {count(files.sources, 'source file')}"
+    if not _has_few_files(files):
+        share = f"{files.lines:,} of about {count(files.lines + files.missing_lines, 'line')} of code"
+    message = f"the reports measure {share}, fewer than 75%"
     if files.missing:
         message += f"; missing: {some([f'`{path}`' for path in files.missing], _LISTED)}"
     remedy = _FIXES.get(files.language, "Have the coverage tool report files that no test loads")

@@ -1,6 +1,7 @@
 """Findings about the evidence itself: unreadable or dropped reports, paths that do not map, and Vibe Test's state."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from gate.checks.coverage.facts import CoverageFacts, Patch, finding
 from gate.checks.coverage.mapping import PATH_FIX, ambiguity_error
@@ -22,13 +23,22 @@ def evidence_findings(facts: CoverageFacts) -> Iterator[Finding]:
         yield finding("audit-ignored", "warning", name, f"the audit was set aside: {reason}", fix)
     yield from (error.finding("coverage") for error in facts.errors)
     yield from _path_findings(facts)
+    yield from _exclusion_findings(facts)
     fix = "Give Gate the report itself with `--coverage FILE`, made with `c8 --all`."
     if facts.state and facts.state.is_cherry_picked:
         message = "Vibe Test found that its report leaves out too many source files"
         yield finding("cherry-picked-denominator", "error", facts.state.file, message, fix)
     elif facts.state and facts.state.is_unknown:
         message = "nothing says how many files were measured, so Gate cannot check that they are most of them"
-        yield finding("denominator-unchecked", "warning", facts.state.file, message, fix)
+        yield finding("denominator-unchecked", "error", facts.state.file, message, fix, fault=True)
+
+
+def _exclusion_findings(facts: CoverageFacts) -> Iterator[Finding]:
+    for path, added in groupby(facts.exclusions, lambda new: new.file):
+        entries = some([f"`{new.exclusion.value}` to `{new.exclusion.setting}`" for new in added])
+        message = f"this change hides code from the coverage tool: it adds {entries}"
+        fix = "Check that no test could run that code. Changed lines that it hides count as uncovered."
+        yield finding("coverage-suppressed", "warning", path, message, fix, file=path)
 
 
 def _path_findings(facts: CoverageFacts) -> Iterator[Finding]:

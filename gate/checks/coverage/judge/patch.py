@@ -75,10 +75,17 @@ def _mark_finding(file: ChangedFile) -> Finding:
 
 def _unmeasured_findings(patch: Patch) -> Iterator[Finding]:
     for file in (file for file in patch.files if file.suppressions):
-        message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'comment')}"
-        fix = "Test the code instead, unless no test can run it."
+        message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'mark')}"
+        fix = "The hidden lines count as uncovered. Test them instead, unless no test can run them."
         place = {"file": file.path, "line": file.suppressions[0]}
         yield finding("coverage-suppressed", "warning", file.path, message, fix, cause="suppressed", **place)
+    for file in (file for file in patch.files if file.unlisted_functions):
+        message = f"the report lists no line of the new {some([f'`{name}`' for name in file.unlisted_functions])}"
+        fix = "Check that the report is of this commit, and that the coverage tool is meant to pass over that code."
+        yield finding("change-not-measured", "warning", file.path, message, fix, file=file.path, cause="unlisted")
+    if patch.newly_marked:
+        message = f"this change adds {some([f'`{path}`' for path in patch.newly_marked])}, marked as generated"
+        yield finding("coverage-suppressed", "warning", "", message, "Check that a tool wrote them: they do not count.")
     if patch.unmeasured:
         message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
         fix = "Add a coverage report for it; until then its changes do not count."
