@@ -11,13 +11,15 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from gate.core.text import FormatError
-from gate.markdown.html import EMPHASIS, Piece, as_markdown, read_tag
+from gate.markdown.budget import BUDGET, MAX_LINES, Budget, count_steps
+from gate.markdown.html import EMPHASIS, LIST_MARKER, Piece, as_markdown, read_tag
 from gate.markdown.phrases import normalize
 
 MAX_NESTING = 40
 _MAX_CELLS = 200  # the last cell takes the rest of the row
 _CELL_PIECE = re.compile(r"\\.|`+|\|")
 _CONTAINER_MARKERS = re.compile(r"^(?:[\s>]|(?:[-*+]|\d+[.)])\s)*+")
+_BANNER = re.compile(r">{12}|(?:[-*+] ++){12}(?![-* ]*+$)")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"[*`<&\\~]|\]\(|_(?:(?<![^\W_]_)|(?![^\W_]))")  # `_` inside a word is not markup
 _ONE_LINE_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]) ((?:[^\W\d_]|\*\*\w|\[[ xX]\] ).*)\n(?=(?:[-*+]|\d{1,9}[.)]) \S)")
@@ -34,6 +36,7 @@ class Line(NamedTuple):
     parts: tuple["Line", ...] = ()  # the pieces between its `<br>` tags, if it has any
     cells: tuple["Line", ...] = ()  # of a line of prose that starts with a pipe
     raw: str = ""  # a table cell's source text
+    before_struck: str = ""  # the text up to its first struck words
 
     def normalized(self) -> "Line":
         return self if self.text.isascii() else self._replace(text=normalize(self.text), bold=normalize(self.bold))
@@ -69,6 +72,8 @@ class Document(NamedTuple):
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4}).enable(["table", "strikethrough"])
     parser.block.ruler.before("code", "one_line_item", _one_line_item)
+    parser.block.ruler.before("blockquote", "banner", _banner)
+    count_steps(parser)
     return parser.disable("inline")  # run on demand, for the text that has markup
 
 
@@ -81,18 +86,32 @@ def _one_line_item(state: StateBlock, line: int, _end: int, _silent: bool) -> bo
     return found is not None
 
 
+def _banner(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
+    """A log's `>>>>>>>> title` or `* * * * title` is one line of text, although each mark would open a block."""
+    start, end = state.bMarks[line] + state.tShift[line], state.eMarks[line]
+    if not _BANNER.match(state.src, start, end):
+        return False
+    state.push("paragraph_open", "p", 1).map = [line, line + 1]
+    state.push("inline", "", 0).content = state.src[start:end]
+    state.push("paragraph_close", "p", -1)
+    state.line = line + 1
+    return True
+
+
 def parse_markdown(text: str) -> Document:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     body, front = text, _FRONT_MATTER.match(text)
     if front:
         body = "\n" * front[0].count("\n") + text[front.end() :]
     source = text.split("\n")
-    return Document(_Reader(range(1, len(source) + 1)).read(body), source, front[1] if front else "")
+    if len(source) > MAX_LINES + 1:
+        raise FormatError(f"longer than the limit of {MAX_LINES:,} lines")
+    return Document(_Reader(range(1, len(source) + 1), Budget()).read(body), source, front[1] if front else "")
 
 
-def parse_lines(lines: Sequence[Line]) -> list[Block]:
+def parse_lines(lines: Sequence[Line], budget: Budget | None = None) -> list[Block]:
     """Parse Markdown that is embedded in another block, keeping the numbers of these lines."""
-    return _Reader([line.number for line in lines]).read("\n".join(line.text for line in lines))
+    return _Reader([line.number for line in lines], budget or Budget()).read("\n".join(line.text for line in lines))
 
 
 def split_row(source: str) -> list[str]:
@@ -122,14 +141,15 @@ def is_jira_header(row: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, numbers: Sequence[int]) -> None:
+    def __init__(self, numbers: Sequence[int], budget: Budget) -> None:
         self.numbers = numbers  # the line number in the file of each line of the text
         self.source: list[str] = []
-        self.links: dict[str, Any] = {}  # markdown-it keeps link definitions here
+        self.budget = budget
+        self.env: dict[str, Any] = {BUDGET: budget}  # markdown-it adds link definitions, as `references`
 
     def read(self, text: str) -> list[Block]:
         self.source = text.split("\n")
-        tokens = _parser().parse(text, self.links)
+        tokens = _parser().parse(text, self.env)
         # Past its nesting limit markdown-it drops content silently.
         if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
             raise FormatError(f"nested deeper than the limit of {MAX_NESTING} levels", self.numbers[_index(deep)])
@@ -160,6 +180,10 @@ class _Reader:
         if kind == "table_open":
             return Block("table", line, rows=self._rows(tokens))
         if kind in ("fence", "code_block"):
+            if token.info.strip().lower() == "[tasklist]" or (
+                kind == "code_block" and LIST_MARKER.match(token.content)
+            ):
+                self.budget.spend(3 * len(re.findall(r"[^\w ]|_", token.content)))  # it will be parsed as a list
             content = enumerate(token.content.rstrip("\n").split("\n"), line + (kind == "fence"))
             return Block("fence", line, [Line(*entry) for entry in content], info=token.info.strip().lower())
         return Block("rule", line) if kind == "hr" else None
@@ -182,20 +206,23 @@ class _Reader:
         return [self._cells(_CONTAINER_MARKERS.sub("", self.source[index]), index) for index in indexes]
 
     def _cells(self, row: str, index: int) -> tuple[Line, ...]:
+        self.budget.spend(row.count("|") + row.count("`") + row.count("\\"))
         return tuple(self.inline(raw.replace("\\|", "|"), index)[0]._replace(raw=raw) for raw in split_row(row) or [""])
 
     def _html(self, content: str, index: int) -> Iterator[Block]:
+        self.budget.spend(2 * content.count("<") + content.count("&"))
         for run in as_markdown(content):
             lines = [Line(self.numbers[index + offset], text) for offset, text in run.lines]
-            yield from parse_lines(lines) if lines else ()
+            yield from parse_lines(lines, self.budget) if lines else ()
             if run.details:
                 yield Block("rule", self.numbers[index + run.end], info=run.details)
 
     def inline(self, text: str, index: int) -> list[Line]:
-        if not _MARKUP.search(text) and not (self.links and "[" in text):
+        if not _MARKUP.search(text) and not ("references" in self.env and "[" in text):
             return [Line(self.numbers[n], " ".join(line.split())) for n, line in enumerate(text.split("\n"), index)]
+        self.budget.spend_on_searches(text)
         parser, lines = _parser(), []
-        tokens = parser.inline.parse(text, parser, self.links, [])
+        tokens = parser.inline.parse(text, parser, self.env, [])
         tags = (read_tag(token.content) for token in tokens if token.type == "html_inline")
         builder = _LineBuilder(self.numbers[index], {tag.tag for tag in tags if tag.closes})
         for token in tokens:
@@ -230,6 +257,7 @@ class _LineBuilder:
         self.bold: list[str] = []
         self.struck: list[str] = []
         self.code: list[str] = []
+        self.before_struck = ""
         self.only_bold = True
 
     def add(self, token: Token) -> None:
@@ -250,6 +278,7 @@ class _LineBuilder:
 
     def _write(self, content: str) -> None:
         if self.depth["s"]:
+            self.before_struck = self.before_struck if self.struck else "".join(self.text).strip()
             self.struck.append(content)
             return
         self.text.append(content)
@@ -260,7 +289,7 @@ class _LineBuilder:
 
     def _end_part(self) -> None:
         text, bold, struck = (" ".join("".join(pieces).split()) for pieces in (self.text, self.bold, self.struck))
-        self.parts.append(Line(self.number, text, bold, struck, tuple(self.code)))
+        self.parts.append(Line(self.number, text, bold, struck, tuple(self.code), before_struck=self.before_struck))
         self._clear()
 
     def finish(self) -> Line:
@@ -270,7 +299,15 @@ class _LineBuilder:
             return parts[0]
         text, struck = _joined(part.text for part in parts), _joined(part.struck for part in parts)
         code = tuple(span for part in parts for span in part.code)
-        return Line(self.number, text, parts[0].bold, struck, code, tuple(parts))
+        return Line(
+            self.number,
+            text,
+            parts[0].bold,
+            struck,
+            code,
+            tuple(parts),
+            before_struck=parts[0].before_struck if parts[0].struck else parts[0].text,
+        )
 
 
 def _joined(texts: Iterable[str]) -> str:
