@@ -35,6 +35,7 @@ class Origin(NamedTuple):
     history: History | None = None
     base_history: History | None = None
     extractions: Mapping[str, Extraction] = NOTHING  # how each document, or the issue, was read
+    unreadable: str = ""  # why an issue's body could not be read
     edited_after: tuple[str, int] | None = None  # when the issue was edited, and the pull request that was open by then
 
 
@@ -74,6 +75,7 @@ class Sweep(NamedTuple):
 class CriteriaFacts(NamedTuple):
     origins: Sequence[Origin] = ()
     require: str = "test"
+    hedges_waive: bool = False  # as ForgeDock has it
     groups: Sequence[Group] = ()
     results: Mapping[str, Results] = NOTHING  # by label
     suite_types: Mapping[str, Sequence[str]] = NOTHING
@@ -84,7 +86,7 @@ class CriteriaFacts(NamedTuple):
     proofs: Mapping[str, Proof] = NOTHING
     sweeps: Mapping[str, Sweep] = NOTHING  # by history path
     blank_origins: Sequence[Origin] = ()  # issues with no criteria
-    deleted_documents: Sequence[str] = ()
+    deleted: Sequence[Origin] = ()  # documents that the change takes away; only `at_base` has criteria
     unread_claims: Sequence[str] = ()
     about_bundle: bool = False
     skip_reason: str | None = None
@@ -108,6 +110,7 @@ class Item(NamedTuple):
     source: str
     recorded: Mapping[str, Any] = NOTHING  # its entry in the history, if its text is unchanged
     shifted: bool = False  # its id is its position, where the base had another text
+    is_new: bool = True  # the base does not have its text, or is not known
     type: str | None = None
     status: str = "gap"
     grade: str | None = None

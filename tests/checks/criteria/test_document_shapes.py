@@ -148,6 +148,12 @@ def test_shapes(shape):
             "```\nSzenario: a\nDann b\nSzenariogrundriss: c\nDann d\n```",
             ["Szenario: a Dann b", "Szenariogrundriss: c Dann d"],
         ),
+        ("- ~~Carts are kept for a week~~ - legal has asked us to wait for them", []),
+        ("- ~~Carts are kept for a week~~ see the thread", []),
+        ("- ~Carts are kept~ (later)", []),
+        ("- ~~Carts are kept for a week~~ Carts are kept for a day", ["Carts are kept for a day"]),
+        ("- Carts are ~~kept for a week~~, then deleted", ["Carts are , then deleted"]),
+        ("- ~~The old page~~, the cart and the till load", [", the cart and the till load"]),
         ("- ~~Redis~~ - use the cache in memory instead", ["- use the cache in memory instead"]),
         (
             "- P95: under 200ms\n- HTTP404: shown\n- SHA-256: used",

@@ -35,8 +35,8 @@ def statuses(run):
         ("AC-1 (#12), AC-2 (#120)", ["#12 AC-1", "#120 AC-2"]),
         ("tests.test_gh12::test_ac1", ["#12 AC-1"]),
         ("tests.test_gh12::AC-1 of #99", []),
-        ("test_cart[gh12-ac2]", ["#12 AC-2"]),
-        ("test_cart[#12 AC-2]", ["#12 AC-2"]),
+        ("test_cart[gh12-ac2]", []),
+        ("test_cart[#12 AC-2]", []),
         ("test_gh12_ac1[- AC-2: a bullet]", ["#12 AC-1"]),
         ("test_parse[Closes #12\\nAC-2]", []),
         ("test_ac2", []),
@@ -86,3 +86,9 @@ def test_issues_that_cannot_be_fetched_are_an_error(project):
     project.commit({"cart.py": ""})
     project.write({"junit.xml": junit(test_a="pass")})
     assert project.check("--criteria", "issues", "--base", "main").verdict == "ERROR"
+
+
+def test_an_issue_whose_criteria_cannot_be_read_is_for_review(project, github):
+    github.issue(12, BODY + "\n" + "> " * 500 + "a")
+    run = review(project, github, "Closes #12")
+    assert (run.code, run.finding("unreadable-document")["review"]) == (0, True)

@@ -45,6 +45,14 @@ def statuses(run):
         ("test_search_ac2", False),
         ("test_PROJ_77_ac2", False),
         ("test_guest_checkout_ac2", False),
+        ("test_express_checkout_ac2", False),
+        ("test_checkout_v2_ac2", False),
+        ("shop.ExpressCheckoutTest::ac2SumsTheCart", False),
+        ("cart.test.js::sums the cart (checkout AC-2)", True),
+        ("test_ac2_sums_at_checkout", True),
+        ("test_parse[checkout-AC-2]", False),
+        ('shop.Tests::Parse(text: "checkout AC-2")', False),
+        ('cart.test.js::reads "checkout AC-2"', False),
         ("test_the_total_is_the_sum", False),
     ],
 )
@@ -154,13 +162,10 @@ def test_a_test_that_fails_on_one_platform_fails(project):
     assert statuses(project.check("--tests", "a=a.xml", "--tests", "b=b.xml", "--criteria", GLOB)) == ["behavior-gap"]
 
 
-def test_manual_and_vague_criteria_warn_unless_a_tag_says_otherwise(project):
-    run = judge(project, ["The light is green [type:manual]", "Retries happen as needed"])
-    assert (run.report["checks"]["criteria"]["skip_reason"], run.codes()) == (
-        "no-testable-criteria",
-        ["criterion-manual", "criterion-vague"],
-    )
-    assert judge(project, ["Retries happen as needed [type:unit]"]).codes() == ["criterion-gap", "criterion-vague"]
+def test_a_manual_criterion_warns_and_a_mistyped_tag_excuses_nothing(project):
+    run = judge(project, ["The light is green [type:manual]"])
+    assert run.report["checks"]["criteria"]["skip_reason"] == "no-testable-criteria"
+    assert run.codes() == ["criterion-manual"]
     assert judge(project, ["Saved [type:manul]"]).codes() == ["criterion-gap", "unknown-type"]
 
 
@@ -182,14 +187,6 @@ def test_a_link_by_position_is_a_gap_once_the_text_there_changes(project):
 def test_striking_a_criterion_out_does_not_renumber_the_rest(project):
     run = judge(project, ["~~Saved~~", "Summed"], test_ac1="pass")
     assert [(item["id"], item["status"]) for item in items(run)] == [("AC-2", "gap")]
-
-
-def test_deleting_a_document_is_reported(project):
-    project.commit({"docs/features/search/blueprint.md": blueprint("Found")})
-    project.branch()
-    project.commit({"docs/features/search/blueprint.md": None})
-    run = judge(project, ["Saved"], test_ac1="pass", args=("--base", "main"))
-    assert run.subjects("criterion-removed") == ["docs/features/search/blueprint.md"]
 
 
 def test_a_test_that_exists_but_did_not_run_does_not_pass(project):

@@ -44,15 +44,31 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_struck_out(first: Line) -> bool:
-    """Return whether the whole statement is struck out, apart from any remark on why it was removed."""
-    if not first.struck and not first.text.endswith("~"):
+    """Return whether the whole statement is struck out. A remark may follow it, but not its replacement."""
+    if not first.struck and "~" not in first.text:
         return False
-    left = TEST_TAG.sub("", _TYPE_TAG.sub("", leads.split_id(leads.strip_checkbox(first.text))[1])).strip()
-    if not first.struck:
-        return re.fullmatch(r"~[^~]+~", left) is not None  # GitHub takes one tilde too
+    left, struck, lead = _statement(first.text), first.struck, _statement(first.before_struck)
+    if not struck:  # GitHub takes one tilde too
+        if not (found := re.fullmatch(r"~([^~\s][^~]*+)(?<!\s)~([^~]*)", left)):
+            return False
+        struck, left = found[1], found[2].strip()
     if re.fullmatch(r"\W*+|\([^()]*\)\W*|\(.*\)", left):
         return True
-    return left[0] in "–—:;,-(" and (len(left.split()) < 4 or re.search(words.WITHDRAWN, left) is not None)
+    if re.search(r"\w", lead) or re.search(words.REPLACED, left):
+        return False
+    if left.startswith((",", ";")):  # it may have been the first of several things
+        return len(left.split()) < 4 or re.search(words.WITHDRAWN, left) is not None
+    is_set_off = re.match(r"[^\w\s]", left) is not None or struck.endswith((".", "。"))
+    if is_set_off or re.match(words.WITHDRAWN, left):
+        return True
+    # With no mark between them, the rest may restate the struck words, or go on with their sentence.
+    old, new = (set(re.findall(r"\w{4,}", text.lower())) for text in (struck, left))
+    is_restated = 2 * len(old & new) >= len(old) or re.search(words.REQUIRING, left)
+    return len(struck.split()) > 2 and (re.search(words.WITHDRAWN, left) is not None or not is_restated)
+
+
+def _statement(text: str) -> str:
+    return TEST_TAG.sub("", _TYPE_TAG.sub("", leads.split_id(leads.strip_checkbox(text))[1])).strip()
 
 
 def split_references(text: str) -> list[str]:

@@ -72,6 +72,8 @@ WITHDRAWN = (
     r"(?i)\b(?:moved|dropped|removed|descoped|deferred|postponed|cancell?ed|obsolete|superseded|duplicate|covered by"
     r"|no longer|not (?:needed|required|in|for|doing|applicable)|out of scope|won.?t|follow.?up|later)\b|#\d"
 )
+REPLACED = r"(?i)^(?:[-=]>|[→⇒])|\binstead\W*$|^\W*(?:now|instead)\b"
+REQUIRING = r"(?i)^(?:(?:\w+ ){0,3}(?:must|shall|should|can|may)|is|are|and|or)\b"
 PLACEHOLDER = (
     r"(?i)[\W_]*|\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
     r"|(?:tbd|tbc|todo|n/?a|none|no response|x{3,}|to be (?:defined|determined))\W*"

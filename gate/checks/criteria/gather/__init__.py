@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Origin, Outcome
 from gate.checks.criteria.formats.covers import parse_covers, unread_covers
-from gate.checks.criteria.gather.documents import deleted_documents, document_origins, other_features
+from gate.checks.criteria.gather.documents import deleted_origins, document_origins, other_features
 from gate.checks.criteria.gather.issues import issue_origins, pull_bodies
 from gate.checks.criteria.gather.sweep import gather_sweeps
 from gate.checks.criteria.judge.identity import entries
@@ -53,7 +53,7 @@ def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
     sources = inputs.options.criteria or settings.get("from") or _DEFAULT_SOURCES
     patterns = [source for source in sources if source.lower() != "issues"]
     documents, runs = document_origins(inputs.checkout, inputs.reader, patterns), gather_test_runs(inputs)
-    facts = CriteriaFacts(documents, deleted_documents=deleted_documents(inputs.checkout, patterns))
+    facts = CriteriaFacts(documents, deleted=deleted_origins(inputs.checkout, patterns, documents))
     if runs.skip_reason and not for_fill:
         return facts._replace(skip_reason=runs.skip_reason)
     reads_issues = len(patterns) < len(sources)
@@ -61,18 +61,19 @@ def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
     origins = [origin for origin in (*(issues or ()), *documents) if origin.stated]
     blank = [origin for origin in issues or () if not origin.stated]
     facts = facts._replace(origins=origins, blank_origins=blank, about_bundle=reads_issues)
-    if not origins:
+    if not (origins or facts.deleted):
         return facts._replace(skip_reason="no-bundle-prs" if issues is None else "no-acceptance-criteria")
     places, bodies = locator(inputs.checkout, inputs.config), pull_bodies(inputs.remote)
     claimed = [claim for body in bodies for claim in parse_covers(body)]
     return facts._replace(
         require=settings.get("require", "test"),
+        hedges_waive=inputs.config.forge and settings.get("require") == "suite",
         groups=list(groups_of(places, runs.results) if runs.results else _unrun_groups(places)),
         results=runs.results,
         empty_tests=empty_test_ids(inputs.checkout, inputs.policy, runs.results),
         suite_types=_suite_types(inputs.policy),
         claims=claimed,
-        defined=_defined(places, origins, [claim.test for claim in claimed]),
+        defined=_defined(places, [*origins, *facts.deleted], [claim.test for claim in claimed]),
         other_features=other_features(inputs.checkout, origins),
         unread_claims=[line for body in bodies for line in unread_covers(body)],
     )
@@ -107,7 +108,8 @@ def _suite_types(policy: Policy) -> dict[str, Sequence[str]]:
 
 
 def _defined(places: Locator, origins: Sequence[Origin], claimed: Sequence[str]) -> dict[str, object]:
-    written = [test for origin in origins for stated in origin.stated for test in stated.criterion.tests]
+    stated = (entry for origin in origins for entry in (*origin.stated, *(origin.at_base or ())))
+    written = [test for entry in stated for test in entry.criterion.tests]
     recorded = [test for origin in origins for entry in entries(origin.history) for test in recorded_references(entry)]
     references = [*written, *recorded, *claimed]
     files = {readings(test)[0].file for test in references}

@@ -125,12 +125,29 @@ def _earlier_documents(checkout: Checkout, origin: Origin) -> list[tuple[str, by
     return []
 
 
-def deleted_documents(checkout: Checkout, patterns: Sequence[str]) -> list[str]:
-    """A document that the change deletes no longer matches its glob, which would look clean."""
-    gone = checkout.change.deleted - set(checkout.change.renamed_from.values())
+def deleted_origins(checkout: Checkout, patterns: Sequence[str], present: Sequence[Origin]) -> list[Origin]:
+    """A document that the change deletes, or moves elsewhere, no longer matches its glob, which would look clean."""
+    judged = {name for origin in present for name in origin.documents}
+    followed = {checkout.change.renamed_from.get(name) for name in judged}
+    followed |= {stated.source for origin in present for stated in origin.at_base or ()}
     wanted = [checkout.name_of(checkout.path(pattern)) for pattern in patterns]
-    documents = (path for path in sorted(gone) if path.endswith(_ENDINGS))
-    return [path for path in documents if any(globs.matches_within(path, pattern) for pattern in wanted)]
+    origins = []
+    for path in sorted(checkout.change.deleted - followed):
+        if any(_was_judged(checkout, path, pattern) for pattern in wanted):
+            with suppress(GateError):  # then the base had no criteria there
+                stated = _stated([(path, read_document(checkout.at_base(path) or b"", path))])
+                data = checkout.at_base(history_path := _history_path(path))
+                history = read_history(data, history_path) if data else None
+                origins.append(Origin(feature_slug(path), "", (), [path], at_base=stated, base_history=history))
+    return origins
+
+
+def _was_judged(checkout: Checkout, path: str, pattern: str) -> bool:
+    folder, name = posixpath.split(path)
+    if globs.matches(path, pattern) and not _is_part(Path(path)):
+        return not name.endswith(FILE_NAME)
+    tiers = (names for names in _PREFERRED if any(posixpath.join(folder, own) in checkout.base_files for own in names))
+    return globs.matches_within(path, pattern) and name.lower() in next(tiers, ())
 
 
 def other_features(checkout: Checkout, origins: Sequence[Origin]) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from gate.checks.criteria.facts import Origin, Stated
+from gate.checks.criteria.formats import Extraction
 from gate.checks.criteria.gather.documents import read_document
 from gate.core.model import GateError
 from gate.github.bundle import gather_bundle
@@ -23,12 +24,15 @@ def issue_origins(remote: Remote) -> list[Origin] | None:
     origins = []
     for issue in bundle.issues:
         name = f"#{issue.number}"
-        extraction = read_document(issue.body.encode(errors="replace"), name)
+        try:
+            extraction, unreadable = read_document(issue.body.encode(errors="replace"), name), ""
+        except GateError as error:
+            extraction, unreadable = Extraction(()), error.message
         first = min(((opened[number], number) for number in issue.pulls if number in opened), default=None)
         edited = (issue.edited_at, first[1]) if issue.edited_at and first and issue.edited_at > first[0] else None
         stated = [Stated(criterion, name) for criterion in extraction.criteria]
         origin = Origin(name, issue.title, stated, issue=issue.number, pulls=issue.pulls)
-        origins.append(origin._replace(extractions={name: extraction}, edited_after=edited))
+        origins.append(origin._replace(extractions={name: extraction}, unreadable=unreadable, edited_after=edited))
     return origins
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Item, Origin, Sweep
+from gate.checks.criteria.judge.changes import change_findings
 from gate.checks.criteria.judge.decide import COVERED, decide
 from gate.checks.criteria.judge.findings import (
     item_findings,
     label,
-    origin_findings,
     project_language,
     source_findings,
     stray_finding,
@@ -69,16 +69,19 @@ def judge(facts: CriteriaFacts) -> CheckResult:
     features, strays = trace(facts)
     items, style = [item for feature in features for item in feature.items], project_language(facts)
     findings = [*source_findings(facts), *(finding for item in items for finding in item_findings(item, facts, style))]
-    findings += [finding for feature in features for finding in origin_findings(feature.origin, feature.items)]
+    findings += change_findings(facts, items)
     findings += map(stray_finding, strays)
-    blocking = {finding.subject: finding for finding in findings if finding.blocks}
+    # The id of a removed criterion may belong to another one now.
+    removals = [finding for finding in findings if finding.blocks and finding.before and not finding.after]
+    blocking = {finding.subject: finding for finding in findings if finding.blocks and finding not in removals}
     metrics = _metrics(items, blocking)
+    unmet = f"{metrics['unmet']:,} of {count(len(items), 'criterion', 'criteria')} not met"
     return CheckResult(
         "criteria",
         _headline(metrics),
         findings,
-        reason=f"{metrics['unmet']:,} of {count(len(items), 'criterion', 'criteria')} not met",
-        skip_reason=None if metrics["covered"] or blocking else "no-testable-criteria",
+        reason=unmet if blocking else "",
+        skip_reason=None if metrics["covered"] or blocking or removals else "no-testable-criteria",
         metrics=metrics,
         tables=_matrix(features, blocking),
         extra={"require": facts.require, "items": [_as_json(item, blocking.get(label(item))) for item in items]},

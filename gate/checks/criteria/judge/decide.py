@@ -124,8 +124,9 @@ def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:
     recorded, tagged = item.recorded, item.criterion.type in TYPES
     if item.type == "manual":
         attested = recorded.get("attestedBy")
+        is_settled = attested and not (item.is_new and item.origin.at_base is not None)
         note = f"attested by {attested}" if attested else ""
-        return item._replace(status="manual", note=note, problem="" if attested else "criterion-manual")
+        return item._replace(status="manual", note=note, problem="" if is_settled else "criterion-manual")
     if links.outdated:
         note = f"tests cite {item.id} by position, but the text at that position has changed"
         return item._replace(note=note, problem="criterion-gap")
@@ -136,7 +137,7 @@ def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:
         return item._replace(status="untestable", grade=grade, note=note, problem="criterion-untestable")
     if _was_covered(item):  # it had a test, so it can have one whatever its wording
         return _by_suite(item, facts)
-    if not tagged and (phrase := vague_phrase(item.criterion.text)):
+    if facts.hedges_waive and not tagged and (phrase := vague_phrase(item.criterion.text)):
         return item._replace(status="untestable-as-written", note=f"it says `{phrase}`", problem="criterion-vague")
     if facts.require == "suite" and item.type is None:
         return item._replace(status="manual", note="no type was found in its words", problem="criterion-manual")

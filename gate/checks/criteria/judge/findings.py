@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from gate.checks.criteria.facts import SHAPES_FIX, CriteriaFacts, Item, Origin
+from gate.checks.criteria.facts import SHAPES_FIX, CriteriaFacts, Item
 from gate.checks.criteria.formats import Extraction
-from gate.checks.criteria.formats.review_history import status_of
-from gate.checks.criteria.judge.identity import entries, key_of, text_key, text_key_of
+from gate.checks.criteria.judge.identity import key_of
 from gate.checks.criteria.judge.linking import Stray
 from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
 from gate.core.model import Finding, Severity
@@ -91,7 +90,8 @@ def item_findings(item: Item, facts: CriteriaFacts, style: str) -> Iterator[Find
     if item.problem:
         yield _problem(item, facts, style)
     criterion = item.criterion
-    if criterion.type in TYPES and criterion.type != "manual" and (phrase := vague_phrase(criterion.text)):
+    needs_test = criterion.type in TYPES and criterion.type != "manual"
+    if facts.hedges_waive and needs_test and (phrase := vague_phrase(criterion.text)):
         message = f"says `{phrase}`; its type tag wins, so it still needs a test"
         yield _about(item, "criterion-vague", message, "Say what can be observed.")
     if criterion.type and criterion.type not in TYPES:
@@ -109,6 +109,10 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
         severity = "warning"
     message = f"“{shorten(item.criterion.text, 160)}” {what}" + (f": {item.note}" if item.note else "")
     finding = _about(item, item.problem, message, fix)._replace(severity=severity)
+    if severity == "warning":
+        # A person answered for an old waiver when it was merged.
+        is_weak = item.problem == "weak-proof"
+        finding = finding._replace(review=facts.require == "proven" if is_weak else item.is_new)
     if item.status == "behavior-gap":
         return finding._replace(detail=next((test.failure.detail for test in item.tests if test.failure), ""))
     if item.status != "gap":
@@ -123,50 +127,20 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
     return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
 
 
-def origin_findings(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
-    texts, ids = {text_key(item.criterion.text) for item in items}, {key_of(item.id) for item in items}
-    earlier = {text_key(stated.criterion.text): stated.criterion for stated in origin.at_base or ()}
-    gone = {text: (criterion.id or "", criterion.text) for text, criterion in earlier.items()}
-    recorded = (entry for entry in entries(origin.history) if not entry.get("removed"))
-    gone |= {text_key_of(entry): (entry["id"], entry.get("text") or "") for entry in recorded}
-    for text, (name, wording) in gone.items():
-        if text not in texts:
-            what = "was reworded" if key_of(name) in ids else "was removed or reworded"
-            message = f"“{shorten(wording, 160)}” {what}"
-            subject, fix = f"{origin.name} {name}".strip(), "Check that this is meant."
-            if name and key_of(name) not in ids:
-                fix += f" To keep its tests for a reworded criterion, start that with `{name}:`."
-            yield _warning("criterion-removed", subject, message, fix, origin.documents[0])
-    if origin.at_base is not None:
-        yield from _added_waivers(origin, items)
-
-
-def _added_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
-    granted = {(text_key_of(entry), status_of(entry)) for entry in entries(origin.base_history)}
-    tested = {text_key(stated.criterion.text) for stated in origin.at_base or () if stated.criterion.type != "manual"}
-    for item in items:
-        waives = item.status == "declined" or (item.status == "untestable" and item.grade == "test-verified")
-        text = text_key(item.criterion.text)
-        is_retagged = item.status == item.criterion.type == "manual" and text in tested
-        if is_retagged or (waives and (text, item.status) not in granted):
-            message = f"this change records “{shorten(item.criterion.text, 160)}” as {item.status}: {item.note}"
-            fix = "A change cannot excuse itself. Have a maintainer read the reason and override."
-            file = item.source if is_retagged else origin.history_path
-            yield Finding("criteria", "waiver-added", "error", label(item), message.rstrip(": "), fix, file)
-
-
 def stray_finding(stray: Stray) -> Finding:
     message = f"cites {stray.mention.id}, which {stray.mention.scope} does not have"
     return _warning("unknown-criterion", stray.citer, message, "Correct the id, or drop it.")
 
 
 def source_findings(facts: CriteriaFacts) -> Iterator[Finding]:
-    for path in facts.deleted_documents:
-        message = "this change deletes the document"
-        yield _warning("criterion-removed", path, message, "Check that this is meant.")
     for origin in (*facts.origins, *facts.blank_origins):
         for name, extraction in origin.extractions.items():
-            yield from _reading_findings(extraction, name, None if origin.issue else name)
+            doubts = _reading_findings(extraction, name, None if origin.issue else name)
+            yield from (doubt._replace(review=origin.at_base is not origin.stated) for doubt in doubts)
+        if origin.unreadable:
+            message = f"its criteria cannot be read, so none was checked: {origin.unreadable}"
+            fix = "Check them by hand, or edit the issue."
+            yield _warning("unreadable-document", origin.name, message, fix)._replace(review=True)
         if origin.edited_after:
             message = "was edited at {}, after pull request #{} opened".format(*origin.edited_after)
             fix = "Read its edit history: criteria may have been dropped or renumbered to fit the change."

@@ -42,11 +42,17 @@ def entries(history: History | None) -> list[dict[str, Any]]:
 
 def identify(origin: Origin) -> list[Item]:
     items = _numbered(origin, origin.stated, origin.history)
-    if origin.at_base is None or origin.at_base is origin.stated:
+    if origin.at_base is None:
         return items
+    if origin.at_base is origin.stated:
+        return [item._replace(is_new=False) for item in items]
     earlier = _numbered(origin, origin.at_base, origin.base_history)
     before = {key_of(item.id): text_key(item.criterion.text) for item in earlier}
-    return [item._replace(shifted=_is_shifted(item, before)) for item in items]
+    texts = set(before.values())
+    return [
+        item._replace(shifted=_is_shifted(item, before), is_new=text_key(item.criterion.text) not in texts)
+        for item in items
+    ]
 
 
 def _is_shifted(item: Item, before: Mapping[Key, str]) -> bool:

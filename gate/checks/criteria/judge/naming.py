@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Item
@@ -12,8 +13,14 @@ from gate.core.paths import language
 
 _ISSUE_WORDS = ("gh", "issue", "ghissue")
 _ISSUE_SIGN = re.compile(r"(\w/[\w.-]{1,100})?#(?=\d)")
-# pytest puts a case's arguments in its name. Several lines, or text that opens with markup, are data and no label.
-_CASE_DATA = re.compile(r"(\w+)\[(?:(?!#\d)\W|.*\\n)")
+# Runners put a case's arguments in its name: `test[a]`, `Test(x: "a")`, `[1] a`, `with data set "a"`, `reads "a"`.
+_CASE_DATA = re.compile(
+    r"""(?s)(?<=\w)[\[(].*|(?:^|(?<= ))\[\d+\] .*| with data set .*|"[^"]*+"|(?<!\w)'[^']*+'(?!\w)"""
+)
+_PHRASE_END = re.compile(r"[^\w\s.-]++|(?<!\d)\.|\.(?!\d)|\s-++\s|__")
+_EDGE = " | "
+# Next to a feature's name, any other word may be part of a longer one.
+_AROUND_FEATURE = frozenset({"test", "tests", "spec", "it", "and", "for", "covers", "feature", *_ISSUE_WORDS})
 _ELSEWHERE = "elsewhere"  # the scope of another repository's issue, or of a feature that is not being judged
 _LONGEST_ID = 5  # tokens
 
@@ -66,8 +73,8 @@ class Names:
     def mentions(self, group: Group, text: str) -> Iterator[Mention]:
         """Each id belongs to the issue or feature before it, or after it if an id comes first; else to its file's."""
         of_file, of_class = _context(group.prefix, group.file)
-        words = (*of_class, *tokens(_ISSUE_SIGN.sub(_spell_issue, text)))
-        scopes = list(self._scopes(words))
+        words, edges = _words(f"{of_class}{_EDGE}{text}")
+        scopes = list(self._scopes(words, edges))
         starts = [start for start, _ in scopes]
         positions = [at for at, word in enumerate(words[:-1]) if word in self.prefixes]
         leads = bool(starts and positions) and starts[0] < positions[0]
@@ -86,7 +93,7 @@ class Names:
         if scope in self.scopes and words[1][0].isdecimal():
             yield Mention(None, scope, f"{words[0].upper()}-{words[1]}")
 
-    def _scopes(self, words: Key) -> Iterator[tuple[int, str]]:
+    def _scopes(self, words: Key, edges: Collection[int]) -> Iterator[tuple[int, str]]:
         covered_to = 0
         for position, word in enumerate(words):
             number = words[position + 1] if position + 1 < len(words) else ""
@@ -96,11 +103,28 @@ class Names:
                 keys = (words[position : position + length] for length in self.lengths)
                 if key := next((key for key in keys if key in self.features), None):
                     covered_to = position + len(key)
-                    yield position, self.features[key]
+                    yield from self._feature(words, edges, position, key)
+
+    def _feature(self, words: Key, edges: Collection[int], start: int, key: Key) -> Iterator[tuple[int, str]]:
+        """`guest_checkout_ac1` and `checkout_v2_ac1` are about other features than `checkout`."""
+        end = start + len(key)
+        opens = start in edges or words[start - 1] in _AROUND_FEATURE or words[start - 1][0].isdecimal()
+        closes = end in edges or words[end] in _AROUND_FEATURE or words[end] in self.prefixes
+        follows_ids = self.prefixes.isdisjoint(words[end:])  # then the rest of the name describes the test
+        if opens and (closes or follows_ids):
+            yield start, self.features[key]
+        elif not follows_ids or self.features[key] == _ELSEWHERE:
+            yield start, _ELSEWHERE
 
 
 def _labels(name: str) -> str:
-    return found[1] if (found := _CASE_DATA.match(name)) else name
+    return _CASE_DATA.sub(_EDGE, name)
+
+
+def _words(text: str) -> tuple[Key, set[int]]:
+    """The words, and the positions at which punctuation divides them."""
+    phrases = [tokens(phrase) for phrase in _PHRASE_END.split(_ISSUE_SIGN.sub(_spell_issue, text))]
+    return tuple(chain.from_iterable(phrases)), set(accumulate(map(len, phrases), initial=0))
 
 
 def _spellings(criterion_id: str) -> set[Key]:
@@ -118,15 +142,15 @@ def _spell_issue(found: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _context(prefix: str, file: str | None) -> tuple[str, Key]:
-    """The issue that a test's path names, and the words of its class or describe block, which are part of its name."""
+def _context(prefix: str, file: str | None) -> tuple[str, str]:
+    """The issue that a test's path names, and its class or describe block, which is part of its name."""
     own = prefix.removeprefix(file or "")
     if language(own) or "/" in own:
         own = ""
     elif " " not in own:
         own = ".".join(part for part in re.split(r"\.|::", own) if not part.islower())
     numbers = re.findall(r"(?i)(?<![a-z])(?:gh|issue)[-_]?0*(\d+)", prefix.removesuffix(own))
-    return f"#{numbers[-1]}" if numbers else "", tokens(_ISSUE_SIGN.sub(_spell_issue, own))
+    return f"#{numbers[-1]}" if numbers else "", _labels(own)
 
 
 def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tuple[Mention, Group, str]]:
@@ -144,5 +168,5 @@ def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tupl
 
 def _from_tags(names: Names, group: Group, tagged: Mapping[str, Sequence[str]]) -> Iterator[tuple[Mention, Group, str]]:
     for name, tags in tagged.items():
-        if names.may_mention(text := " ".join(tags)):
-            yield from ((mention, group, name) for mention in names.mentions(group, f"{_labels(name)} {text}"))
+        if names.may_mention(text := _EDGE.join(tags)):
+            yield from ((mention, group, name) for mention in names.mentions(group, f"{_labels(name)}{_EDGE}{text}"))

@@ -44,6 +44,12 @@ def readings(reference: str) -> list[Reading]:
     return found
 
 
+def is_open_ended(reference: str) -> bool:
+    """Whether it stands for whichever tests match: a glob, or a whole file."""
+    reading = readings(reference)[0]
+    return globs.is_glob(reading.file) or "*" in reading.name.partition("[")[0] or "?" in reading.name.rstrip("?")
+
+
 def _stem(name: str) -> str:
     """A name without its parameters, or a Go subtest's parent."""
     if name.startswith("Test") and "/" in name and " " not in name:

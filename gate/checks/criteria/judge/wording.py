@@ -54,6 +54,21 @@ def keywords(text: str) -> list[str]:
     return [word for word in _spaced(text).split() if len(word) > 2 and word not in _FILLER]
 
 
+@lru_cache(maxsize=1 << 12)
+def _features(text: str) -> frozenset[str]:
+    """The roots of its words; for a script without spaces, pairs of characters."""
+    words = keywords(text) or text.split()
+    pairs = (word[at : at + 2] for word in words if max(word) >= "\u2e80" for at in range(len(word) - 1))
+    return frozenset((*map(_root, words), *pairs))
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1: how many of their words two statements share. Words that one only adds count for little."""
+    one, other = _features(first), _features(second)
+    shared = len(one & other)
+    return shared and shared / (min(len(one), len(other)) + len(one ^ other) / 100)
+
+
 def suggest_tests(texts: Sequence[str], groups: Sequence[Group]) -> list[list[str]]:
     """For each text, passing tests that share at least two of its words."""
     wanted = [{_root(word) for word in keywords(text)} for text in texts]
