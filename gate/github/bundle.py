@@ -24,6 +24,7 @@ def gather_bundle(remote: Remote) -> Bundle:
     github = remote.client
     from gate.github.api.pulls import READ_PULLS, read_pulls
     from gate.github.merged import merged_pulls, unshipped
+    from gate.github.reverts import without_reverted
 
     reviewed = reviewed_pulls(remote)
     known = read_pulls(github, [*requested, *reviewed])
@@ -39,6 +40,7 @@ def gather_bundle(remote: Remote) -> Bundle:
         pulls = known | merged_pulls(remote, commits, known)
         if own and len(pulls) > 1:  # it carries others, so it is a release
             del pulls[own.number]
+        pulls, commits = without_reverted(remote, pulls, commits)
     bundle = Bundle([pulls[number] for number in sorted(pulls)], own=own)
     return _with_issues(remote, bundle, _closers(remote, bundle, commits))
 

@@ -238,3 +238,35 @@ def test_a_workflow_run_finds_a_forks_pull_request_by_its_commit(staging, projec
     github.pull(5, "Closes #2", branch="staging")
     payload = {"workflow_run": {"head_sha": staging.tip, "head_branch": "staging", "pull_requests": []}}
     assert issues(project.action(INPUTS | {"base": "main"}, "workflow_run", payload, github.env)) == {1: [900]}
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_a_reverted_pull_request_leaves_the_bundle_until_its_revert_is_reverted(staging, method):
+    def revert(commit):
+        staging.project.git("commit", "--allow-empty", "-m", f'Revert "Fixes #2"\n\nThis reverts commit {commit}.')
+        staging.tip = staging.project.git("rev-parse", "HEAD")
+        return staging.judge()
+
+    staging.land(12, "squash", "Closes #3")
+    staging.land(11, method, "Closes #1", message="Fixes #2")
+    staging.finish()
+    run = revert(staging.tip)
+    assert (pulls(run), issues(run)) == ([12], {3: [12]})
+    assert issues(revert(staging.tip)) == {1: [11], 2: [11], 3: [12]}
+
+
+def test_a_pull_request_that_is_partly_reverted_stays(staging):
+    staging.land(12, "squash")
+    staging.land(11, "rebase", "Closes #1", size=2, messages=["Work"] * 2)
+    staging.finish()
+    staging.project.git("commit", "--allow-empty", "-m", f"Undo\n\nThis reverts commit {staging.tip}.")
+    staging.tip = staging.project.git("rev-parse", "HEAD")
+    assert issues(staging.judge()) == {1: [11]}
+
+
+def test_the_revert_button_is_known_by_its_description(staging):
+    staging.land(11, "rebase", "Closes #1", size=2, message="Fixes #2", messages=["Fixes #2"] * 2)
+    staging.land(12, "squash", "Reverts acme/shop#11")
+    staging.finish()
+    run = staging.judge()
+    assert (pulls(run), issues(run)) == ([12], {})
