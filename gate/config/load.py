@@ -113,6 +113,9 @@ def _explain(violation: "ValidationError") -> tuple[str, str, KeyPath]:
         return f"unknown key `{unknown}`", suggest(unknown, rule["properties"]), (*path, unknown)
     if violation.validator == "enum":
         return f"`{value}` is not a value of {place}", suggest(str(value), map(str, rule["enum"])), path
+    if violation.validator == "maxItems":
+        message = f"{place} has {len(value):,} entries, more than the limit of {rule['maxItems']:,}"
+        return message, "Merge some of them; docs/limits.md lists the limits.", path
     if violation.validator == "type":
         kind = rule["type"] if isinstance(rule["type"], str) else rule["type"][0]
         wanted = _TYPE_NAMES.get(kind, "a whole number" if kind == "integer" else "a number")

@@ -35,6 +35,7 @@ def change(project, before, after):
         (API + "  - {name: api, command: x}\n", 3, "two suites are named `api`"),
         ("posture: blocking\nposture: advisory\n", 2, "set twice"),
         ("posture: blocking\nPosture: advisory\n", 2, "set twice"),
+        pytest.param("suites:\n" + "  - {name: a, command: x}\n" * 257, 1, "the limit of 256", id="many-suites"),
         ("suites:\n\t- name: api\n", 2, "invalid YAML"),
         ("- posture\n", 1, "must be a mapping"),
         ("tests: {max_lost_percent: .nan}\n", 1, "must be a number"),

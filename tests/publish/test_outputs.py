@@ -128,11 +128,19 @@ def test_a_tests_text_stays_text(project, style):
     assert "<!-- FORGE" not in log + run.summary
     page = MarkdownIt("commonmark").enable("table").render(run.summary)
     assert not re.search(r"<img|<a |<strong>b", page)
-    assert not re.search(r"@maintainer|#12", re.sub(r"<pre>.*?</pre>", "", page, flags=re.DOTALL))
+    assert not re.search(r"@maintainer|#12", re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL))
     assert page.count("<details>") == page.count("</details>") == 1
     assert "<img" not in project.read("gate-out/report.html")
     if style == "json":
         assert json.loads(run.stdout) == run.report
+
+
+@pytest.mark.parametrize("name", ["tests/a.py::TestA::test_b[#12-@a]", "a.py::test_b[https://www.a.io-me@a.io]"])
+def test_an_id_copied_from_the_summary_is_exact(project, name):
+    summary = act(project, junit(case(name, "fail"))).summary
+    page = MarkdownIt("commonmark").enable("table").render(summary)
+    assert name in re.findall("<code>(.*?)</code>", re.sub("</?span>", "", page))
+    assert not re.search(r"https://www|me@a\.io", summary)
 
 
 def test_the_token_reaches_no_log_file_or_child(project):
