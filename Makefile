@@ -34,9 +34,11 @@ test-image: $(READY) ## Build the Dockerfile and run it as a runner would; needs
 demo: $(READY) ## Real pytest runs on two commits of examples/shop, then the gate
 	$(BIN)/python examples/demo.py
 
-bench: $(READY) ## Time Gate beside junitparser and diff-cover
-	$(BIN)/pip install --quiet diff-cover junitparser
+bench: $(READY) ## Time Gate beside its peers; with SUITE, beside a real suite too
+	$(BIN)/pip install --quiet diff-cover junitparser pytest-split
 	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python benchmarks/shards.py
+	$(if $(SUITE),$(BIN)/python benchmarks/suites.py $(SUITE))
 
 generate: $(READY) ## Rewrite the action manifests and the reference tables
 	$(BIN)/python scripts/generate.py

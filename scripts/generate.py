@@ -8,6 +8,7 @@ from typing import Any
 from gate.core import schema
 from gate.core.codes import catalogue
 from gate.core.options import OPTIONS, Option
+from gate.core.severity import REVIEW_CODES
 from gate.publish.outputs import OUTPUTS
 
 ROOT = Path(__file__).parents[1]
@@ -105,7 +106,10 @@ def findings_tables() -> Iterator[str]:
         own = {code: entry for code, entry in entries.items() if entry.area == area}
         yield from _table(
             ("Code", "Meaning", "Fix"),
-            ((f"`{code}`", f"{one.title}. {one.meaning}", one.fix) for code, one in own.items()),
+            (
+                (f"`{code}`" + " (review)" * (code in REVIEW_CODES), f"{one.title}. {one.meaning}", one.fix)
+                for code, one in own.items()
+            ),
         )
 
 
