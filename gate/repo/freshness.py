@@ -131,9 +131,14 @@ def differing(then: Mapping[str, str], now: Mapping[str, str]) -> set[str]:
 
 def changed_after_time(checkout: Checkout, time: float) -> str | None:
     """A file of code that was edited, moved or deleted after that time."""
-    edits = [*_edit_times(checkout), *_committed_edit_times(checkout, time)]
-    latest, path = max(edits, default=(0.0, None))
+    latest, path = _latest_edit(checkout, int(time))
     return path if latest > time else None
+
+
+@cache
+def _latest_edit(checkout: Checkout, since: int) -> tuple[float, str | None]:
+    """Thousands of reports may have been written within one second."""
+    return max([*_edit_times(checkout), *_committed_edit_times(checkout, since)], default=(0.0, None))
 
 
 def require_fresh_report(checkout: Checkout, report: Path) -> None:
@@ -158,10 +163,10 @@ def _edit_times(checkout: Checkout) -> list[tuple[float, str]]:
     return [(_edit_time(checkout, path), path) for path in code_among(checkout, checkout.change.status.keys() - moved)]
 
 
-def _committed_edit_times(checkout: Checkout, time: float) -> Iterator[tuple[float, str]]:
+def _committed_edit_times(checkout: Checkout, since: int) -> Iterator[tuple[float, str]]:
     """With no base, committed work is not part of the change, so the log has to name it."""
     if checkout.git and checkout.commits.head == checkout.start:
-        log = ("log", f"--since=@{int(time)}", "--min-parents=1", "--format=", "--name-only", "--no-renames", "-z")
+        log = ("log", f"--since=@{since}", "--min-parents=1", "--format=", "--name-only", "--no-renames", "-z")
         yield from ((_edit_time(checkout, path), path) for path in code_among(checkout, set(checkout.git.fields(*log))))
 
 

@@ -191,3 +191,27 @@ def test_however_a_run_ends_nothing_is_disturbed_or_left(project, tmp_path, endi
         assert list(temporary.iterdir())
         project.gate("run", env=env)
     assert (checkout(), list(Path(temporary).iterdir())) == (before, [])
+
+
+def test_state_is_stale_against_another_base(recorded):
+    recorded.commit({"cart.py": "1"})
+    recorded.commit({"cart.py": "2"})
+    recorded.gate("run", "--base", "HEAD~1")
+    assert [recorded.check("--base", base).verdict for base in ("HEAD~1", "HEAD~2")] == ["PASS", "ERROR"]
+
+
+def test_an_edit_inside_a_submodule_makes_state_stale(recorded, tmp_path):
+    Project(tmp_path / "library").commit({"rates.py": "1"})
+    recorded.git("-c", "protocol.file.allow=always", "submodule", "add", str(tmp_path / "library"))
+    recorded.commit()
+    recorded.write({"library/rates.py": "2"})
+    recorded.gate("run")
+    assert recorded.check().verdict == "PASS"
+    recorded.write({"library/rates.py": "3"})
+    assert recorded.check().codes("error") == ["stale-state"] * 2
+
+
+def test_two_runs_in_one_checkout_wait_for_each_other(project):
+    project.commit({"gate.yml": config({"command": "mkdir .git/busy && sleep 0.5 && rmdir .git/busy", "retries": 0})})
+    runs = [subprocess.Popen([*GATE, "check", "--run"], cwd=project.path, env=project.env) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]

@@ -48,3 +48,15 @@ def test_a_change_that_needs_no_suite_skips(monorepo):
     monorepo.commit({"tools/release.py": ""})
     run = monorepo.check("--run", "--base", "main")
     assert (run.verdict, run.report["reason"]) == ("SKIP", "no-suite-needed")
+
+
+@pytest.mark.parametrize(
+    ("policy", "planned"),
+    [({"coverage": {"patch": 80}}, 0), ({"coverage": {"tier": "internal"}}, 1), ({"criteria": {"from": "spec.md"}}, 1)],
+)
+def test_a_suite_that_another_check_reads_whole_is_never_skipped(project, policy, planned):
+    project.commit({"gate.yml": config({"paths": "api/", "coverage": "coverage.xml"}, **policy)})
+    project.branch()
+    project.commit({"web/cart.js": ""})
+    assert len(json.loads(project.gate("plan", "--base", "main").stdout)["include"]) == planned
+    assert project.check("--base", "main").verdict == ("ERROR" if planned else "SKIP")

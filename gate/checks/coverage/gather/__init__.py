@@ -15,6 +15,7 @@ from gate.checks.coverage.gather.reports import Reports, gather_reports, is_name
 from gate.checks.coverage.gather.scope import SourceTree, source_tree
 from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
+from gate.checks.tests.gather.suites import is_needed
 from gate.core.model import GateError
 from gate.core.words import some
 
@@ -77,6 +78,8 @@ def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
         return _with_reports(inputs, facts, reports)
     if not facts.enforced:
         return facts._replace(skip_reason="not-enforced")
+    if any(suite.coverage and not is_needed(suite, inputs) for suite in inputs.config.suites):
+        return facts._replace(skip_reason="no-suite-needed")
     if drops_every_report(inputs.policy):
         return facts._replace(skip_reason="coverage-dropped")
     fix = (

@@ -11,6 +11,7 @@ from gate.core.model import CheckResult
 _SKIPS = {
     "coverage-dropped": "no suite has a report any more",
     "no-executable-changes": "only documentation changed",
+    "no-suite-needed": "the change touches no measured suite's paths",
     "not-enforced": "no usable report was found",
 }
 

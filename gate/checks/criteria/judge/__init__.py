@@ -23,7 +23,6 @@ from gate.core.words import count, some
 _SKIPS = {
     "no-executable-changes": "only documentation changed",
     "no-tests-configured": "no test suite is configured",
-    "no-suite-needed": "the change touches no suite's paths",
     "no-bundle-prs": "no pull request is shipping",
     "no-acceptance-criteria": "no closed issue has acceptance criteria",
 }

@@ -149,9 +149,7 @@ def _read(inputs: Inputs, suite: Suite, state: State) -> SuiteRun:
 def suite_coverage(inputs: Inputs) -> list[SuiteCoverage]:
     found = []
     commanded = commanded_suites(inputs.options, inputs.config)
-    for suite in (
-        suite for suite in inputs.config.suites if suite.coverage and is_needed(suite, inputs.checkout, inputs.policy)
-    ):
+    for suite in (suite for suite in inputs.config.suites if suite.coverage and is_needed(suite, inputs)):
         if suite not in commanded:
             folder = inputs.checkout.path(suite.working_dir)
             files = [

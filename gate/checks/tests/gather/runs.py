@@ -48,7 +48,7 @@ def _report_files(inputs: Inputs) -> tuple[list[tuple[str, Path]], list[GateErro
     ]
     if not replaces_all(inputs.options):
         passive = [suite for suite in unreplaced_suites(inputs.options, inputs.config) if not suite.command]
-        passive = [suite for suite in passive if is_needed(suite, inputs.checkout, inputs.policy)]
+        passive = [suite for suite in passive if is_needed(suite, inputs)]
         wanted += [
             (suite.name, glob, inputs.checkout.path(suite.working_dir)) for suite in passive for glob in suite.tests
         ]
@@ -99,7 +99,7 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
     configured = unreplaced_suites(inputs.options, inputs.config)
-    carried = [suite.name for suite in configured if not is_needed(suite, inputs.checkout, inputs.policy)]
+    carried = [suite.name for suite in configured if not is_needed(suite, inputs)]
     if suites := [suite for suite in configured if suite.command and suite.name not in carried]:
         from gate.checks.tests.gather.recorded import gather_suite_runs
 

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 from gate.checks.inputs import Inputs
 from gate.config import Config, Suite
-from gate.config.policy import Policy
 from gate.core import globs
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
 from gate.core.words import suggest
-from gate.repo.checkout import Checkout
 
 
 def unreplaced_suites(options: Options, config: Config) -> list[Suite]:
@@ -48,18 +46,26 @@ def shards_of(suite: Suite) -> list[Job]:
     return [Job(suite, number) for number in range(1, suite.shards + 1)] if suite.shards > 1 else [Job(suite)]
 
 
-def is_needed(suite: Suite, checkout: Checkout, policy: Policy) -> bool:
+def is_needed(suite: Suite, inputs: Inputs) -> bool:
     """The base's `paths` decide, so a change cannot excuse itself from a suite."""
-    earlier, changed = policy.at_base(suite), checkout.change.status
-    if not (earlier and earlier.paths and changed and checkout.commits.base) or earlier != suite:
+    checkout, earlier = inputs.checkout, inputs.policy.at_base(suite)
+    changed = checkout.change.status
+    if not (earlier == suite and suite.paths and changed and checkout.commits.base) or _is_read_whole(suite, inputs):
         return True
-    matches = globs.gitignore_matcher(earlier.paths)
+    matches = globs.gitignore_matcher(suite.paths)
     return any(matches(path) or matches(path.removeprefix(checkout.prefix)) for path in changed)
+
+
+def _is_read_whole(suite: Suite, inputs: Inputs) -> bool:
+    """A criterion may rest on any suite's test, and a tier's score on every suite's coverage."""
+    options, coverage = inputs.options, inputs.config.section("coverage")
+    is_patch_only = (options.patch or "patch" in coverage) and not (options.tier or "tier" in coverage)
+    return bool(options.criteria or inputs.config.names("criteria") or (suite.coverage and not is_patch_only))
 
 
 def needed_suites(inputs: Inputs) -> list[Suite]:
     suites = commanded_suites(inputs.options, inputs.config)
-    return [suite for suite in suites if is_needed(suite, inputs.checkout, inputs.policy)]
+    return [suite for suite in suites if is_needed(suite, inputs)]
 
 
 def selected_jobs(inputs: Inputs) -> list[Job]:
