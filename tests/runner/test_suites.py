@@ -62,7 +62,7 @@ def test_rerun_retries_only_the_failed_tests(project, tally):
     )
     run = judge(project, {"gate.yml": config(suite), "tests/test_cart.py": source}, {"cart.py": ""})
     assert (run.verdict, run.codes()) == ("PASS", ["flaky-test"])
-    assert "| 1 passed in" in run.stderr
+    assert "unit at head, 1 test alone: passed" in run.stderr
     assert not (project.path / "pwned").exists()
 
 

@@ -103,7 +103,6 @@ def test_shards_merge_and_tests_do_not_pad_the_total(app):
         (lcov({"src/app.py": "+"}), ["--coverage", "unit=report"], "bad-option"),
         (lcov({"src/app.py": "+"}), ["--app-type", "unsupported-stack"], "bad-option"),
         (lcov({"src/app.py": "+"}), ["--patch", "101"], "bad-option"),
-        (lcov({"src/app.py": "+"}), ["--patch", "80"], "no-base"),
         (istanbul_summary({"src/app.py": "+"}), ["--patch", "80", "--base", "main"], "no-line-data"),
     ],
 )
@@ -112,6 +111,12 @@ def test_bad_input_is_an_error_with_no_score(app, report, args, code):
     run = app.check("--coverage", "report", *args)
     assert (run.code, run.codes("error"), run.metrics("coverage")["score"]) == (2, [code], None)
     assert run.finding(code)["fix"]
+
+
+def test_patch_coverage_needs_a_base(app):
+    app.git("branch", "--move", "work")
+    app.write({"report": lcov({"src/app.py": "+"})})
+    assert app.check("--coverage", "report", "--patch", "80").codes("error") == ["no-base"]
 
 
 def test_a_tier_with_no_report_is_an_error(app):

@@ -89,7 +89,7 @@ def test_red_from_an_import_error_is_said_and_does_not_hide_other_tests(shop):
 
 def test_red_for_want_of_an_ignored_file_proves_nothing(shop):
     shop.write({".git/info/exclude": ".env", ".env": ""})
-    assert item(with_test(shop, "open('.env')"))["grade"] == "test-verified"
+    assert item(with_test(shop, "assert open('.env')"))["grade"] == "test-verified"
 
 
 def test_only_new_or_edited_tests_are_proved_and_the_bases_record_speaks_for_the_rest(shop):
@@ -159,7 +159,7 @@ def test_ids_are_stable_and_never_reused_and_nothing_is_dropped(project):
     project.write(
         {
             BLUEPRINT: criteria.replace("Returns are free", "Returns cost 2"),
-            "junit.xml": junit(test_ac1="pass", test_ac2="assert cart"),
+            "junit.xml": junit(test_ac1="pass", test_ac2="pass"),
         }
     )
     run = project.check("--criteria", FOLDER, "--write-back")

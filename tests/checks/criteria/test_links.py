@@ -15,6 +15,7 @@ def blueprint(*criteria):
 
 
 def judge(project, criteria, *cases, args=(), **outcomes):
+    project.commit()
     project.write({BLUEPRINT: blueprint(*criteria), "junit.xml": junit(*cases, test_unrelated="pass", **outcomes)})
     return project.check("--tests", "junit.xml", "--criteria", GLOB, *args)
 

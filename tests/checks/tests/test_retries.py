@@ -58,7 +58,7 @@ def test_a_skip_that_only_the_retry_reaches_silences_its_test(project):
     project.write({"base.xml": junit(test_a="pass", test_b="pass")})
     files = suite(attempt(test_a="fail"), attempt(test_a="pass", test_b="skip", then="exit 0"))
     run = judge(project, files, {"tests/test_cart.py": ""}, "--baseline", "base.xml")
-    assert [one["subject"] for one in run.findings("test-silenced", "error")] == ["tests.test_cart::test_b"]
+    assert [one["subject"] for one in run.findings("test-silenced", "error")] == ["tests/test_cart.py::test_b"]
 
 
 def test_files_and_tags_are_kept_from_every_attempt():
