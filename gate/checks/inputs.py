@@ -7,7 +7,7 @@ from typing import Final
 
 from gate.checks.documentation import is_documentation_only
 from gate.config import Config
-from gate.config.policy import Policy, read_policy
+from gate.config.policy import Policy, is_config, read_policy
 from gate.core.model import GateError
 from gate.core.options import Options
 from gate.github.remote import Remote
@@ -59,6 +59,8 @@ def minimal_inputs(options: Options, workspace: Workspace, reader: Reader) -> In
     with suppress(GateError):
         event = read_event(workspace.environment)
     is_forge = workspace.path(options.config or "forge.yaml").name == "forge.yaml"
-    config = Config(forge=is_forge and workspace.path("forge.yaml").exists())
+    config = Config()
+    with suppress(GateError):
+        config = Config(forge=is_forge and is_config(workspace.path("forge.yaml")))
     checkout = Checkout(workspace, event, Commits())
     return Inputs(options, Policy(config), checkout, reader, Remote(checkout, config, options.base, options.prs))

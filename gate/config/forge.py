@@ -1,21 +1,39 @@
 """ForgeDock's forge.yaml, restated in gate.yml's keys. Keys that are not about the test gate are ignored."""
 
 import posixpath
+import re
 from typing import Any
 
 from gate.config import Config
-from gate.core.text import FormatError
+from gate.core.text import FormatError, decode
 from gate.core.words import suggest
-from gate.core.yaml import KeyPath, YamlDocument
+from gate.core.yaml import KeyPath, YamlDocument, parse_yaml
 
 OVERRIDE_PHRASE = "OVERRIDE: shipping with test failures —"
 _CLUSTER_KEYS = {"cluster": "name", "command": "command", "working_dir": "working_dir"}
+_OWN_KEYS = {
+    "project": {"owner", "repo"},
+    "branches": {"staging", "feature_pattern"},
+    "verification": {"integration_tests", "test_gate", "test_services"},
+}
 _GATE_KEYS = {"posture": ("posture",), "override_phrase": ("override", "phrase")}
 
 
-def is_forge(name: str, value: Any) -> bool:
-    named = posixpath.basename(name) in ("forge.yaml", "forge.yml")
-    return named or (isinstance(value, dict) and not {"verification", "project", "branches"}.isdisjoint(value))
+def is_forge(value: Any) -> bool:
+    """Return whether the document has a key that only ForgeDock's has. Other tools use the file's name too."""
+    sections = value if isinstance(value, dict) else {}
+    return any(isinstance(sections.get(name), dict) and own & sections[name].keys() for name, own in _OWN_KEYS.items())
+
+
+def is_foreign(data: bytes, name: str) -> bool:
+    """Return whether this is another tool's forge.yaml, which is no config of Gate's."""
+    if posixpath.basename(name) != "forge.yaml":
+        return False
+    text = decode(data, "replace")
+    try:
+        return not is_forge(parse_yaml(text).value)
+    except FormatError:  # a broken file of ForgeDock's must be an error, and not be passed over
+        return not re.search(rf"^(?:{'|'.join(_OWN_KEYS)}):", text, re.MULTILINE)
 
 
 def translate_forge(document: YamlDocument, config: Config) -> tuple[YamlDocument, Config]:

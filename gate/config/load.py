@@ -25,7 +25,7 @@ _UNITS = {"%": {"%": 1}, "seconds": {"s": 1, "m": 60, "min": 60, "h": 3600}}
 def load_config(data: bytes, name: str) -> Config:
     with reading(name, "bad-config", _SEE_DOCS):
         document = parse_yaml(decode(data))
-        forge = is_forge(name, document.value)
+        forge = is_forge(document.value)
         config = Config(name, forge)
         if forge:
             document, config = translate_forge(document, config)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from gate.config import Config, Suite
@@ -34,11 +35,12 @@ class Policy(NamedTuple):
 
 def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, requested: str) -> Policy:
     candidates = [workspace.path(name) for name in ([requested] if requested else DEFAULT_NAMES)]
-    head_path = next((path for path in candidates if path.exists() or path.is_symlink()), None)
+    head_path = next((path for path in candidates if (requested and path.exists()) or is_config(path)), None)
     head_file = (reader.read(head_path), workspace.name_of(head_path)) if head_path else None
     base_file = _at_base(
         workspace.git, base_commit, [name for path in candidates if (name := workspace.repo_path(path))]
     )
+    base_file = None if base_file and _is_foreign(*base_file) else base_file
     if requested and not (head_file or base_file):
         read_bytes(candidates[0], requested)
     head = _load(head_file)
@@ -56,6 +58,19 @@ def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, r
             [Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)],
         )
     return _combine(base, head)
+
+
+def is_config(path: Path) -> bool:
+    """Return whether a file under one of the default names is there, and is not another tool's."""
+    if path.name == "forge.yaml" and path.is_file():
+        return not _is_foreign(read_bytes(path, path.name), path.name)
+    return path.exists() or path.is_symlink()
+
+
+def _is_foreign(data: bytes, name: str) -> bool:
+    from gate.config.forge import is_foreign  # YAML is slow to import
+
+    return is_foreign(data, name)
 
 
 def _without_severity(config: Config) -> Config:

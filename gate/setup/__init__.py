@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 
-from gate.config.policy import DEFAULT_NAMES
+from gate.config.policy import DEFAULT_NAMES, is_config
 from gate.core import console
 from gate.core.files import write_atomic
 from gate.core.model import GateError
@@ -21,7 +21,7 @@ def initialise(checkout: Checkout, advisory: bool, action: str) -> None:
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", action):
         raise GateError("bad-option", f"`{action}` is not a repository", "Give it as OWNER/REPO.")
     found, settings = stacks(checkout), list(evidence_settings(checkout))
-    existing = next((name for name in DEFAULT_NAMES if checkout.path(name).exists()), None)
+    existing = next((name for name in DEFAULT_NAMES if is_config(checkout.path(name))), None)
     if not (found or settings or existing):
         fix = "Write a gate.yml with a suite's `name` and `command`; docs/config.md has an example."
         raise GateError("no-reports", "no test runner that Gate knows was found here", fix)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from gate.config.policy import is_config
 from gate.core.files import read_bytes
 from gate.core.text import FormatError, decode, parse_json
 from gate.repo.checkout import Checkout
@@ -141,7 +142,7 @@ def evidence_settings(checkout: Checkout) -> Iterator[tuple[str, str]]:
     top = _Folder(checkout, ".")
     if top.has(".vibe-test"):
         yield "Vibe Test's state", "coverage: {}  # tier and figures come from .vibe-test/state"
-    if top.has("forge.yaml"):
+    if is_config(checkout.path("forge.yaml")):
         yield "ForgeDock's forge.yaml, which Gate reads as it is", ""
     if folders := sorted({posixpath.dirname(file) for file in top.files if file.endswith("/blueprint.md")}):
         globs = dict.fromkeys(posixpath.join(posixpath.dirname(folder), "*/blueprint.md") for folder in folders)

@@ -364,3 +364,4 @@ def test_forge_yaml_with_no_clusters_skips(project):
     project.commit({"forge.yaml": "project: {owner: acme, repo: shop}\n"})
     run = project.check()
     assert (run.verdict, run.report["reason"]) == ("SKIP", "no-tests-configured")
+    assert "verification.integration_tests" in run.stdout

@@ -70,7 +70,7 @@ def test_the_files_of_other_tools_turn_their_checks_on(project):
 
 
 def test_nothing_is_overwritten_or_hidden(project):
-    project.commit({"forge.yaml": "project: {}\n", WORKFLOW: "mine", "go.mod": ""})
+    project.commit({"forge.yaml": "project: {owner: acme}\n", WORKFLOW: "mine", "go.mod": ""})
     assert "Kept forge.yaml" in project.gate("init").stdout
     assert project.git("status", "--porcelain") == ""
 

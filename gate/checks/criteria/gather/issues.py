@@ -17,7 +17,12 @@ def _pulls(bundle: Bundle) -> list[PullRequest]:
 
 def issue_origins(remote: Remote) -> list[Origin] | None:
     """None when no pull request is shipping."""
-    bundle = gather_bundle(remote)
+    try:
+        bundle = gather_bundle(remote)
+    except GateError as error:
+        if error.code in ("github-no-token", "unknown-base"):
+            error.fix += " To judge the tests alone, without the issues' criteria, add `--only tests`."
+        raise
     opened = {pull.number: pull.created_at for pull in _pulls(bundle)}
     if not (opened or bundle.issues):
         return None

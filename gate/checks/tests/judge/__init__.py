@@ -15,7 +15,10 @@ from gate.core.words import count
 
 _SKIPS = {
     "no-executable-changes": "only documentation changed",
-    "no-tests-configured": "no test suite is configured",
+    "no-tests-configured": (
+        "no test suite is configured; add a `cluster` and its `command` to `verification.integration_tests` in "
+        "forge.yaml, or `suites` to gate.yml"
+    ),
     "no-suite-needed": "the change touches no suite's paths",
 }
 _REASONS = {
