@@ -85,6 +85,13 @@ def test_committed_coverage_is_not_trusted(app):
     assert app.check().codes() == ["untrusted-evidence"]
 
 
+@pytest.mark.parametrize(("tier", "keep"), [("regulated", "commit"), ("regulated", "write"), ("internal", "commit")])
+def test_an_old_audit_keeps_its_tier(app, tier, keep):
+    getattr(app, keep)(audit(tier, minutes=90 * 24 * 60))
+    run = check_coverage(app, {"src/app.js": percent(75)})
+    assert (run.metrics("coverage")["tier"], run.findings("audit-ignored")) == (tier, [])
+
+
 def test_a_report_takes_the_place_of_stale_state(app):
     app.write(audit(minutes=25 * 60) | coverage(90) | {"coverage/lcov.info": lcov({"src/app.js": percent(60)})})
     run = app.check()

@@ -7,7 +7,7 @@ from gate.checks.coverage import STATE_FOLDER
 from gate.checks.coverage.facts import CoverageFacts, Denominator, Measure, StateDenominator
 from gate.checks.coverage.formats.vibe_test import Audit, Measurement, cherry_picked_at, read_audit, read_measurement
 from gate.checks.coverage.gather.scope import SourceTree, source_tree
-from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_LEVELS, THRESHOLDS, UNSUPPORTED, WEIGHTS
+from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_LEVELS, DEFAULT_TIER, THRESHOLDS, UNSUPPORTED, WEIGHTS
 from gate.checks.inputs import Inputs
 from gate.core import paths
 from gate.core.model import GateError
@@ -96,6 +96,7 @@ def fresh_audit(checkout: Checkout, reader: Reader, name: str) -> tuple[Audit | 
     """Return the audit and any reasons to ignore it. The base's wins, so a change cannot lower its own tier."""
     base, objections = checkout.commits.base, []
     data = checkout.history.git.file_at(base, name) if base else None
+    is_committed = data is not None or name in checkout.listing.tracked
     if base and checkout.change.commits(name):
         objections.append("this change commits it, so " + ("the base's is used" if data else "it is not trusted"))
     elif data is None and (checkout.root / name).exists():
@@ -103,9 +104,11 @@ def fresh_audit(checkout: Checkout, reader: Reader, name: str) -> tuple[Audit | 
     if data is None:
         return None, objections
     audit = read_audit(data, name)
-    if objection := _too_old(audit.updated, _AUDIT_HOURS):
-        return None, [*objections, objection]
     _require_known(audit.tier, "a tier", tuple(THRESHOLDS), name)
+    # Gate cannot audit again. So a committed audit is policy, and age never lowers the bar.
+    holds = is_committed or THRESHOLDS[audit.tier or DEFAULT_TIER] > THRESHOLDS[DEFAULT_TIER]
+    if not holds and (objection := _too_old(audit.updated, _AUDIT_HOURS)):
+        return None, [*objections, objection]
     _require_known(audit.app_type, "an app type", (*APP_TYPES, UNSUPPORTED), name)
     # Vibe Test says `unsupported-stack` of every language but JavaScript.
     return audit._replace(app_type=None) if audit.app_type == UNSUPPORTED else audit, objections
