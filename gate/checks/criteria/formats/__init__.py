@@ -120,7 +120,7 @@ def _announcements(units: Iterable[Unit]) -> list[int]:
         elif not unit.is_checkbox and titles.mentions_criteria(unit.text):
             is_label = unit.level > 1 or unit.text.endswith((":", "：")) or titles.mentions_criteria(unit.lines[0].bold)
             found += [unit.number] * is_label
-        elif not has_id and re.match(r"(?i)AC[- ]?\d+ ?:", unit.text):
+        elif not has_id and re.match(r"(?i)(?:AC|FR)[- ]?\d+ ?[:：]", unit.text):
             has_id = True
             found.append(unit.number)
     return found

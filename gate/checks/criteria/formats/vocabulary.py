@@ -11,13 +11,17 @@ CRITERIA = (
     "hyväksymiskriteerit, elfogadási kritériumok, kabul kriterleri, kriteria penerimaan, tiêu chí chấp nhận,"
     "критерии приемки, критерії приймання, критерії прийняття, κριτήρια αποδοχής, معايير القبول,"
     "受け入れ条件, 受け入れ基準, 受入条件, 受入基準, 受入れ条件, 受入れ基準, 验收标准, 验收条件, 驗收標準, 驗收條件,"
+    "验收场景, 验收情景, 驗收情境, 驗收場景, 驗收情景, 驗收準則, 接受情境, 接受條件, 受け入れシナリオ, 인수 시나리오,"
     "인수 조건, 인수 기준, 수용 기준, 수락 기준"
 )
 SHORT_CRITERIA = "AC, ACs, acceptance, acceptance tests, acceptance checklist"  # only as a whole title
 # After those words, these name a section that repeats the criteria.
 REPORTS = "verification, validation, mapping, traceability, coverage, status, review"
+REQUIREMENTS = (
+    "functional requirements, non functional requirements, 功能需求, 功能性需求, 非功能需求, 非功能性需求, 機能要件"
+)
 DONE = "definition of done, DoD"
-GOALS = "done when, done criteria, success criteria, 完了条件, 完了の定義, 完成标准, 완료 조건"
+GOALS = "done when, done criteria, success criteria, 完了条件, 完了の定義, 完成标准, 成功标准, 成功標準, 완료 조건"
 EXCLUDED = (
     "out of scope, not in scope, non goals, non goal, not included, fuera de alcance, fuera del alcance,"
     "fora de escopo, fora do escopo, hors périmètre, nicht im Umfang, 対象外, スコープ外"
