@@ -3,12 +3,14 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
 from gate.checks.criteria.facts import SHAPES_FIX, Origin, Stated
 from gate.checks.criteria.formats import Extraction, parse_criteria
 from gate.checks.criteria.formats.review_history import FILE_NAME, History, read_history
+from gate.checks.criteria.gather.restated import with_own_wording
 from gate.checks.criteria.judge.identity import identify
 from gate.core import globs
 from gate.core.files import MIB, read_bytes
@@ -89,7 +91,19 @@ def _origin(checkout: Checkout, reader: Reader, history_path: str, paths: Sequen
     history = read_history(reader.read(file, MAX_HISTORY_BYTES), history_path) if file.exists() else None
     slug = feature_slug(names[0])
     origin = Origin(slug, "", stated, names, history_path=history_path, history=history, extractions=read)
-    return _with_base(checkout, origin)
+    return with_own_wording(_with_base(checkout, origin), cache(lambda: _as_reviewed(checkout, origin)))
+
+
+def _as_reviewed(checkout: Checkout, origin: Origin) -> list[Stated]:
+    """The criteria as they stood when the history was last committed, or at HEAD if it never was."""
+    head = checkout.commits.head
+    if not (checkout.git and head):
+        return []
+    git, commit = checkout.git, checkout.history.last_commit_of(origin.history_path, head) or head
+    with suppress(GateError):
+        documents = ((name, git.file_at(commit, name)) for name in origin.documents)
+        return _stated((name, read_document(data, name)) for name, data in documents if data)
+    return []
 
 
 def _stated(read: Iterable[tuple[str, Extraction]]) -> list[Stated]:

@@ -97,6 +97,7 @@ def _entry(item: Item, old: Entry) -> Entry:
         "decided": item.status == "behavior-gap" and decision,
         "testRedReason": failure and (failure.detail or failure.message or "failed"),
         "regression": item.regression,
+        "restatedAs": item.recorded.get("restatedAs"),
         "proven": proven,
         "provenTests": proven and [test.subject for test in item.tests],
         "finding": item.note != entry.get("note") and item.note,
