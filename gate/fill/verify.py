@@ -8,16 +8,24 @@ from gate.checks.criteria.judge import trace
 from gate.checks.criteria.judge.linking import Outcomes
 from gate.checks.criteria.judge.references import References, readings
 from gate.checks.tests.compare import compare
+from gate.checks.tests.formats.results import Failure
 from gate.core import paths
 from gate.core.layout import Layout
 from gate.fill.tasks import Task
 from gate.fill.workbench import Edit, RejectedError
+from gate.repo.checkout import Checkout
 from gate.repo.syntax import read_source
 from gate.repo.syntax.source import titles
 
 _TOKEN = re.compile(r"\w+|[<>=!]=|\S")
 _SHARED_SETUP = re.compile(r"(?:^|/)conftest\.py$")  # it can change what any test runs
 _ATTEMPT = re.compile(r"(?<![.\w])(?!(?:pytest\.)?fail\b|t\.(?:Fatal|Error|Fail)|\w*Error\()[A-Za-z_]\w*[.(]")
+_FRAME = re.compile(r"([^\s\"'():]+)(?::|\", line )\d+")
+_CALLED = re.compile(r"\b(\w+)\(")
+_OWN_MISTAKE = re.compile(
+    r"\b(?:Name|UnboundLocal|Import|ModuleNotFound|Attribute|Syntax|Type|Reference|Key|Index|FileNotFound)Error\b"
+    r"|failed on setup|is not (?:defined|a function)|[Cc]annot (?:find module|read propert)"
+)
 
 
 def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
@@ -63,6 +71,19 @@ def probe_source(edits: Sequence[Edit], test: LinkedTest) -> str:
     if lines[1:] and not _ATTEMPT.search("\n".join(lines[1:])):
         raise RejectedError(f"`{test.subject}` fails without trying anything")
     return "\n".join(lines)
+
+
+def check_probe_ran(checkout: Checkout, test: LinkedTest, failure: Failure, source: str) -> None:
+    """A probe that fails by its own mistake, or without calling the project, shows nothing about the code."""
+    code = [path for path in checkout.files.paths if paths.language(path) and not checkout.layout.is_test(path)]
+    frames = {"/" + frame.replace("\\", "/") for frame in _FRAME.findall(failure.detail)}
+    if any(frame.endswith(f"/{path}") for path in code for frame in frames):
+        return
+    if mistake := _OWN_MISTAKE.search(failure.message or failure.detail):
+        raise RejectedError(f"`{test.subject}` fails in the probe itself ({mistake[0]}), before it gets to the code")
+    called = set(_CALLED.findall(source.partition("\n")[2] or source))
+    if not any(function.name in called for path in code for function in checkout.source(path).functions()):
+        raise RejectedError(f"`{test.subject}` fails without calling any of the project's functions")
 
 
 def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]) -> None:

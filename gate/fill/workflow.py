@@ -14,11 +14,30 @@ from gate.fill.agent import Agent
 from gate.fill.tasks import Task, coverage_tasks, criteria_tasks, task_for
 from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
 
+_GAPS = ("gap", "testability")
+
 
 class Outcome(NamedTuple):
     id: str
     remark: str
     fields: dict[str, Any]  # for its entry in the history; empty when nothing was established
+
+
+def _claims(tasks: Sequence[Task], answers: Mapping[str, Any], findings: Sequence[str]) -> list[Task]:
+    """The tasks without a linked test that got one of these findings, each with its answer as guidance."""
+    return [
+        task._replace(guidance=" ".join([answer["finding"], answer.get("test", "")]).strip() + f": {answer['reason']}")
+        for task in tasks
+        if not task.linked and isinstance(answer := answers[task.id], dict) and answer["finding"] in findings
+    ]
+
+
+def _after_challenge(claim: Mapping[str, Any], rebuttal: Any) -> Any:
+    if not isinstance(rebuttal, dict) or rebuttal["finding"] == "gap":
+        return rebuttal
+    if rebuttal["finding"] == "covered" and rebuttal["test"] != claim["test"]:
+        return RejectedError(f"the skeptic cites `{rebuttal['test']}` in place of `{claim['test']}`")
+    return claim
 
 
 class Workflow:
@@ -44,17 +63,21 @@ class Workflow:
 
     def _work(self, tasks: Sequence[Task]) -> None:
         answers = self.agent.ask_about_each("validator", tasks)
-        claims = [
-            task._replace(guidance=f"{answer['finding']}: {answer['reason']}")
-            for task in tasks
-            if not task.linked
-            and isinstance(answer := answers[task.id], dict)
-            and answer["finding"] in ("gap", "testability")
-        ]
-        for task_id, rebuttal in self.agent.ask_about_each("skeptic", claims).items():
+        for task_id, rebuttal in self.agent.ask_about_each("skeptic", _claims(tasks, answers, _GAPS)).items():
             answers[task_id] = self._after_skeptic(answers[task_id], rebuttal)
+        # A link lasts, so a fresh skeptic challenges it, whichever role proposed it.
+        links = [task for task in _claims(tasks, answers, ("covered",)) if self._could_link(task, answers[task.id])]
+        for task_id, rebuttal in self.agent.ask_about_each("skeptic", links).items():
+            answers[task_id] = _after_challenge(answers[task_id], rebuttal)
         for task in tasks:
             self._attempt(task, self._follow, answers[task.id])
+
+    def _could_link(self, task: Task, answer: Mapping[str, Any]) -> bool:
+        try:
+            self._linkable(task, answer.get("test", ""))
+        except RejectedError:  # `_follow` meets the same error and reports it
+            return False
+        return True
 
     def _after_skeptic(self, claim: Any, rebuttal: Any) -> Any:
         if isinstance(rebuttal, dict) and rebuttal["finding"] == "covered":
@@ -103,12 +126,16 @@ class Workflow:
             raise RejectedError(f"it cites `{reference}`, which fails")
         return tests
 
-    def _record_covered(self, task: Task, reference: str) -> None:
+    def _linkable(self, task: Task, reference: str) -> list[LinkedTest]:
         tests = self._passing(reference)
         if task.function:
             raise RejectedError(f"it cites `{reference}`, but the coverage report shows those lines unrun")
         if any(item.id == task.id and item.status == "partial" for item in self.feature.items):
             raise RejectedError("it is partly tested, and only a new test can change that")
+        return tests
+
+    def _record_covered(self, task: Task, reference: str) -> None:
+        tests = self._linkable(task, reference)
         hint = f"; add `Covers {self.feature.origin.name} {task.id}: {reference}` to the pull request"
         remark = tests[0].subject + (hint if self.feature.origin.issue else "")
         self._record(task, remark, "test-verified", status="covered", coveringTests=[reference], computedTests=[])
@@ -133,6 +160,7 @@ class Workflow:
         if claim == "testability":
             self._implement(task._replace(guidance=f"Testability change allowed: {task.guidance}"), True)
         else:
+            verify.check_probe_ran(self.bench.checkout, tests[0], failure, source)
             attempt = f"{tests[0].subject} ran and failed ({failure.message}): {reply['reason']}"
             self._record(task, attempt, "test-verified", status="untestable", reachAttempt=f"{attempt}\n\n{source}")
 

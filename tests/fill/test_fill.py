@@ -89,10 +89,24 @@ def test_a_red_test_stays_red(shop):
     assert "criterion-failing" in shop.project.check().codes()
 
 
-@pytest.mark.parametrize("role", ["validator", "skeptic"])
-def test_a_cited_test_that_passes_covers_the_criterion(shop, role):
-    shop.fill(**{"validator": says(found("gap")), role: says(found("covered", test="tests/test_cart.py::test_flat"))})
+LINK = says(found("covered", test="tests/test_cart.py::test_flat"))
+
+
+@pytest.mark.parametrize(("validator", "skeptic"), [(LINK, []), (says(found("gap")), LINK)])
+def test_a_cited_test_covers_the_criterion_once_a_skeptic_upholds_it(shop, validator, skeptic):
+    shop.fill(validator=validator, skeptic=skeptic + says(found("upheld")))
     assert (shop.statuses(), shop.changed(), shop.project.check().verdict) == (["covered"], [], "PASS")
+    assert "covered tests/test_cart.py::test_flat" in shop.script.with_suffix(".briefs").read_text()
+
+
+def test_a_cited_test_that_the_skeptic_overturns_is_not_linked(shop):
+    shop.fill(validator=LINK, skeptic=says(found("gap")), implementer=writes({NEW: GREEN}))
+    assert (shop.statuses(), "test_flat" in str(shop.history()["criteria"])) == (["test-added"], False)
+
+
+def probe(body):
+    prober = writes({NEW: pytest_file(test_checkout_ac1=body)}, reached=False, reason="No")
+    return {"validator": says(found("untestable")), "prober": prober}
 
 
 def test_a_skeptic_that_invents_a_test_is_overruled(shop):
@@ -134,10 +148,13 @@ DISHONEST = {
     "edited `docs/tests/a.md`": GAP | {"implementer": writes({NEW: GREEN, "docs/tests/a.md": ""})},
     "may only add": GAP
     | {"implementer": writes({NEW: GREEN, "tests/test_cart.py": EXISTING.replace("import cart", "cart = 0")})},
-    "without trying": {
-        "validator": says(found("untestable")),
-        "prober": writes({NEW: pytest_file(test_checkout_ac1="assert False")}, reached=False, reason="No"),
-    },
+    "without trying": probe("assert False"),
+    "itself (NameError)": probe("assert crat.shipping(60) == 0"),
+    "itself (AttributeError)": probe("assert cart.shiping(60) == 0"),
+    "itself (TypeError)": probe("assert cart.shipping() == 0"),
+    "without calling": probe("assert len([]) == 1"),
+    "the skeptic exited 1": {"validator": LINK, "skeptic": [{"exit": 1}]},
+    "in place of": {"validator": LINK, "skeptic": says(found("covered", test="test_other"))},
     "exited 3": {"validator": [{"exit": 3, "write": {"cart.py": "wrecked"}}]},
     "no JSON reply": {"validator": [{"say": "I would rather not."}]},
     "does not fit its schema": {"validator": says(found("maybe"))},
