@@ -6,7 +6,8 @@ import unicodedata
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe0f\u200b\u200c\u200d\u2060\ufeff"))
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|todo|tbd|x{3,}|待填写?|待定", re.IGNORECASE)
 _NOTHING = re.compile(
-    r"(?:none|n/?a|nil|nothing|无|没有|暂无)(?: (?:found|identified|raised|open|known|remaining))?\s*(?:$|[.。,;:(—–-])"
+    r"(?:none|n/?a|nil|nothing|无|没有|暂无)(?: (?:found|identified|raised|open|known|remaining|blocking))?"
+    r"\s*(?:$|[.。,;:(—–-])"
     r"|(?:no|0|zero) (?:(?:known|open|critical|cited|remaining|outstanding|unresolved|blocking|major) ){0,2}"
     r"(?:blockers?|issues?|deviations?)\b|(?:无|没有)(?:已知)?(?:阻塞|问题|偏离)",
     re.IGNORECASE,

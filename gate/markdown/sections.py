@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gate.core.text import FormatError, printable
@@ -110,6 +111,27 @@ class Page:
     def entries(self, title: str) -> list[Line]:
         """Return the entries of the sections with this title, except those that only say "none"."""
         return [entry for section in self.sections(title) for entry in section.entries() if not means_none(entry.text)]
+
+    def listed_under(self, label: str) -> list[Line]:
+        """Return the list items that follow a bare `Label:`, which may end a paragraph or be an item itself."""
+        return [entry for entry in _listed_under(self.document.blocks, label) if not means_none(entry.text)]
+
+
+def _listed_under(blocks: Sequence[Block], label: str) -> Iterator[Line]:
+    pattern = re.compile(rf"[\W\d_]*(?:{label})(?: ?\([^()]*\))? ?:?", re.IGNORECASE)
+    for index, block in enumerate(blocks):
+        if block.kind == "item":
+            yield from _listed_under(block.children, label)
+        for position, line in enumerate(block.lines if block.kind == "paragraph" else ()):
+            if pattern.fullmatch(normalize(line.text)):
+                items = takewhile(lambda later: later.kind == "item", islice(blocks, index + 1, None))
+                # Markdown leaves a line directly below the label in the label's paragraph.
+                below = block.lines[position + 1 : position + 2]
+                yield from [line.normalized() for line in below] or (_first_line(item) for item in items)
+
+
+def _first_line(item: Block) -> Line:
+    return next(item.all_lines(), Line(item.line, "")).normalized()
 
 
 def _check_closed(document: Document) -> None:

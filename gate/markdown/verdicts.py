@@ -25,6 +25,15 @@ _CONDITION = re.compile(
     r"|(?<!无)条件|但|如果|待",
     re.IGNORECASE,
 )
+_REVISED = re.compile(r"\s*(?:\([^()]*\)\s*)?(?:→|-+>|=>)\s*(.*)")
+_FORECAST = re.compile(r"\b(?:after|when|upon|will|would|must|needs?|requires?|expected)\b|后", re.IGNORECASE)
+# `✅ pending orders expire` is about orders, and `✅ pending final review` about the work.
+_ABOUT_THE_PRODUCT = re.compile(
+    r"[✅✔✓] ?(?:pending|partial|deferred|skipped|failed|blocked|rejected)(?: (?!(?:a|an|the|to|until|by|for|in|on|at"
+    r"|as|due|because|but|with|per|since|final|manual|human|gate|ci|reviews?|approval|verification|confirmation"
+    r"|sign|pass|test\w*|run|fix|implementation|coverage|only)\b)[<>≥≤]?\w+){2}",
+    re.IGNORECASE,
+)
 _MARKS = "✅✔✓⚠❌✗✘"
 
 Vocabulary = Mapping[str, str]  # a word to the pattern of its spellings; the first that matches wins
@@ -48,9 +57,12 @@ STATUS = {
     "PASS": f"{_TICK}|{_PASSED}|{_YES}|ok|n/a|done|met|satisfied|完成|不适用",
 }
 REVIEW = {
-    "FAIL": f"{_SENT_BACK}|{_PARTIAL}",
-    "CONDITIONAL PASS": r"conditional[ _-]pass|pass with (?!no\b)\w+|有?条件通过",
-    "PASS": f"{_PASSED}|{_APPROVED}|satisfied",
+    "FAIL": f"{_SENT_BACK}|{_PARTIAL}|revise",
+    "CONDITIONAL PASS": (
+        r"conditional(?:[ _-]pass|(?![ _-]?\w))"
+        r"|(?:pass(?:ed)?|approved?) (?:(?:\(|[—–-] )?with|after) (?!no\b)\w+|有?条件通过"
+    ),
+    "PASS": rf"(?:(?:(?P<all>[1-9]\d*) ?/ ?(?P=all)|all(?: \d+)?) (?:acs? )?)?(?:{_PASSED}|{_APPROVED}|satisfied|clean)",
 }
 REVIEWER_VOTE = {"FAIL": _SENT_BACK, "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": _PASSED}
 ORACLE_VOTE = {"BLOCK": _SENT_BACK, "APPROVE": _APPROVED}
@@ -99,12 +111,28 @@ def read_verdict(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Sta
     """Read the verdict that a line starts with. If `strict`, a condition after it makes it QUALIFIED."""
     text = line.text.strip()
     word, rest = _split_verdict(text, vocabulary)
-    alternative = re.match(r"\s*(?:[/|,→]|->|or\b|或)\s*(.*)", rest, re.IGNORECASE)
+    revised = _REVISED.match(rest) if word != UNKNOWN and not text.startswith(("[", "<", "{")) else None
+    if revised and _split_verdict(revised[1], vocabulary)[0] != UNKNOWN:
+        return _last_of_chain(line, vocabulary)
+    alternative = re.match(r"\s*(?:[/|,]|or\b|或)\s*(.*)", rest, re.IGNORECASE)
     lists_choices = alternative is not None and _split_verdict(alternative[1], vocabulary)[0] not in (word, UNKNOWN)
     if lists_choices or (word == UNKNOWN and is_unfilled(text)) or text.startswith(("[", "<", "{")):
         word = UNFILLED
     elif word != UNKNOWN and strict and _is_qualified(line, rest):
         word = QUALIFIED
+    return Statement(word, line.number, text)
+
+
+def _last_of_chain(line: Line, vocabulary: Vocabulary) -> Statement:
+    """`CONDITIONAL PASS → PASS` is the later verdict, unless that is only foreseen."""
+    text = line.text.strip()
+    steps = re.split(r"→|-+>|=>", text)
+    last = max(index for index, step in enumerate(steps) if _split_verdict(step.strip(), vocabulary)[0] != UNKNOWN)
+    later = " — ".join(steps[last:])
+    word = read_verdict(Line(line.number, later), vocabulary).word
+    if word != "FAIL" and (word == QUALIFIED or _FORECAST.search(later)):
+        earlier = _split_verdict(text, vocabulary)[0]
+        word = earlier if earlier == "CONDITIONAL PASS" else QUALIFIED
     return Statement(word, line.number, text)
 
 
@@ -135,6 +163,8 @@ def is_failure(status: Line) -> bool:
 
 
 def is_unmet(status: Line) -> bool:
+    if _ABOUT_THE_PRODUCT.match(status.text):
+        return False
     return is_failure(status) or re.match(_UNFINISHED, strip_symbols(status.text), re.IGNORECASE) is not None
 
 
@@ -159,7 +189,7 @@ def _join_wrapped(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _is_prominent(statement: Statement, line: Line) -> bool:
-    is_count = re.search(r": ?\d+$", line.text)  # a summary's `FAIL: 0`
+    is_count = re.search(r": ?\d+$|\bcount: ?\d", line.text)  # a summary's `FAIL: 0`
     is_clear_or_bold = bool(line.bold or not statement.problem)
     return statement.word != UNKNOWN and not is_count and is_clear_or_bold and bool(strip_symbols(line.text))
 

@@ -62,12 +62,31 @@ def uncommitted(checkout: Checkout) -> Mapping[str, str]:
 def changed_after_document(checkout: Checkout, document: str) -> list[str] | None:
     """What changed after the commit that gave a document its present content. None when no commit did."""
     head, reviewed = checkout.commits.head, checkout.event.head
-    if not head or document not in checkout.listing.tracked or document in uncommitted(checkout):
+    if not (commit := _commit_of(checkout, document)):
         return None
-    commit = checkout.history.last_commit_of(document, head)
     # A pull request's test merge also brings in the base's newer work, which the document is not about.
     is_merge = reviewed and reviewed != head and checkout.history.git.is_ancestor(commit, reviewed)
     return list(changed_since(checkout, commit, reviewed if is_merge else None))
+
+
+def undated(checkout: Checkout, document: str, work: Iterable[str]) -> list[str]:
+    """The files of `work` that may have changed after a document was written, where git cannot say."""
+    if commit := _commit_of(checkout, document):
+        log = ("log", "-1", "-m", "--first-parent", "--root", "--format=", "--name-only", "--no-renames", "-z", commit)
+        return sorted(set(work).intersection(checkout.history.git.fields(*log)))
+    # In CI the document may have been downloaded, which makes it newer than the checkout.
+    if checkout.environment.ci:
+        return sorted(set(work))
+    written = (checkout.root / document).stat().st_mtime
+    return sorted({path for path in work if _edit_time(checkout, path) > written})
+
+
+@cache
+def _commit_of(checkout: Checkout, document: str) -> str | None:
+    head = checkout.commits.head
+    if not head or document not in checkout.listing.tracked or document in uncommitted(checkout):
+        return None
+    return checkout.history.last_commit_of(document, head)
 
 
 def snapshot(checkout: Checkout) -> Snapshot:

@@ -15,7 +15,9 @@ class Task:
         project.branch()
         copy_example(project, "stages")
         self.rows(("`echo 1`", "1"), ("`true || pytest; test -f discount.py`", "exit 0"))
-        self.commit = commit_all(project)
+        project.git("add", "--all", "--", ".", f":!{REVIEWS}")
+        self.commit = project.commit()
+        commit_all(project)  # the reviews come after the work
         self.report("[hash]", self.commit[:9])
 
     def handoff(self, old, new):

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from gate.checks.inputs import Inputs
 from gate.checks.stages import is_requested
-from gate.checks.stages.facts import UNDECIDED
+from gate.checks.stages.facts import item_of
 from gate.checks.stages.gather import gather
 from gate.checks.stages.gather.records import KIND, local_signoffs, signoff_definition, signoff_name
 from gate.checks.stages.gather.task import chosen_task, stage_of
 from gate.checks.stages.judge import judge
-from gate.checks.stages.judge.attestations import has_reason
+from gate.checks.stages.judge.attestations import has_reason, is_waiting
 from gate.core import console
 from gate.core.files import locked
 from gate.core.model import GateError
@@ -26,11 +26,11 @@ def attest(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> int:
         inputs = inputs.refreshed(inputs.options._replace(stage="1" if "requirements" in items else "4"))
     findings = judge(gather(inputs)).findings
     if not items:
-        lines = [f"{finding.subject}  {one_line(finding.message)}" for finding in findings if finding.code == UNDECIDED]
+        lines = [f"{item_of(finding)}  {one_line(finding.message)}" for finding in findings if is_waiting(finding)]
         console.write(console.inert("\n".join(lines) or "Nothing awaits a sign-off."))
         return 0
-    questions = (finding for finding in findings if finding.code in (UNDECIDED, "attested"))
-    signable = {finding.subject.lower(): finding.subject for finding in questions}
+    questions = (item_of(finding) for finding in findings if is_waiting(finding) or finding.code == "attested")
+    signable = {item.lower(): item for item in questions}
     if unknown := next((item for item in items if item.lower() not in signable), None):
         fix = suggest(unknown, signable.values()) if signable else "Nothing awaits a sign-off."
         raise GateError("bad-option", f"`{unknown}` is not undecided, and only what is can be signed off", fix)

@@ -38,6 +38,8 @@ class Rubric(NamedTuple):
     not_run: str = ""  # why the configured judge has no record
     failures: Sequence[tuple[str, str]] = ()  # an evaluation that the judge failed to write, and how
     outdated: Sequence[tuple[str, str]] = ()  # an evaluation, and a file that changed after it
+    undated: Sequence[tuple[str, Sequence[str]]] = ()  # an evaluation, and the files that may have
+    by_command: bool = False  # the configured judge wrote the evaluations
 
 
 class Risk(NamedTuple):
@@ -67,11 +69,13 @@ class Work(NamedTuple):
     has_next: bool = False  # the project keeps a NEXT.md
     risks: Sequence[Risk] = ()
     commits: Mapping[str, str] = NOTHING  # each cited commit: `ancestor`, `foreign` or `unknown`
+    may_start_earlier: bool = False  # with no base, commits before the cited ones may be the task's too
     manifest: Sequence[tuple[Entry, Sequence[Evidence]]] = ()
     required_evidence: Mapping[str, bool] = NOTHING  # for `e2e` and `research`, if required: whether it is there
     untracked_dirs: Sequence[str] = ()
     substitutes: frozenset[int] = frozenset()  # lines of the friction rows whose evidence path is in order
     entries: Mapping[str, frozenset[str]] = NOTHING  # the titles in each cited knowledge file
+    journals: frozenset[str] = frozenset()  # the cited ones that are in order
 
 
 class Acceptance(NamedTuple):
@@ -118,4 +122,14 @@ def warning(code: str, subject: str, message: str, fix: str, file: str, line: in
 
 def question(item: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
     """Something that only a person can decide. It blocks until one signs `item` off."""
-    return finding(UNDECIDED, item, message, fix, file, line)
+    return signable(finding(UNDECIDED, item, message, fix, file, line), item)
+
+
+def signable(result: Finding, item: str, paste: str = "") -> Finding:
+    """A finding that rests on how Gate reads a document, so that a person's sign-off of `item` settles it."""
+    return result._replace(extra={**result.extra, "item": item}, paste=paste)
+
+
+def item_of(result: Finding) -> str:
+    """The name under which a finding can be signed off, or an empty string if it cannot."""
+    return str(result.extra.get("item", ""))

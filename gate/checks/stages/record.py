@@ -9,6 +9,7 @@ from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import WriteBack
 from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.formats.shell import free_variables
+from gate.checks.stages.gather.diff_rows import with_task_diffs
 from gate.checks.stages.gather.records import KIND, recorded, rows_definition
 from gate.checks.stages.gather.reviews import judge_definition, judge_input, resolve_rubric
 from gate.checks.stages.gather.task import Task, gather_task, project_folder, stage_of
@@ -33,7 +34,7 @@ def record(inputs: Inputs) -> None:
     if stage_of(inputs.options, inputs.config) < 3 or (inputs.options.suite and not inputs.options.stage):
         return
     try:
-        task = gather_task(inputs)
+        task = with_task_diffs(inputs.checkout, gather_task(inputs))
     except GateError:
         if inputs.options.run:  # the check meets the same error, and the other checks still get their turn
             return
@@ -43,12 +44,13 @@ def record(inputs: Inputs) -> None:
         _record_judge(inputs.refreshed(), task)
 
 
-def _is_fresh(inputs: Inputs, name: str, definition: object) -> bool:
+def _is_judged(inputs: Inputs, name: str, definition: object) -> bool:
+    """A judge is slow and may answer differently each time, so `--run` keeps its evaluation of the same files."""
     try:
         states = recorded(inputs.states, name, definition)[0] if inputs.options.run else []
     except GateError:
         return False
-    return bool(states) and not any(state.body.get("judge", {}).get("exit_code") for state in states)
+    return bool(states) and not any(state.body["judge"]["exit_code"] for state in states)
 
 
 def _run(config: Config, command: str, folder: Path, env: dict[str, str], stdin: str = "") -> Outcome:
@@ -68,7 +70,7 @@ def _kept(outcome: Outcome, limit: int = KEPT_CHARACTERS) -> dict[str, Any]:
 
 def _record_rows(inputs: Inputs, task: Task) -> None:
     commands = task.commands
-    if not commands or _is_fresh(inputs, task.slug, rows_definition(inputs.checkout, task)):
+    if not commands:
         return
     allowed = inputs.config.section("stages").get("pass_env", ())
     environment = {
@@ -90,7 +92,7 @@ def _record_judge(inputs: Inputs, task: Task) -> None:
     if rubric is None or rubric.problem:
         return
     definition, given = judge_definition(inputs.config, task, rubric), judge_input(task, rubric)
-    if _is_fresh(inputs, name, definition):
+    if _is_judged(inputs, name, definition):
         return
     before = snapshot(inputs.checkout)
     if given["artifacts"]:

@@ -75,7 +75,7 @@ def test_friction_by_status(task):
         "| Docker | NOT_APPLICABLE_WITH_REASON (no service) | |\n"
     )
     task.report(READY, explained)
-    assert task.judge(4).codes() == ["undecided"]
+    assert task.judge(4).codes() == ["friction-claimed", "friction-claimed", "undecided"]
     task.report(explained, explained.replace(" 2026-03-02.", "").replace("money.md", "nope.md"))
     run = task.judge()
     assert (run.verdict, run.codes()) == ("PASS", ["friction-unexplained"] * 2)
@@ -153,7 +153,6 @@ def test_what_the_front_matter_and_the_task_list_ask_for(task, project):
     assert blocking(task.judge()) == [
         ("folder-untracked", "assets"),
         ("missing-file", "e2e_required"),
-        ("task-open", "discount"),
         ("task-open", "discount"),
         ("unknown-status", "skip_knowledge_assessment"),
     ]

@@ -121,7 +121,7 @@ def test_what_cannot_be_decided_blocks_and_says_how_to_reword_it(task):
         (r"`false \| cat`", "all pass"),
         ("`false; test 1`", "exists"),
         (r"`false \| tail -1`", "exit 0"),
-        ("`false; echo $?`", "exit 0"),
+        ("`false; true; echo $?`", "exit 0"),
         ("`seq 200000`", "≤ 100000 lines"),
         ("`true`", "exit 0 | spills over"),
     ]
@@ -161,6 +161,8 @@ def test_an_empty_or_missing_table_blocks(task):
     assert codes(task.judge()) == ["no-spec-rows"]
     task.rows(("`true`", "exit 0"))
     task.handoff("9.1 Spec Compliance Checklist", "9.1 Rollout")
+    assert codes(task.judge()) == []
+    task.handoff("9. Acceptance Criteria", "9. Plans")
     assert codes(task.judge()) == ["no-spec-rows"]
 
 
@@ -197,10 +199,10 @@ def test_a_missing_tool_in_actions_points_to_the_host_action(task, project):
     assert "host@v1" in project.action({"stage": "3", "run": "true"}).finding("row-failed")["fix"]
 
 
-def test_run_reuses_a_fresh_record(task, project):
+def test_run_executes_the_rows_every_time(task, project):
     task.rows(("`echo x >> ../count`", "exit 0"))
     assert [task.judge().verdict, task.judge().verdict] == ["PASS", "PASS"]
-    assert (project.path.parent / "count").read_text() == "x\n"
+    assert (project.path.parent / "count").read_text() == "x\nx\n"
 
 
 def test_commands_have_a_timeout_and_see_no_secret(project):

@@ -10,22 +10,32 @@ MAX_CELL = 2_000
 _SIGNS = str.maketrans({"≥": ">=", "≧": ">=", "⩾": ">=", "≤": "<=", "≦": "<=", "⩽": "<=", "“": '"', "”": '"', "–": "-"})
 _NUMBER = r"\d{1,18}(?:\.\d{1,9})?"
 _COUNT = re.compile(
-    rf"(?:(?:returns?|outputs?|输出)\s*[:为]?\s*)?(?:(?P<op>[<>=]=|[<>=])?\s*(?P<low>{_NUMBER})(?P<plus>\+)?"
+    rf"(?:(?:returns?|outputs?|prints?|count|输出|计数|命中)\s*[:为]?\s*)?(?:(?P<op>[<>=]=|[<>=])?\s*(?P<low>{_NUMBER})(?P<plus>\+)?"
     rf"|(?P<first>{_NUMBER})\s*-\s*(?P<last>{_NUMBER}))\s*(?P<unit>match(?:es)?|lines?|files?|hits?|行|个|处)?",
     re.IGNORECASE,
 )
 _EXIT = re.compile(r"exit(?: ?code)?\s*[=:]?\s*(\d{1,3})", re.IGNORECASE)
-_EMPTY = re.compile(r"empty(?: output)?|no output|无输出|输出为空", re.IGNORECASE)
+_EMPTY = re.compile(
+    r"(?:output is )?empty(?: output| diff| result)?|no (?:output|diff|match(?:es)?)"
+    r"|无输出|输出为?空|空输出|无匹配|无差异",
+    re.IGNORECASE,
+)
+_FOUND = re.compile(r"match(?:es)?(?: found)?|匹配到|有匹配", re.IGNORECASE)
 _SUCCESS = re.compile(r"all pass|(?:all )?tests pass|(?:no|0) errors", re.IGNORECASE)
 _EXISTS = re.compile(r"(?:file )?exists|present|(?:文件)?存在", re.IGNORECASE)
 _QUOTED = r"""(?:`([^`]+)`|"([^"]+)"|'([^']+)')"""
 _CONTAINS = re.compile(rf"(?:(?:output )?contains|(?:输出)?包含):?\s*{_QUOTED}", re.IGNORECASE)
-_LITERAL = re.compile(rf"{_QUOTED}|([A-Z][A-Z0-9_-]+(?: [A-Z0-9][A-Z0-9_-]*)?)")
+_LITERAL = re.compile(
+    rf"(?i:(?:outputs?|prints?|输出)\s*[:为]?\s*)?(?:{_QUOTED}|([A-Z][A-Z0-9_-]+(?: [A-Z0-9][A-Z0-9_-]*)?|ok))"
+)
 _SEPARATOR = re.compile(rf"{_QUOTED}|(?P<separator>[;,]| \+ | and |且)", re.IGNORECASE)
 _COMMENT = re.compile(r"\(([^()]*)\)$")
+_ERROR = re.compile(
+    r"no such file|not (?:found|exist)|non-?zero|\b(?:exit|rc)\W*(?:code\W*)?[2-9]|不存在|非零|报错", re.IGNORECASE
+)
 _HEDGE = re.compile(r"\b(?:or|if)\b|或|→", re.IGNORECASE)
 
-Kind = Literal["count", "exit", "empty", "success", "exists", "contains", "literal"]
+Kind = Literal["count", "exit", "empty", "success", "exists", "found", "contains", "literal"]
 
 
 class Clause(NamedTuple):
@@ -36,6 +46,10 @@ class Clause(NamedTuple):
     unit: bool = False
     text: str = ""
 
+    @property
+    def allows_nothing(self) -> bool:
+        return self.kind in ("empty", "success") or (self.kind in ("count", "exit") and self.accepts(0))
+
     def accepts(self, number: float) -> bool:
         low = self.low
         answers = {"=": number == low, ">=": number >= low, "<=": number <= low, ">": number > low, "<": number < low}
@@ -45,6 +59,13 @@ class Clause(NamedTuple):
 class Expected(NamedTuple):
     clauses: Sequence[Clause] = ()  # none when the cell does not parse
     hedged: bool = False  # its comment allows for another result
+    names_error: bool = False  # it does not parse, and may be asking for the command to fail
+
+    @property
+    def wants_nothing(self) -> bool:
+        """Whether a command that prints nothing and exits with 0 would satisfy it."""
+        silent = (clause.allows_nothing for clause in self.clauses)
+        return bool(self.clauses) and all(silent)
 
 
 def parse_expected(cell: str) -> Expected:
@@ -52,6 +73,7 @@ def parse_expected(cell: str) -> Expected:
         return Expected()
     text = normalize(cell).translate(_SIGNS).replace("\\|", "|").strip()
     text = re.sub(rf"{_QUOTED}|\*\*", lambda found: "" if found[0] == "**" else found[0], text).rstrip(".。 ")
+    text = text[1:-1] if _COMMENT.match(text) else text  # as in `(empty output)`
     comment = _COMMENT.search(text)
     text = text[: comment.start()] if comment else text
     if whole := _clause(text):
@@ -61,7 +83,7 @@ def parse_expected(cell: str) -> Expected:
         clauses = [part for part in parts if part]
         # Two counts would be about two outputs, and a row has only one.
         if len({clause.kind for clause in clauses}) != len(parts):
-            return Expected()
+            return Expected(names_error=_ERROR.search(text) is not None)
     return Expected(clauses, bool(comment and _HEDGE.search(comment[1])))
 
 
@@ -80,6 +102,8 @@ def _clause(text: str) -> Clause | None:
         return Clause("exit", low=int(found[1]))
     if _SUCCESS.fullmatch(plain):
         return Clause("success")
+    if _FOUND.fullmatch(plain) and not plain.isupper():
+        return Clause("found")
     # In capitals, EXISTS and EMPTY are what the command echoes.
     if _EMPTY.fullmatch(plain) and not plain.isupper():
         return Clause("empty")

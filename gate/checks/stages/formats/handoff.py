@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gate.checks.evidence.citations import paths_in
 from gate.checks.stages.formats.front import Front, read_front
 from gate.checks.stages.formats.manifest import Entry, read_manifest
-from gate.checks.stages.formats.rows import SpecRow, read_rows
-from gate.checks.stages.formats.status import decisions, open_feedback, unchecked
+from gate.checks.stages.formats.plan import planned_files
+from gate.checks.stages.formats.rows import SpecRow, has_checklist, read_rows
+from gate.checks.stages.formats.status import decisions, open_feedback
 from gate.markdown.blocks import Line
-from gate.markdown.phrases import is_unfilled, means_none, strip_symbols
+from gate.markdown.phrases import is_unfilled, strip_symbols
 from gate.markdown.sections import Page, Section, labelled
 from gate.markdown.verdicts import UNKNOWN, Statement, read_flag, read_status
 
@@ -23,15 +23,6 @@ DESIGN_ITEMS = {
 _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)"
-_FILES = (
-    r"files? (?:to|structure|changed|affected|list)|(?:new|modified|changed) files"
-    r"|(?:修改|新增|新建|涉及)的?文件|文件(?:结构|清单|变更)"
-)
-_NOT_PLANNED = r"grounded against|files? not|not (?:to )?(?:modif|touch|chang)|do not|out of scope|不修改"
-_TASKS = (
-    r"(?:implementation |micro[ -]?)?(?:tasks?|steps)(?: list| breakdown| checklist)?\s*(?:$|[(:])"
-    r"|(?:实[施现]步骤|任务(?:清单|列表|分解)?)\s*(?:$|\()"
-)
 
 
 class Design(NamedTuple):
@@ -49,13 +40,14 @@ class Handoff(NamedTuple):
     files: Sequence[str]
     rows: Sequence[SpecRow]
     rows_line: int
+    has_checklist: bool  # the spec-compliance section has a list or a script
     manifest: Sequence[Entry]
-    open_tasks: Sequence[Line]
     open_feedback: Sequence[Line]
     feedback_line: int  # of `feedback_required: true`, or 0
     decisions: Mapping[str, Line]
     has_requirements: bool
     assignees: Sequence[str]
+    epic: str  # the line that names the epic of which it is a phase
 
 
 def read_handoff(page: Page) -> Handoff:
@@ -65,15 +57,16 @@ def read_handoff(page: Page) -> Handoff:
         page.name,
         front,
         _design(page),
-        list(dict.fromkeys(_files(page))),
+        planned_files(page),
         *read_rows(page),
+        has_checklist(page),
         read_manifest(page),
-        unchecked(page.sections(_TASKS)),
         open_feedback(page.sections(r"expert review|audit trail|专家审查")),
         _feedback_line(page, front),
         decisions(page),
         any(not is_unfilled(re.sub(r"^\w+-?\d+: ", "", entry.text)) for entry in requirements),
         [line.text for line in labelled(page.lines, "to")],
+        next((line.text for line in labelled(page.lines, "epic")), ""),
     )
 
 
@@ -86,7 +79,12 @@ def _design(page: Page) -> Design:
         stated = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
-    return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
+    in_header = (
+        read_status(line) for line in labelled(page.lines, "gate ?2") if re.search("PASS|FAIL", line.text[:20])
+    )
+    results += [] if sections else in_header
+    line = sections[0].heading.number if sections else next((result.line for result in results), 0)
+    return Design(line, items, list(dict.fromkeys(results)))
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
@@ -104,20 +102,6 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
             stated = read_status(line._replace(text=found[2]))
             if stated.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
                 yield found[1], stated
-
-
-def _files(page: Page) -> Iterator[str]:
-    unplanned = page.sections(_NOT_PLANNED)
-    for section in page.sections(_FILES):
-        fenced = [line for block in section.walk() if block.kind == "fence" for line in block.lines]
-        tables = section.tables()
-        cells = [row.cell(table.column(".*file|path|文件|路径") or 0) for table in tables for row in table.rows]
-        listed = [line for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1]]
-        for line in (*fenced, *cells, *listed):
-            text = re.split(r"(?:^|\s)[#(]| [—–-] ", line.text.strip())[0]
-            if not means_none(text) and not any(other.contains(line.number) for other in unplanned):
-                for path in paths_in(text) or re.findall(r"^\w+file$", text):
-                    yield path.replace("\\", "/").removeprefix("./")
 
 
 def _feedback_line(page: Page, front: Front) -> int:

@@ -9,17 +9,29 @@ from gate.checks.evidence.citations import paths_in
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, normalize, strip_symbols
 from gate.markdown.sections import Page, Section, labelled
-from gate.markdown.verdicts import ANSWER, UNKNOWN, Statement, common_verdict, read_status
+from gate.markdown.verdicts import ANSWER, UNFILLED, UNKNOWN, Statement, common_verdict, read_status
 
-_TITLE = r"(?:gate ?\d\W+)?knowledge assessment|知识评估"
+_TITLE = r"(?:(?:gate|step) ?\d\W+)?knowledge assessment|知识评估|KA$"
 _QUESTION = re.compile(
-    r"\W*(?:q\d\W*)?(?:(?:本次\w{0,4})?是否有新发现|(?:any )?new discover\w*(?: documented| recorded)?)\s*[?:]*\s*",
+    r"\W*(?:q\d\W*)?(?:(?:本次\w{0,4})?是否有新发现|值得追溯的发现(?=\?)"
+    r"|(?:any )?new discover\w*(?: documented| recorded)?)\s*[?:]*\s*",
     re.IGNORECASE,
 )
 _REASON = r"(?:if no\W+)?(?:reason|why|原因|理由)"
 _ANOTHER_FIELD = re.compile(r"^[^:]{0,30}:|:$|\?|^⚠|^if\b|^如果", re.IGNORECASE)
-_ENTRY = re.compile(r"(?:###\s*|[\"“'])([^\n\"”#]{1,200}?) [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?")
+_ENTRY = re.compile(r"(?:###\s*|→ (?![\"“'#])|[\"“'])([^\n\"”#→]{1,200}?) [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?")
 _DATED = re.compile(r" [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?.*")
+_QUOTED_AFTER_FILE = re.compile(r'\.md\W{1,5}["“](?:#+ )?([^"”]{1,200})["”]')
+_RECORDED = re.compile(
+    r"\W*(?:journal(?: entry)? (?:added|captured|written)|new (?:[\w-]+ )?(?:entry|discovery) (?:added|recorded))\b",
+    re.IGNORECASE,
+)
+# In TAD's acceptance report, A checks the builder's claims, B recomputes, and C is the reviewer's own answer. Its
+# reasons are lettered, and start with `(a) Tool behavior`.
+_OWN_PART = r"(?:C|Alex) \([^()]{1,60}\)|C|a\) tool behaviou?r"
+_KNOWLEDGE_FILE = re.compile(r"project-knowledge/[^{<\[]+\.md$")
+_SKIP_NOTE = re.compile(r"^skip_knowledge_assessment: yes(?: \([^()]*\))?\. ")
+_JOURNAL = re.compile(r"evidence/journal/[^{<\[*]+\.md$")
 
 
 class Knowledge(NamedTuple):
@@ -28,28 +40,58 @@ class Knowledge(NamedTuple):
     has_reason: bool = False
     paths: Sequence[str] = ()
     titles: Sequence[str] = ()
+    journals: Sequence[str] = ()  # at Gate 3, free notes will do in place of an entry
 
 
-def read_knowledge(page: Page, wanted: Callable[[int], bool]) -> Knowledge:
+def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Knowledge:
     """Read the assessment from the wanted line numbers. It may be given twice, in a table and in a section."""
     sections = [section for section in page.sections(_TITLE) if wanted(section.heading.number)]
     lines = [line for line in page.whole.lines_and_rows() if wanted(line.number)]
     asked = [line._replace(text=line.text[found.end() :]) for line in lines if (found := _QUESTION.match(line.text))]
+    recorded = [line for line in lines if _RECORDED.match(line.text) and not _is_denied(line)]
+    # `New discovery recorded: FILE` starts like the question.
+    asked = [line for line in asked if not (_KNOWLEDGE_FILE.search(line.text.partition(" ")[0]))]
+    parts = (
+        entry._replace(text=entry.text.replace(" C: ", " | C: ")) for section in sections for entry in section.entries()
+    )
+    own = labelled(parts, _OWN_PART) if gate == 4 else []
+    if own and not asked:
+        return _own_part(page.name, own[0])
     details = [line for section in sections for line in section.lines_and_rows() if wanted(line.number)]
-    openings = [line for section in sections for line in section.lines()[:1]]
+    openings = [
+        line._replace(text=_SKIP_NOTE.sub("", line.text)) for section in sections for line in section.lines()[:1]
+    ]
     answers = list(_answers([*asked, *labelled(details, "answer|回答")], lines))
     answers = answers or [answer for answer in _answers(openings, lines) if not answer.problem]
-    details += [line for line in asked if line.text]
+    answers = answers or [Statement("Yes", line.number, line.text) for line in recorded]
+    details += [line for line in (*asked, *recorded) if line.text]
     headings = {block.line for section in sections for block in section.blocks if block.kind == "heading"}
     prose = [line for line in details if line.number not in headings]
-    text = "\n".join(line.text for line in details)
+    # A full-width colon has no space after it.
+    cited = list(dict.fromkeys(paths_in("\n".join(line.text for line in details).replace(":", ": "))))
     return Knowledge(
         page.name,
         _answer(answers, sections),
         any(_is_reason(line) for line in _reasons(answers, prose)),
-        [path for path in dict.fromkeys(paths_in(text)) if re.search(r"project-knowledge/[^{<\[]+\.md$", path)],
+        list(filter(_KNOWLEDGE_FILE.search, cited)),
         list(dict.fromkeys(_titles(details))),
+        list(filter(_JOURNAL.search, cited)) if gate == 3 else (),
     )
+
+
+def _is_denied(line: Line) -> bool:
+    return read_status(line._replace(text=line.text.partition(":")[2]), ANSWER).word == "No"
+
+
+def _own_part(file: str, line: Line) -> Knowledge:
+    """It has no Yes or No. Either it names the entry that was written, or it says why none was."""
+    named = [path for path in paths_in(line.text) if path.endswith(".md")]
+    titles = list(_titles([line]))
+    if named and (titles or re.search(r"→ \S+\.md|\b(?:written|wrote|added) (?:to|in)\b", line.text)):
+        paths = [path if _KNOWLEDGE_FILE.search(path) else f"project-knowledge/{path}" for path in named]
+        return Knowledge(file, Statement("Yes", line.number, line.text), paths=paths, titles=titles)
+    word = "Yes" if read_status(line, ANSWER).word == "Yes" else UNFILLED if is_unfilled(line.text) else "No"
+    return Knowledge(file, Statement(word, line.number, line.text), _is_reason(line.text) and " " in line.text)
 
 
 def _answer(answers: Sequence[Statement], sections: Sequence[Section]) -> Statement:
@@ -88,7 +130,7 @@ def _titles(details: Sequence[Line]) -> Iterator[str]:
         named = [value.text for value in labelled([line], r"(?:entry )?title|entry|标题|条目")]
         written = [*_ENTRY.findall(line.text), *re.findall(r"###\s*([^\"'”|]{1,200})", line.text)[:1]]
         dated = [line.text] if _DATED.search(line.text) and ":" not in line.text and not paths_in(line.text) else []
-        titles = (title_of(title) for title in written or named or dated)
+        titles = (title_of(title) for title in written or named or _QUOTED_AFTER_FILE.findall(line.text) or dated)
         yield from (title for title in titles if not is_unfilled(title))
 
 

@@ -1,12 +1,13 @@
 """A handoff's Required Evidence Manifest: YAML of any shape, a table or a list."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gate.checks.evidence.citations import Citation, is_path
 from gate.core.text import FormatError
 from gate.core.yaml import KeyPath, parse_yaml
+from gate.markdown.blocks import Line
 from gate.markdown.phrases import means_none
 from gate.markdown.sections import Page, Section
 
@@ -17,6 +18,13 @@ _CONDITION = re.compile(
     re.IGNORECASE,
 )
 _LEAF = re.compile(r"`?((?:[^\s`(（{]|\{[^{}]*\})+)`?\s*((?:[(（#—–]|- |if\b).*)?", re.DOTALL)
+# Gate gives this verdict itself, and `--write-back` records it.
+_OWN_VERDICT = re.compile(
+    r"(?:completion front ?matter )?gate[ _]?3[ _]verdict(?: marker| in completion(?: report)? front ?matter)?"
+    r"(?: \([a-z|/]+\))?",
+    re.IGNORECASE,
+)
+_KNOWLEDGE_IF_ANY = re.compile(r"(?:project-knowledge|journal)\b.{0,40}? (?:if|or)\b", re.IGNORECASE)
 _REMARKS = frozenset({"description", "desc", "note", "notes", "purpose", "comment", "owner"})
 
 
@@ -34,11 +42,10 @@ def _section_entries(section: Section) -> list[Entry]:
     entries: list[Entry] = []
     fences = [block for block in section.walk() if block.kind == "fence" and block.lines]
     for fence in fences:
-        document = parse_yaml("\n" * (fence.lines[0].number - 1) + "\n".join(line.text for line in fence.lines))
-        entries += _leaves(document.value, (), document.lines)
+        entries += _fence_entries(fence.lines)
     tables = section.tables()
     for table in tables:
-        column = table.column(".*path|file|路径|文件", "evidence|artifact")
+        column = table.column(".*path|file|location|路径|文件|位置", "evidence|artifact")
         for row in table.rows:
             cell, whole = row.text(column if column is not None else 0), " | ".join(row.texts)
             for entry in _leaf(cell, row.line):
@@ -50,6 +57,17 @@ def _section_entries(section: Section) -> list[Entry]:
     listed = (entry for line in lines for entry in _leaf(re.sub(prefix, "", line.text), line.number))
     # Beside a fence or a table, prose is a remark.
     return [*entries, *(entry for entry in listed if not (entry.prose and (fences or tables)))]
+
+
+def _fence_entries(lines: Sequence[Line]) -> list[Entry]:
+    try:
+        document = parse_yaml("\n" * (lines[0].number - 1) + "\n".join(line.text for line in lines))
+    except FormatError as error:
+        # No program of TAD's parses it, so prose often breaks the YAML. Its paths still count, and a person reads it.
+        items = ((re.match(r"\s*- (?:path: )?(.*)", line.text), line.number) for line in lines)
+        paths = [entry for item, number in items if item for entry in _leaf(item[1], number) if not entry.prose]
+        return [*paths, Entry(Citation(error.cause, error.line or lines[0].number), prose=True)]
+    return list(_leaves(document.value, (), document.lines))
 
 
 def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator[Entry]:
@@ -84,4 +102,6 @@ def _leaf(text: str, line: int) -> list[Entry]:
     found = _LEAF.fullmatch(text)
     if found and is_path(found[1]):
         return [Entry(Citation(found[1], line), conditional=bool(_CONDITION.search(found[2] or "")))]
-    return [] if means_none(text) else [Entry(Citation(text, line), True, bool(_CONDITION.search(text)))]
+    if means_none(text) or _OWN_VERDICT.fullmatch(text):
+        return []
+    return [Entry(Citation(text, line), True, bool(_CONDITION.search(text) or _KNOWLEDGE_IF_ANY.match(text)))]

@@ -20,11 +20,16 @@ DATE = (
 )
 HANDOFF_NAME = re.compile(r"HANDOFF-[\w.-]+", re.IGNORECASE)
 _COMMIT_LABEL = (
-    r"(?:git[ _]|impl(?:ementation)? |final )?commits?(?:[ _](?:hash|sha|id))?(?:es)?|changes committed|提交(?:哈希)?"
+    r"(?:git[ _]|impl(?:ementation)? |final )?commits?(?:[ _](?:hash|sha|id))?(?:es)?|(?:\w+ ){1,2}committed"
+    r"|提交(?:哈希)?"
 )
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
 _TASKS = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
+_BLOCKS = re.compile(r"^❌|\bblock(?:er|ing)\b|阻塞", re.IGNORECASE)
+_DENIED = re.compile(
+    r"\b(?:non-?|(?:not|no|none) |not an? (?:[\w-]+ ){0,2})block(?:er|ing)|[不非无]阻塞", re.IGNORECASE
+)
 _OWN_CHECKS = re.compile(r"code complete|tests? pass|standards met|integration works|user ready", re.IGNORECASE)
 
 
@@ -50,10 +55,12 @@ class Report(NamedTuple):
     open_tasks: Sequence[Line]
     unmet: Sequence[Line]
     blockers: Sequence[Line]
+    failures: frozenset[int]  # those lines of the three lists above that say FAIL, and leave nothing to interpret
     deviations: Sequence[Line]
     decisions: Mapping[str, Line]
     authors: Sequence[str]
     lines: Sequence[Line]  # its prose and table rows
+    fenced: Sequence[Line]
 
     def cited(self, topic: str) -> list[Citation]:
         """Return the paths on lines that mention a topic."""
@@ -62,29 +69,33 @@ class Report(NamedTuple):
 
 
 def read_report(page: Page) -> Report:
-    gate_4 = page.sections(r"gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
+    gate_4 = page.sections(r"(?:alex\W+)?gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
     gate_4_lines = {number for section in gate_4 for number in range(section.heading.number, section.end)}
     lines = sorted({*page.lines, *page.whole.lines_and_rows()})
     stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
-    unmet = [row.joined for row, status in statuses(criteria) if is_unmet(status)]
+    unmet = [(row.joined, status) for row, status in statuses(criteria) if is_unmet(status)]
+    failed = [line for line, status in unmet if is_failure(status)]
     compliance = statuses(page.sections("decision compliance|决策"))
     deviating = [row.joined for row, status in compliance if is_failure(status)]
     open_tasks = [line for line in unchecked(page.sections(_TASKS)) if not re.search(r"(?i)\(if |如", line.text)]
+    gate_3_failures, gate_4_failures = _reported_failures(page, 3), _reported_failures(page, 4)
     return Report(
         name=page.name,
         front=read_front(page.document.source),
         friction=list(_friction(page)),
         commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
         commit_line=stated[0].number if stated else 1,
-        knowledge=read_knowledge(page, lambda line: line not in gate_4_lines),
-        acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__),
-        open_tasks=[*open_tasks, *_reported_failures(page, 3)],
-        unmet=[*unchecked(criteria), *unmet],
-        blockers=[*_blockers(page), *_reported_failures(page, 4)],
+        knowledge=read_knowledge(page, lambda line: line not in gate_4_lines, gate=3),
+        acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__, gate=4),
+        open_tasks=[*open_tasks, *gate_3_failures],
+        unmet=[*unchecked(criteria), *(line for line, _ in unmet)],
+        blockers=[*_blockers(page), *gate_4_failures],
+        failures=frozenset(line.number for line in (*failed, *gate_3_failures, *gate_4_failures)),
         deviations=[*deviating, *page.entries(r"deviations?\b|偏离")],
         decisions=decisions(page),
         authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
         lines=lines,
+        fenced=[line for block in page.whole.walk() if block.kind == "fence" for line in block.lines],
     )
 
 
@@ -160,6 +171,6 @@ def _blockers(page: Page) -> list[Line]:
     label = r"(?:known |open )?blockers?|(?:已知)?阻塞(?:问题|项)?"
     stated = [line for line in labelled(page.lines, label) if not means_none(line.text) and line.text != "0"]
     issues = page.entries(r"(?:known|open|remaining) issues|(?:已知|遗留)问题")
-    blocks = r"(?i)^❌|(?<!non-)(?<!not a )(?<!not )(?<!no )\bblock(?:er|ing)\b|(?<![不非无])阻塞"
-    blocking = [line for line in issues if re.search(blocks, line.text)]
-    return sorted({*stated, *page.entries(rf"(?:{label})\W*$"), *blocking})
+    blocking = [line for line in issues if _BLOCKS.search(_DENIED.sub("", line.text))]
+    listed = (*page.listed_under(label), *stated, *page.entries(rf"(?:{label})\W*$"), *blocking)
+    return sorted({line.number: line for line in listed}.values())

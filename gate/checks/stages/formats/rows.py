@@ -7,11 +7,18 @@ from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.expected import Expected, parse_expected
 from gate.core.text import FormatError
 from gate.markdown.phrases import is_unfilled, strip_symbols
-from gate.markdown.sections import Page
+from gate.markdown.sections import Page, Section
 from gate.markdown.tables import Row, Table
 
 MAX_ROWS = 1_000
 TITLE = r"(?:[^:]{0,40}[ (])?spec[ -]?compliance|规格符合|规范符合|规格合规"
+_OTHER_TITLE = r"acceptance criteri|验收标准"  # short handoffs keep the table there
+_METHOD = (
+    r"(?:verification |verify |test )?(?:method|command)",
+    r"验证(?:方法|方式|命令)|命令|how to verify",
+    r"(?:verification|verify|验证)(?:$| ?\()",
+)
+_BEFORE_WORK = re.compile(r"pre[ -]?impl(?:ementation)?(?:[ -]verifiable)?", re.IGNORECASE)
 _SPAN = re.compile(r"(`+)(?!`)(.+)(?<!`)\1")
 _CALLS_FOR_JUDGE = re.compile(
     r"independent (?:[\w-]+ )?judge|\bspawn\w* (?:\w+ ){0,2}judge|rubric[ -](?:scor|eval)|against (?:\S+ ){0,3}rubric"
@@ -33,11 +40,14 @@ class SpecRow(NamedTuple):
     spans: tuple[str, ...] = ()
     unfilled: bool = False
     by_rubric: bool = False
+    before_work: bool = False  # it checks how things stood at design time, so it is not run
+    doubt_of_pass: str = ""  # why a pass would prove nothing
+    doubt_of_failure: str = ""
 
 
 def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     """Return the rows, and the line number of their section."""
-    sections = page.sections(TITLE)
+    sections = page.sections(TITLE) or [section for section in page.sections(_OTHER_TITLE) if _has_methods(section)]
     rows: dict[str, SpecRow] = {}
     tables = [table for section in sections for table in section.tables()]
     # The table may go on under another heading.
@@ -55,13 +65,17 @@ def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     return list(rows.values()), sections[0].heading.number if sections else 0
 
 
+def has_checklist(page: Page) -> bool:
+    blocks = (block for section in page.sections(TITLE) for block in section.blocks)
+    return any(block.kind in ("item", "fence") and not is_unfilled(block.text) for block in blocks)
+
+
+def _has_methods(section: Section) -> bool:
+    return any(table.column(*_METHOD) is not None for table in section.tables())
+
+
 def _table_rows(table: Table) -> list[SpecRow]:
-    method = table.column(
-        r"(?:verification |verify |test )?(?:method|command)",
-        r"验证(?:方法|方式|命令)|命令|how to verify",
-        r"(?:verification|verify|验证)$",
-    )
-    expected = table.column(r"expect|期望|预期")
+    method, expected = table.column(*_METHOD), table.column(r"expect|期望|预期")
     if method is None and expected is None:
         return []
     columns = (
@@ -71,7 +85,12 @@ def _table_rows(table: Table) -> list[SpecRow]:
         expected,
     )
     rows = [row for row in table.rows if not _is_caption(row) and not _repeats_header(table, row)]
-    return [_row(row, len(table.header), *columns) for row in rows]
+    kind = table.column(r"(?:verification )?type|(?:验证)?类型")
+    return [_timed(_row(row, len(table.header), *columns), row.text(kind)) for row in rows]
+
+
+def _timed(row: SpecRow, kind: str) -> SpecRow:
+    return row._replace(command="", before_work=True) if _BEFORE_WORK.fullmatch(kind) and not row.unfilled else row
 
 
 def _repeats_header(table: Table, row: Row) -> bool:

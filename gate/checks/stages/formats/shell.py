@@ -17,7 +17,7 @@ _OTHER_SYNTAX = {
 }
 _AT_EDGE = re.compile(r"^'?\^?\\\||\\\|\$?'?$")
 _PLACEHOLDER = re.compile(
-    r"(?<!<)<[^\W\d][\w-]*(?: [\w-]+){0,4}>|(?<![$@^%])\{[^\W\d][\w-]*\}|(?<!\S)(?:\.\.\.|…)(?!\S)"
+    r"(?<!<)<[^\W\d][\w-]*(?: [\w-]+){0,4}>|(?<![$@^%])\{[^\W\d][\w-]*\}|(?<!\S)(?:\.\.\.|…|[同该]文件|同上)(?![^\s;])"
 )
 _VARIABLE = re.compile(r"(?<!\\)\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*+)(?!:?[-=+]))")
 _ASSIGNED = re.compile(r"(?<![\w$-])([A-Za-z_]\w*)\+?=|\b(?:for|read|mapfile|readarray)((?: +-?\w+){1,8})")
@@ -86,6 +86,13 @@ def _unescaped(piece: Piece, syntax: str, depth: int) -> str:
 
 def _outside_quotes(command: str) -> str:
     return "".join("_" if piece.kind in ("single", "double") else piece.text for piece in pieces(command))
+
+
+def masked(command: str) -> str:
+    """Return the command with its quoted text blanked, and everything else in its place."""
+    return "".join(
+        "_" * len(piece.text) if piece.kind in ("single", "double") else piece.text for piece in pieces(command)
+    )
 
 
 def placeholder_in(command: str) -> str:

@@ -9,12 +9,17 @@ from gate.markdown.sections import Page, Section
 from gate.markdown.tables import Row
 
 _OPEN = re.compile(r"(?:open|unresolved|not (?:fixed|resolved))\b|未解决|未修复", re.IGNORECASE)
+# As a remark, and not as in `Show N/A for a blank price`.
+_NOT_APPLICABLE = re.compile(
+    r"(?:^|[:(—–]|\s-) ?(?:n/a|not[ _](?:applicable\w*|triggered)|不适用|未触发)(?:$| ?[()—–,:;.。]| -)", re.IGNORECASE
+)
 _MINOR = re.compile(r"\b(?:p[23]|low|minor|nit)\b", re.IGNORECASE)
 
 
 def unchecked(sections: Sequence[Section]) -> list[Line]:
     lines = (line for section in sections for line in section.lines())
-    return [line._replace(text=box[1]) for line in lines if (box := re.match(r"\[ ?\] (\S.*)", line.text))]
+    empty = (line._replace(text=box[1]) for line in lines if (box := re.match(r"\[ ?\] (\S.*)", line.text)))
+    return [line for line in empty if not _NOT_APPLICABLE.search(line.text)]
 
 
 def statuses(sections: Sequence[Section]) -> Iterator[tuple[Row, Line]]:
@@ -30,7 +35,8 @@ def open_feedback(sections: Sequence[Section]) -> list[Line]:
     for table in (table for section in sections for table in section.tables()):
         status, severity = table.column("status|状态"), table.column("severity|priority|级别", "id|#")
         is_open = (row for row in table.rows if _OPEN.match(strip_symbols(row.text(status))))
-        found += [row.joined for row in is_open if not _MINOR.search(row.text(severity))]
+        labels = ((row, row.text(severity) or row.text(0).partition(" ")[0]) for row in is_open)
+        found += [row.joined for row, label in labels if not _MINOR.search(label)]
     return found
 
 

@@ -4,7 +4,8 @@ from gate.checks.criteria.formats import extract_criteria
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Acceptance, Run, StageFacts, Work
 from gate.checks.stages.gather import cited
-from gate.checks.stages.gather.changes import gather_risks, relation_to_head, spans
+from gate.checks.stages.gather.changes import cited_commits, gather_risks, task_spans
+from gate.checks.stages.gather.diff_rows import with_task_diffs
 from gate.checks.stages.gather.records import NO_TASK, gather_attestations, recorded, rows_definition
 from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
 from gate.checks.stages.gather.task import Task, chosen_task, project_folder, stage_of
@@ -18,6 +19,7 @@ _TOOLCHAIN = ("package.json", "tsconfig.json", "pyproject.toml")
 def gather(inputs: Inputs) -> StageFacts:
     stage = stage_of(inputs.options, inputs.config)
     task = chosen_task(inputs, stage)
+    task = with_task_diffs(inputs.checkout, task) if task and stage >= 3 else task
     facts = StageFacts(stage, task.slug if task else NO_TASK, in_ci=inputs.checkout.environment.ci)
     if task:
         criteria = extract_criteria(task.page.document).criteria if stage in (1, 4) else ()
@@ -25,9 +27,10 @@ def gather(inputs: Inputs) -> StageFacts:
     if task and stage >= 3:
         acceptance = Acceptance()
         if stage == 4:
-            reviews = gather_reviews(inputs.checkout, task)
-            acceptance = Acceptance(reviews, cited.acceptance_knowledge(task), cited.feedback(task))
+            acceptance = Acceptance((), cited.acceptance_knowledge(task), cited.feedback(task))
         work, report_name = _work(inputs, task, acceptance), inputs.checkout.name_of(task.report_path)
+        if stage == 4:
+            acceptance = acceptance._replace(reviews=gather_reviews(inputs.checkout, task, work.changed))
         facts = facts._replace(report=task.report, report_name=report_name, work=work, acceptance=acceptance)
     if stage == 2:
         return facts
@@ -51,9 +54,7 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
     runs: dict[str, list[Run]] = {}
     for command, run in (entry for state in states for entry in state.body.get("rows", {}).items()):
         runs.setdefault(command, []).append(Run(**run))
-    hashes = [commit.text for commit in (report.commits if report else ()) if commit.text != "NONE"]
-    commits = {commit: relation_to_head(checkout, commit) for commit in hashes}
-    changes = spans(checkout, [commit for commit in commits if commits[commit] == "ancestor"])
+    changes = task_spans(checkout, task)
     changed = [path for span in changes for path in span.paths]
     assessments = [report.knowledge, report.acceptance_knowledge, acceptance.knowledge] if report else []
     return Work(
@@ -67,7 +68,10 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
         has_next=(project / "NEXT.md").exists(),
         risks=gather_risks(checkout, task, changes),
-        commits=commits,
+        commits=cited_commits(checkout, task),
+        # The start of a first commit is the empty tree, and nothing can lie before that.
+        may_start_earlier=not checkout.commits.base
+        and all(checkout.history.git.commit(span.start) for span in changes),
         manifest=cited.manifest(task, has_judge=bool(inputs.config.section("stages").get("judge"))),
         required_evidence=cited.required_evidence(task),
         untracked_dirs=[
@@ -75,6 +79,7 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
         ],
         substitutes=cited.substitutes(task),
         entries=cited.entries(task, assessments),
+        journals=cited.journals(task),
     )
 
 

@@ -38,7 +38,7 @@ def _is_task_document(path: str) -> bool:
     return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
 
 
-def relation_to_head(checkout: Checkout, cited: str) -> str:
+def _relation_to_head(checkout: Checkout, cited: str) -> str:
     """Return `ancestor`, `foreign` or `unknown`."""
     if not (checkout.git and checkout.commits.head):
         return "unknown"
@@ -55,12 +55,19 @@ def relation_to_head(checkout: Checkout, cited: str) -> str:
     return find()
 
 
-def spans(checkout: Checkout, commits: Sequence[str]) -> list[Span]:
+def cited_commits(checkout: Checkout, task: Task) -> dict[str, str]:
+    """Each commit that the report names, with its relation to HEAD."""
+    hashes = (commit.text for commit in (task.report.commits if task.report else ()) if commit.text != "NONE")
+    return {commit: _relation_to_head(checkout, commit) for commit in hashes}
+
+
+def task_spans(checkout: Checkout, task: Task) -> list[Span]:
     """The change, and the task's commits where the change does not hold them."""
     if not (checkout.git and checkout.commits.head):
         return []
     git, start = checkout.git, checkout.commits.merge_base or checkout.commits.head
     found = [Span(start, None, checkout.change)]
+    commits = (commit for commit, relation in cited_commits(checkout, task).items() if relation == "ancestor")
     for commit in filter(None, map(git.commit, commits)):
         if git.is_ancestor(commit, start):
             parent = _parent(checkout, commit)

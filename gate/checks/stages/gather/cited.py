@@ -7,10 +7,13 @@ from pathlib import Path
 from gate.checks.evidence.citations import Citation, Evidence, paths_in
 from gate.checks.stages.formats.knowledge import Knowledge, read_knowledge, title_of
 from gate.checks.stages.formats.manifest import Entry
+from gate.checks.stages.formats.report import Report
+from gate.checks.stages.gather.epics import phase_files
 from gate.checks.stages.gather.task import Task
 from gate.markdown.verdicts import ABSENT
 
 _TOPICS = {"e2e": r"e2e|end-to-end|端到端", "research": r"research|调研|研究"}
+_NOT_DONE = re.compile(r"^\[ \]|❌|\b(?:not?|n/a|without|skipped|pending|deferred|todo)\b|未|跳过")
 _OWN_SLUG = re.compile(r"[<{](?:handoff[-_])?(?:slug|task)[>}]")
 _ACCEPTANCE = r"(?:gate-?4|acceptance)(?:-(?:acceptance|report))*"
 
@@ -18,6 +21,9 @@ _ACCEPTANCE = r"(?:gate-?4|acceptance)(?:-(?:acceptance|report))*"
 def verify(task: Task, citation: Citation) -> list[Evidence]:
     """What a handoff cites under `active/` may have been archived since."""
     text = _OWN_SLUG.sub(lambda _: task.slug, citation.text)
+    # A handoff foresees the report's name, and the work may end on a later day.
+    if task.report and re.search(rf"(?i)/COMPLETION-\d{{8}}-{re.escape(task.slug)}\.md$", text):
+        text = task.report_path.as_posix()
     # Templates and skills hold placeholders on purpose; evidence must not.
     is_evidence = "evidence/" in text
     found = task.evidence_files.verify(citation._replace(text=text), is_evidence)
@@ -55,10 +61,22 @@ def required_evidence(task: Task) -> dict[str, bool]:
         if task.handoff.front.flag(f"{topic}_required"):
             listed = [entry.citation for entry in task.handoff.manifest if not entry.prose]
             cited = [citation for citation in listed if re.search(words, citation.text.lower().replace(task.slug, ""))]
-            cited += task.report.cited(rf"^\W*(?:if yes\W+)?(?:{words})[\w ]*:") if task.report else ()
+            cited += [Citation(path) for path in task.handoff.files if f"evidence/{topic}/" in path]
+            cited += _reported(task, task.report, words) if task.report else ()
             cited += [Citation(file) for file, name in _own_files(task) if topic in name.replace(task.slug, "")]
             present[topic] = _any_valid(task, cited)
     return present
+
+
+def _reported(task: Task, report: Report, words: str) -> list[Citation]:
+    """Paths after a label such as `E2E evidence:`, and evidence that the report or its path says is on the topic."""
+    cited = report.cited(rf"^(?:\[x\])?\W*(?:if yes\W+)?(?:{words})[\w ]*:")
+    for line in (*report.lines, *report.fenced):
+        text = line.text.lower().replace(task.slug, "")
+        if re.search(rf"(?<![a-z0-9])(?:{words})", text) and not _NOT_DONE.search(text):
+            paths = (path for path in paths_in(line.text) if re.search(r"evidence/.+/.*\w\.\w+$", path))
+            cited += [Citation(path, line.number) for path in paths if "/reviews/" not in path]
+    return cited
 
 
 def substitutes(task: Task) -> frozenset[int]:
@@ -81,12 +99,18 @@ def acceptance_knowledge(task: Task) -> Knowledge | None:
     name = rf"(?:[\d-]+-)?{_ACCEPTANCE}(?:-[\d-]+)?(?:-{re.escape(task.slug)})?\.md"
     files = task.evidence_files
     beside = [file for file in files.files(task.report_path.parent) if file.lower().endswith(f"-{task.slug}.md")]
-    for file in sorted([*beside, *(file for file, _ in _own_files(task))], reverse=True):
-        if re.fullmatch(name, Path(file).name.lower()):
-            knowledge = read_knowledge(files.page(Path(file)), lambda _line: True)
-            if knowledge.answer.word != ABSENT:
-                return knowledge
-    return None
+    own = map(Path, sorted([*beside, *(file for file, _ in _own_files(task))], reverse=True))
+    reports = [file for file in own if re.fullmatch(name, file.name.lower())]
+    reports += [file for rest, file in phase_files(task).items() if rest == "gate-report.md"]
+    found = [read_knowledge(files.page(file), lambda _line: True, gate=4) for file in reports]
+    # With no answer anywhere, the finding points at the report that should have one.
+    return min(found, key=lambda knowledge: knowledge.answer.word == ABSENT, default=None)
+
+
+def journals(task: Task) -> frozenset[str]:
+    """The cited journals that exist and have content."""
+    cited = task.report.knowledge.journals if task.report else ()
+    return frozenset(path for path in cited if _any_valid(task, [Citation(path)]))
 
 
 def entries(task: Task, assessments: Iterable[Knowledge | None]) -> dict[str, frozenset[str]]:

@@ -1,7 +1,7 @@
 """The task's reviews and rubric evaluations: only its own, and of each kind the newest."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Rubric
 from gate.checks.stages.formats.reviews import Review, ReviewName, read_review, review_name
 from gate.checks.stages.formats.rubric import number, read_evaluation
+from gate.checks.stages.gather.epics import phase_files
 from gate.checks.stages.gather.records import recorded
 from gate.checks.stages.gather.task import FOLDER, Task
 from gate.config import Config
@@ -20,7 +21,7 @@ from gate.core.words import one_line, shorten
 from gate.core.yaml import parse_yaml
 from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
-from gate.repo.freshness import changed_after_document, code_among
+from gate.repo.freshness import changed_after_document, code_among, undated
 
 _SHAPES = ("weighted", "categorical", "checklist")
 _BOOKKEEPING = ("/evidence/reviews/", "/project-knowledge/", "/handoffs/", "/NEXT.md")  # written after the judging
@@ -36,22 +37,32 @@ def _newest(task: Task) -> Iterator[tuple[str, Path]]:
         # One that is older than the handoff is of an earlier task with the same slug.
         if name and (name.date or task.file.date) >= task.file.date:
             groups.setdefault((path.parent, name.kind), []).append((name, path))
+    for rest, path in phase_files(task).items():
+        if (found := re.fullmatch(r"impl-review-(.+\.md)", rest)) and (
+            name := review_name(f"{task.slug}/{found[1]}", task.slug, ())
+        ):
+            groups.setdefault((path.parent, name.kind), []).append((name, path))
     for (_, kind), members in groups.items():
         newest = max(name for name, _ in members)
         yield from ((kind, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
 
 
-def gather_reviews(checkout: Checkout, task: Task) -> list[Review]:
+def gather_reviews(checkout: Checkout, task: Task, changed: Sequence[str]) -> list[Review]:
     newest = ((kind, path) for kind, path in _newest(task) if kind != "rubric")
-    reviews = [read_review(task.evidence_files.page(path), kind) for kind, path in newest]
-    return [review._replace(changed=_source_after(checkout, review)) for review in reviews]
+    return [_dated(checkout, read_review(task.evidence_files.page(path), kind), changed) for kind, path in newest]
 
 
-def _source_after(checkout: Checkout, review: Review) -> list[str]:
-    with suppress(GateError):  # a warning is not worth failing a shallow clone for
-        later = changed_after_document(checkout, review.name) or ()
-        return [path for path in code_among(checkout, later) if f"{FOLDER}/evidence/" not in path]
-    return []
+def _dated(checkout: Checkout, review: Review, changed: Sequence[str]) -> Review:
+    work = _source(checkout, changed)
+    try:
+        later = _source(checkout, changed_after_document(checkout, review.name) or ())
+        return review._replace(changed=later, undated=undated(checkout, review.name, work))
+    except GateError:  # a warning is not worth failing a shallow clone for
+        return review._replace(undated=work)
+
+
+def _source(checkout: Checkout, paths: Sequence[str]) -> list[str]:
+    return [path for path in code_among(checkout, paths) if f"{FOLDER}/evidence/" not in path]
 
 
 def resolve_rubric(task: Task) -> Rubric | None:
@@ -113,8 +124,11 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
         return rubric
     if not inputs.config.section("stages").get("judge"):
         pages = [task.evidence_files.page(path) for kind, path in _newest(task) if kind == "rubric"]
-        stale = _stale(inputs.checkout, pages, [*judge_input(task, rubric)["artifacts"], rubric.path])
-        return rubric._replace(evaluations=list(map(read_evaluation, pages)), outdated=list(stale))
+        cited = [*judge_input(task, rubric)["artifacts"], rubric.path]
+        stale, folders = _stale(inputs.checkout, pages, cited), tuple(f"{path}/" for path in cited)
+        scored = [path for path in inputs.checkout.files.paths if _is_scored(path, folders)]
+        unknown = [(page.name, files) for page in pages if (files := undated(inputs.checkout, page.name, scored))]
+        return rubric._replace(evaluations=list(map(read_evaluation, pages)), outdated=list(stale), undated=unknown)
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
     states, why = recorded(inputs.states, f"judge {task.slug}", judge_definition(inputs.config, task, rubric))
     pages, failures = [], []
@@ -125,15 +139,21 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
         else:
             with reading(name, "malformed", "Run the judge again."):
                 pages.append(Page(name, run["stdout"]))
-    return rubric._replace(evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures)
+    return rubric._replace(
+        evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures, by_command=True
+    )
 
 
 def _stale(checkout: Checkout, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[tuple[str, str]]:
     folders = tuple(f"{path}/" for path in scored)
     for page in evaluations:
-        later = (path for path in changed_after_document(checkout, page.name) or () if f"{path}/".startswith(folders))
-        if changed := next((path for path in later if not any(part in f"/{path}" for part in _BOOKKEEPING)), None):
+        later = changed_after_document(checkout, page.name) or ()
+        if changed := next((path for path in later if _is_scored(path, folders)), None):
             yield page.name, changed
+
+
+def _is_scored(path: str, folders: tuple[str, ...]) -> bool:
+    return f"{path}/".startswith(folders) and not any(part in f"/{path}" for part in _BOOKKEEPING)
 
 
 def _failure(run: Mapping[str, Any]) -> str:

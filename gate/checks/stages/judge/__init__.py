@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, finding
+from gate.checks.stages.facts import NOT_RUN, UNDECIDED, StageFacts, WriteBack, finding, item_of
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.judge import work
 from gate.checks.stages.judge.acceptance import gate_4
 from gate.checks.stages.judge.attestations import apply_signoffs
+from gate.checks.stages.judge.causes import grouped
 from gate.checks.stages.judge.design import gate_1, gate_2
 from gate.checks.stages.judge.friction import friction_findings
+from gate.checks.stages.judge.knowledge import knowledge_findings
 from gate.checks.stages.judge.rows import JudgedRow, judge_rows, row_findings
 from gate.checks.stages.judge.rubric import rubric_findings
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count
 
-_ROW_ORDER = ("FAIL", "NOT RUN", "UNDECIDED", "ATTESTED", "PASS")
+_ROW_ORDER = ("FAIL", "NOT RUN", "UNDECIDED", "SKIPPED", "ATTESTED", "PASS")
 
 
 def judge(facts: StageFacts) -> CheckResult:
@@ -27,15 +29,15 @@ def judge(facts: StageFacts) -> CheckResult:
         found = list(gate_2(handoff))
     else:
         rubric = list(rubric_findings(facts, handoff))
-        rows = judge_rows(facts, handoff, rubric_passes=not rubric)
+        rows = judge_rows(facts, handoff, rubric_passes=not any(result.blocks for result in rubric))
         found = [*_gate_3(facts, handoff, rows), *rubric]
         # Gate 3's own verdict is the same whichever gate is asked for.
         at_gate_3 = [*_gate_3(facts._replace(stage=3), handoff, rows), *rubric]
         gate_3_verdict = _gate_3_verdict(list(apply_signoffs(at_gate_3, facts)))
         found += gate_4(facts, handoff, facts.report) if facts.stage == 4 and facts.report else ()
-    findings = list(apply_signoffs(found, facts))
+    findings = grouped(list(apply_signoffs(found, facts)))
     findings += _reminders(facts, gate_3_verdict, findings)
-    signed = {result.subject for result in findings if result.code == "attested"}
+    signed = {item_of(result) for result in findings if result.code == "attested"}
     items = [_item(row, signed) for row in rows]
     statuses = Counter(item["status"] for item in items)
     blocking = Counter(result.code for result in findings if result.blocks)
@@ -59,7 +61,7 @@ def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> I
     if report := facts.report:
         yield from friction_findings(facts, report)
         yield from work.commit_findings(facts, handoff, report)
-        yield from work.knowledge_findings(facts, report.knowledge, 3)
+        yield from knowledge_findings(facts, report.knowledge, 3)
     else:
         fix = f"Write `{facts.report_name}`."
         yield finding("completion-report-missing", facts.slug, "this task has no completion report", fix, handoff.name)

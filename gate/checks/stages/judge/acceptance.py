@@ -1,20 +1,24 @@
 """Gate 4: reviews, feedback, what is still open, and a person's acceptance."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from gate.checks.stages.facts import StageFacts, finding, question, warning
+from gate.checks.evidence.dating import undated_finding
+from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.report import DATE, Report
 from gate.checks.stages.formats.reviews import KINDS, Review
+from gate.checks.stages.judge.knowledge import knowledge_findings
 from gate.checks.stages.judge.rows import is_code_task
-from gate.checks.stages.judge.work import knowledge_findings
+from gate.checks.stages.judge.work import admitted
 from gate.core import paths
 from gate.core.model import Finding
 from gate.core.words import count, shorten, some
-from gate.markdown.verdicts import ABSENT
+from gate.markdown.blocks import Line
+from gate.markdown.verdicts import ABSENT, UNFILLED
 
 _UI_ENDINGS = frozenset({"tsx", "jsx", "vue", "svelte", "astro", "css", "scss", "sass", "less", "html"})
+_VERDICT = "## Verdict: <PASS or FAIL>"
 _SKIP = (r"feedback|反馈", r"(?<!not )skip|跳过", r"\bby\W+\w|human|@\w|批准|用户", DATE)
 
 
@@ -23,15 +27,10 @@ def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Find
     for review in facts.acceptance.reviews:
         yield from _review_findings(review)
     yield from _feedback(facts, handoff, report)
-    for code, what, document, lines in (
-        ("criterion-unmet", "an acceptance criterion is not met", report, report.unmet),
-        ("known-blocker", "the report lists a blocker", report, report.blockers),
-        ("feedback-open", "review feedback is open", handoff, handoff.open_feedback),
-    ):
-        for line in lines:
-            message = f"{what}: {shorten(line.text, 160)}"
-            fix = "Finish it, then mark it as done in that document."
-            yield finding(code, facts.slug, message, fix, document.name, line.number)
+    unmet = "an acceptance criterion is not met"
+    yield from admitted("criterion-unmet", unmet, "criteria", facts.slug, report, report.unmet)
+    yield from admitted("known-blocker", "the report lists a blocker", "blockers", facts.slug, report, report.blockers)
+    yield from _open_feedback(facts.slug, handoff.name, handoff.open_feedback)
     if not handoff.front.flag("skip_knowledge_assessment"):
         yield from knowledge_findings(facts, facts.acceptance.knowledge or report.acceptance_knowledge, 4)
     yield from _decisions(handoff, report)
@@ -45,11 +44,17 @@ def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     is_rubric_only = facts.work.rubric is not None and not any(map(paths.language, touched))
     kinds = ["code", "security", "performance"] if is_code_task(facts, handoff) and not is_rubric_only else []
     kinds += ["ux"] if any(map(_is_ui_file, set(touched) - facts.work.tests_and_docs)) else []
-    present = {review.kind for review in facts.acceptance.reviews}
+    present = {review.kind for review in facts.acceptance.reviews if not review.of_design}
+    is_declared = handoff.front.text("task_type").lower() in ("code", "mixed")
     for kind in (kind for kind in kinds if kind not in present):
-        fix = f"Save it as `.tad/evidence/reviews/YYYY-MM-DD-{kind}-review-{facts.slug}.md`, with `## Verdict: PASS`."
-        message = f"this task has no {kind} review"
-        yield finding("review-missing", kind, message, fix, handoff.name, handoff.front.line("task_type"))
+        message, fix = (
+            f"this task has no {kind} review",
+            "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below.",
+        )
+        result = finding("review-missing", kind, message, fix, handoff.name, handoff.front.line("task_type"))
+        path = f".tad/evidence/reviews/<YYYY-MM-DD>-{kind}-review-{facts.slug}.md"
+        # Where only the changed files call for it, a person may find that they are no code or no interface.
+        yield result._replace(paste=path) if is_declared and kind != "ux" else signable(result, "review-scope", path)
 
 
 def _is_ui_file(path: str) -> bool:
@@ -62,18 +67,31 @@ def _review_findings(review: Review) -> Iterator[Finding]:
     if verdict.word != "PASS" and (review.kind in KINDS or verdict.word != ABSENT):
         message = f"the {review.kind} review {verdict.problem or f'concludes `{shorten(verdict.text, 80)}`'}"
         result = finding("review-not-passed", review.kind, message, fix, review.name, verdict.line)
-        if verdict.word == "CONDITIONAL PASS":
-            result = result._replace(fix="Check that its conditions are met before you accept.", severity="warning")
-        yield result
+        if review.of_design:
+            fix = "It is about the design. Check that the handoff took up its findings."
+            yield result._replace(fix=fix, severity="warning")
+        elif verdict.word == "CONDITIONAL PASS":
+            yield result._replace(fix="Check that its conditions are met before you accept.", severity="warning")
+        elif verdict.word in ("FAIL", UNFILLED) or review.is_blank:
+            yield result
+        else:
+            yield signable(result._replace(fix="Have the reviewer end it with one verdict."), "verdicts", _VERDICT)
+    if review.of_design:
+        return
     if review.changed and review.kind in KINDS:
         changed = some([f"`{path}`" for path in review.changed], 3)
         message = f"the {review.kind} review is older than a change to {changed}"
         fix = "Have it reviewed again, or read that change before you accept."
         yield warning("review-stale", review.kind, message, fix, review.name)
-    for line in review.open_feedback:
-        message = f"review feedback is open: {shorten(line.text, 160)}"
-        fix = "Address it, and mark it Resolved."
-        yield finding("feedback-open", review.kind, message, fix, review.name, line.number)
+    elif review.undated and review.kind in KINDS:
+        yield undated_finding("stages", review.undated, review.name)
+    yield from _open_feedback(review.kind, review.name, review.open_feedback)
+
+
+def _open_feedback(subject: str, file: str, lines: Sequence[Line]) -> Iterator[Finding]:
+    for line in lines:
+        message, fix = f"review feedback is open: {shorten(line.text, 160)}", "Address it, and mark it Resolved."
+        yield signable(finding("feedback-open", subject, message, fix, file, line.number), "findings")
 
 
 def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
@@ -87,8 +105,9 @@ def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[F
         yield warning("feedback-missing", facts.slug, message, fix, report.name, skip.number)
     else:
         message = f"feedback is required, but the report cites no existing {' or '.join(map(str.upper, missing))} file"
-        fix = "Cite the page and its exported JSON, or write `Feedback skipped by NAME on YYYY-MM-DD`."
-        yield finding("feedback-missing", facts.slug, message, fix, handoff.name, handoff.feedback_line)
+        fix = "Cite the page and its exported JSON in the report, or record there who skipped it."
+        result = finding("feedback-missing", facts.slug, message, fix, handoff.name, handoff.feedback_line)
+        yield signable(result, "feedback", "Feedback skipped by <name> on <YYYY-MM-DD>")
 
 
 def _decisions(handoff: Handoff, report: Report) -> Iterator[Finding]:

@@ -9,8 +9,9 @@ from gate.checks.stages.formats.expected import Clause, Expected
 from gate.core.words import count, one_line, shorten
 from gate.markdown.phrases import normalize
 
-Status = Literal["FAIL", "NOT RUN", "UNDECIDED", "PASS"]
+Status = Literal["FAIL", "NOT RUN", "UNDECIDED", "SKIPPED", "PASS"]
 WORST_FIRST = ("FAIL", "NOT RUN", "UNDECIDED", "PASS")
+_COULD_NOT_START = 126
 _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 _ERROR = re.compile(
     r"no such file|not found|\berror\b|fatal|denied|cannot|can't|couldn't|invalid|usage:|unrecognized|unknown option"
@@ -21,6 +22,9 @@ _FAILURE_LINE = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
 _COUNTING_COMMAND = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
 # These exit with 0 even when they find nothing.
 _LISTING_COMMAND = re.compile(r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b")
+_ECHOED_EXIT = re.compile(r'([^;]+); *echo "?\$\?"?')
+_SEARCH = re.compile(r"(?:git )?(?:[ef]?grep|rg)\b(?!.* (?:-[a-zA-Z]*[cqABC]|--(?:count|quiet|\S*context)))")
+_SILENT_COMMAND = re.compile(r"(?:test|\[)|(?:[ef]?grep|rg) (?:.* )?-[a-zA-Z]*q")
 _TALLY = re.compile(r"(?:\d+|no) (?:match(?:es)?|lines?|files?|hits?)(?: found)?\W*", re.IGNORECASE)
 
 
@@ -47,10 +51,18 @@ def compare(command: str, expected: Expected, run: Run) -> Result:
         return Result("FAIL", "it ran past the timeout")
     exits = [clause for clause in expected.clauses if clause.kind == "exit"]
     if run.exit_code not in (0, 1) and not any(clause.accepts(run.exit_code) for clause in exits):
+        if expected.names_error and run.exit_code < _COULD_NOT_START:
+            return Result("UNDECIDED", f"it exited with {run.exit_code}, which may be what its expected value means")
         return _failed(f"it exited with {run.exit_code}", run)
     if not expected.clauses:
         return Result("UNDECIDED", "its expected value is not in a form that Gate reads")
-    results = [_clause(command, clause, run, bool(exits)) for clause in expected.clauses]
+    if exits and (echoed := _ECHOED_EXIT.fullmatch(command)) and re.fullmatch(r"(?s)(?:.*\n)?\d+\s*", run.stdout):
+        printed, _, code = run.stdout.rstrip().rpartition("\n")
+        command, run = echoed[1], run._replace(stdout=printed, exit_code=int(code))
+    clauses = expected.clauses
+    if {"exists", "count"} <= {clause.kind for clause in clauses}:  # the lines are the file's, and not the output's
+        clauses = [clause._replace(unit=False) for clause in clauses]
+    results = [_clause(command, clause, run, bool(exits)) for clause in clauses]
     worst = min(results, key=lambda result: WORST_FIRST.index(result.status))
     if worst.status == "FAIL" and expected.hedged:
         return Result("UNDECIDED", f"{worst.why}, but the comment on its expected value allows other results")
@@ -64,6 +76,10 @@ def _failed(why: str, run: Run) -> Result:
 def _clause(command: str, clause: Clause, run: Run, expects_exit_code: bool) -> Result:
     if clause.kind in ("exit", "success", "exists"):
         return _exit(command, clause, run)
+    if clause.kind == "found":
+        if not _is_search(command):
+            return Result("UNDECIDED", "it does not say what must match")
+        return _PASS if run.stdout.strip() else _failed("it found nothing", run)
     if clause.kind in ("count", "empty"):
         # A command that fails to search also finds nothing, which must not satisfy `0` or `empty`.
         wants_nothing = clause.kind == "empty" or clause.accepts(0)
@@ -73,6 +89,9 @@ def _clause(command: str, clause: Clause, run: Run, expects_exit_code: bool) -> 
     elif run.exit_code and not expects_exit_code:
         return _failed(f"it exited with {run.exit_code}", run)
     if clause.kind == "empty":
+        # `grep -c` says "no matches" with a 0, and `grep -q` with its exit code alone.
+        if (_is_silent(command) and not expects_exit_code) or run.stdout.strip() == "0":
+            return Result("UNDECIDED", "its output does not show whether it found something")
         return Result("FAIL", "it printed something") if run.stdout.strip() or run.cut else _PASS
     if run.cut:
         return Result("UNDECIDED", "it printed more than Gate keeps")
@@ -100,9 +119,19 @@ def _count(command: str, clause: Clause, run: Run) -> Result:
     # The lines of `wc -l FILE` or of `grep -c` on several files are counts, and not things to count.
     only_numbers = lines and all(_NUMBER.fullmatch(line) or _TALLY.fullmatch(line) for line in lines)
     prints_counts = only_numbers or any(map(_COUNTING_COMMAND.match, shell.simple_commands(command)))
-    if not clause.unit or prints_counts or (len(lines) == 1 and shell.has_fallback(command)):
+    counts_lines = (clause.unit and not _is_silent(command)) or (clause.op[0] == ">" and _is_search(command))
+    if not counts_lines or prints_counts or (len(lines) == 1 and shell.has_fallback(command)):
         return Result("UNDECIDED", "its output is not one number")
     return _PASS if clause.accepts(len(lines)) else Result("FAIL", f"it printed {count(len(lines), 'line')}")
+
+
+def _is_search(command: str) -> bool:
+    """Return whether each line that it prints is one match."""
+    return not re.search(r";|&&|\|\|", command) and _SEARCH.match(["", *shell.simple_commands(command)][-1]) is not None
+
+
+def _is_silent(command: str) -> bool:
+    return all(map(_SILENT_COMMAND.match, shell.simple_commands(command)))
 
 
 def _text(clause: Clause, run: Run) -> Result:

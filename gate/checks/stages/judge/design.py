@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, question
+from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.markdown.verdicts import UNFILLED, Statement
@@ -28,14 +28,23 @@ def gate_1(facts: StageFacts) -> Iterator[Finding]:
 
 def gate_2(handoff: Handoff) -> Iterator[Finding]:
     design = handoff.design
+    # One row may record several items, as in `Architecture / Components`.
+    recorded = [part.strip() for name, _ in design.items for part in re.split(r"[/,&+、]", name)]
+    missing = [
+        item for item, start in DESIGN_ITEMS.items() if not any(re.match(start, name, re.I) for name in recorded)
+    ]
+    rows = "\n".join(f"| {item} | ✅ |" for item in missing)
     if not design.line:
-        fix = f"Under `## Gate 2`, add a table of `Check` and `Status` for {', '.join(DESIGN_ITEMS)}."
-        yield finding("design-incomplete", "Gate 2", "the handoff has no record of Gate 2", fix, handoff.name)
+        message, fix = "the handoff has no record of Gate 2", "Finish the design, then add this to the handoff."
+        result = finding("design-incomplete", "Gate 2", message, fix, handoff.name)
+        yield signable(result, "design", f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}")
+    elif not design.items and design.results and all(result.word == "PASS" for result in design.results):
+        message, fix = "Gate 2 is recorded as passed, without its items", "Check that the design was gone through."
+        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, design.line)
         return
-    for item, pattern in DESIGN_ITEMS.items():
-        if not any(re.match(pattern, name, re.IGNORECASE) for name, _ in design.items):
-            message = f"Gate 2 does not record `{item}`"
-            yield finding("design-incomplete", item, message, _FIX, handoff.name, design.line)
+    for item in missing if design.line else ():
+        result = finding("design-incomplete", item, f"Gate 2 does not record `{item}`", _FIX, handoff.name, design.line)
+        yield signable(result, "design", rows)
     for name, status in [*design.items, *(("Gate 2 result", status) for status in design.results)]:
         if status.word != "PASS":
             yield _recorded(handoff, name, status)
@@ -43,14 +52,14 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
 
 def _recorded(handoff: Handoff, name: str, status: Statement) -> Finding:
     if status.problem:
-        return unreadable_status(name, status, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name)
+        return unreadable_status(name, status, "✅, ⚠️, ❌, PASS, PARTIAL, FAIL or N/A", handoff.name, "design")
     message = f"`{name}` is recorded as `{status.text}`"
     result = finding("design-incomplete", name, message, _FIX, handoff.name, status.line)
     return result._replace(severity="warning") if status.word == "WARN" else result
 
 
-def unreadable_status(name: str, status: Statement, choices: str, file: str) -> Finding:
+def unreadable_status(name: str, status: Statement, choices: str, file: str, item: str) -> Finding:
     fix = f"Write one of {choices}."
     if status.word == UNFILLED:
         return finding("unfilled", name, f"the status of `{name}` is not filled in", fix, file, status.line)
-    return finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line)
+    return signable(finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line), item)

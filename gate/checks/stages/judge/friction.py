@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, warning
+from gate.checks.stages.facts import StageFacts, finding, signable, warning
 from gate.checks.stages.formats.report import DATE, Friction, Report
 from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
@@ -21,35 +21,41 @@ _REQUIRED_PARTS = {
         "reason": r"equivalen|reason|because|why|\bsame\b|identical|等价|等效|理由|原因|因为",
     },
 }
-_FIXES = {
-    "DEGRADED_WITH_APPROVAL": "Write each with its label, as in `Approved by: NAME, 2026-03-01. Risk: …. Reason: …`.",
-    "EQUIVALENT_SUBSTITUTE": "Write `Replacement: …. Reason: …. Evidence: PATH`, for a file that exists.",
+_PARTS_TO_ADD = {
+    "DEGRADED_WITH_APPROVAL": "Approved by: <name>, <YYYY-MM-DD>. Risk: <what is accepted>. Reason: <why>.",
+    "EQUIVALENT_SUBSTITUTE": "Replacement: <what was used>. Reason: <why it is as good>. Evidence: <path of a file>",
 }
 # These do not count as a part: the template's hints, which name every part, and an approval that is still pending.
 _IGNORED = re.compile(
-    r"\[[^\[\]]*\]|\b(?:not(?: yet)?|never|to be) approved"
+    r"\[[^\[\]]*\]|\w+: <[^<>]*>|\b(?:not(?: yet)?|never|to be) approved"
     r"|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准",
     re.IGNORECASE,
 )
-_SELF_REVIEW = re.compile(r"(?<!not )(?<!no )(?<!not a )self[- ]?review|自审|自我审查|自查", re.IGNORECASE)
+_SELF_REVIEW = re.compile(
+    r"(?<!not )(?<!no )(?<!not a )(?<!non-)(?<!非 )(?<!非)(?:self[- ]?review|自审|自我审查|自查)", re.IGNORECASE
+)
 
 
 def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
     if not report.friction:
-        fix = "Add `## Friction Status` with a table. With no friction, one row will do: `None | READY`."
-        message = "the report has no friction table"
-        yield warning("friction-missing", facts.slug, message, fix, report.name)
+        message, fix = "the report has no friction table", "Add one. With no friction, this will do."
+        table = "## Friction Status\n| Friction Point | Status |\n|---|---|\n| None | READY |"
+        yield warning("friction-missing", facts.slug, message, fix, report.name)._replace(paste=table)
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
         if row.status.problem:
-            yield unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name)
+            yield unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name, "friction")
         elif word == "BLOCKED":
             fix = "Resolve it, or have a degraded path approved and record that."
             yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
         elif missing := _missing_parts(facts, row):
             message = f"{word} lacks its {', '.join(missing)}"
-            result = finding("friction-unexplained", row.name, message, _FIXES[word], *place)
+            result = finding("friction-unexplained", row.name, message, f"Add this to each {word} row.", *place)
+            result = signable(result, "friction", _PARTS_TO_ADD[word])
             yield result if facts.stage == 4 else result._replace(severity="warning")
+        elif word in _REQUIRED_PARTS:
+            message, fix = f"`{row.name}` is {word}, on the report's own word", "Check that the row is true."
+            yield warning("friction-claimed", row.name, message, fix, *place)
         if facts.stage == 4 and word == "EQUIVALENT_SUBSTITUTE" and _SELF_REVIEW.search(row.notes):
             message = "a self-review is used in place of an independent review"
             yield finding("friction-unexplained", row.name, message, "Have somebody else review it.", *place)

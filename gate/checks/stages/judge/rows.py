@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.checks.stages.facts import Run, StageFacts, finding, not_run, question, warning
+from gate.checks.stages.facts import Run, StageFacts, finding, not_run, question, signable, warning
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rows import SpecRow
@@ -25,6 +25,10 @@ _RUNNER = re.compile(
     r"|swift|mix|\S*python[\d.]* \S*manage\.py)(?: \S+){0,4}?"
     r" (?:test|build|lint|check|typecheck|vet|clippy|verify))(?![\w./])"
 )
+_TABLE = """### 9.1 Spec Compliance Checklist
+| # | Acceptance Criterion | Verification Method | Expected Evidence |
+|---|---|---|---|
+| AC1 | <criterion> | `<command>` | exit 0 |"""
 _NOT_FOUND = 127
 _NOT_CODE = ("yaml", "research", "doc-only", "deliverable", "e2e")
 
@@ -44,6 +48,8 @@ def judge_rows(facts: StageFacts, handoff: Handoff, rubric_passes: bool) -> list
 
 
 def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
+    if row.before_work:
+        return JudgedRow(row, Result("SKIPPED"))
     if row.by_rubric:
         return JudgedRow(row, Result("PASS") if rubric_passes else Result("FAIL", "the rubric is not passed"))
     if row.unfilled:
@@ -51,24 +57,37 @@ def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
     if not row.command:
         return JudgedRow(row, Result("UNDECIDED", row.problem))
     runs = facts.work.runs.get(row.command, ())
-    judged = [JudgedRow(row, compare(row.command, row.expected, run), run) for run in runs]
+    judged = [JudgedRow(row, _compared(row, run), run) for run in runs]
     absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
     return min(judged, key=lambda attempt: WORST_FIRST.index(attempt.result.status), default=absent)
 
 
+def _compared(row: SpecRow, run: Run) -> Result:
+    result = compare(row.command, row.expected, run)
+    has_answered = run.exit_code in (0, 1) and not run.timed_out
+    doubt = {"PASS": row.doubt_of_pass, "FAIL": row.doubt_of_failure}.get(result.status) if has_answered else ""
+    return Result("UNDECIDED", doubt) if doubt else result
+
+
 def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> Iterator[Finding]:
-    if not rows:
-        message = "the spec-compliance table has no rows" if handoff.rows_line else "there is no spec-compliance table"
-        fix = (
-            "Under `### 9.1 Spec Compliance Checklist`, add a table with `Verification Method` and `Expected Evidence`."
-        )
-        yield finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
+    if all(judged.row.before_work for judged in rows):
+        yield _no_rows(facts, handoff)
     for judged in rows:
         if judged.result.status != "PASS" and not judged.row.by_rubric:
             extra = {"command": judged.row.command, "expected": judged.row.expected_text, "actual": judged.actual}
             detail = shorten(judged.run.stdout + judged.run.stderr, 4_000) if judged.run else ""
-            yield _row_finding(facts, handoff.name, judged)._replace(extra=extra, detail=detail)
+            result = _row_finding(facts, handoff.name, judged)
+            yield result._replace(extra={**result.extra, **extra}, detail=detail)
     yield from _test_row_findings(facts, handoff)
+
+
+def _no_rows(facts: StageFacts, handoff: Handoff) -> Finding:
+    message = "the spec-compliance table has no rows" if handoff.rows_line else "there is no spec-compliance table"
+    message += " about the finished work" if handoff.rows else ""
+    fix = "Add this to the handoff, with a row for each acceptance criterion."
+    result = finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
+    # A person can go through a list of checks that Gate cannot run.
+    return signable(result, "checklist", _TABLE) if handoff.has_checklist else result._replace(paste=_TABLE)
 
 
 def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
@@ -79,9 +98,16 @@ def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
         return finding("unfilled", row.id, f"row {row.id}: {why}", "Fill the row in, or remove it.", file, row.line)
     if status == "NOT RUN":
         return not_run(row.id, f"row {row.id} was not run: {why}", facts.slug, file, row.line)._replace(cause=why)
+    if status == "SKIPPED":
+        message = f"row {row.id} is about the time before the work, so it was not run"
+        fix = "If it must still hold after the work, make its type `post-impl-verifiable`."
+        return warning("row-before-work", row.id, message, fix, file, row.line)
     if status == "UNDECIDED":
-        return question(row.id, f"row {row.id} cannot be decided: {why}{shown}", _REWORD, file, row.line)
+        message = f"row {row.id} cannot be decided: {why}{shown}"
+        return question(row.id, message, _REWORD, file, row.line)._replace(cause=why)
     fix = "Finish the work, or correct the row if it asks for the wrong thing."
+    if judged.run and "No such file" in judged.run.stderr:
+        fix += " Paths start in the folder that holds `.tad/`."
     if facts.in_ci and judged.run and judged.run.exit_code == _NOT_FOUND:
         fix = "Install the command. The container action has none of your toolchain; `org/gate-action/host@v1` does."
     return finding("row-failed", row.id, f"row {row.id} fails: {why}{shown}", fix, file, row.line)
@@ -97,7 +123,13 @@ def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
 
 def _test_row_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     builds = facts.work.has_toolchain or any(paths.language(path) in ("python", "javascript") for path in handoff.files)
-    commands = (part for row in handoff.rows for span in row.spans for part in shell.simple_commands(span[:2_000]))
+    commands = (
+        part
+        for row in handoff.rows
+        if not row.before_work
+        for span in row.spans
+        for part in shell.simple_commands(span[:2_000])
+    )
     if handoff.rows and builds and is_code_task(facts, handoff) and not any(map(_RUNNER.match, commands)):
         message = "this task changes code, and no row runs its tests, its build or a linter"
         fix = "Add a row whose method is, say, `pytest -q` and which expects `exit 0`."

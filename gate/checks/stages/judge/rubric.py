@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from gate.checks.stages.facts import Rubric, StageFacts, finding, not_run
+from gate.checks.evidence.dating import undated_finding
+from gate.checks.stages.facts import Rubric, StageFacts, finding, not_run, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rubric import Evaluation, number
 from gate.core.model import Finding
@@ -30,6 +31,11 @@ def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     for name, changed in rubric.outdated:
         message, fix = f"`{changed}` changed after it was scored", "Have a fresh judge score it again."
         yield finding("review-stale", "rubric", message, fix, name)._replace(fault=True)
+    yield from (undated_finding("stages", files, name) for name, files in rubric.undated)
+    for evaluation in () if rubric.by_command else rubric.evaluations:
+        message = "only the evaluation itself says that its judge is not the producer"
+        fix = "Check who wrote it, or name a judge command as `stages.judge`."
+        yield warning("judge-unverified", facts.slug, message, fix, evaluation.name)
     if not (rubric.evaluations or rubric.not_run or rubric.failures):
         fix = f"Have an independent judge write `.tad/evidence/reviews/YYYY-MM-DD-rubric-eval-{facts.slug}.md`."
         yield finding("rubric-not-passed", facts.slug, "this task has no rubric evaluation", fix, handoff.name)
