@@ -38,6 +38,7 @@ class Ballot(NamedTuple):
     path: str
     vote: Vote | None  # None when the file is missing or unreadable
     changed: Sequence[str] = ()  # code and evidence that changed after it was cast
+    undated: Sequence[str] = ()  # those that may have
 
 
 class Panel(NamedTuple):
@@ -65,6 +66,7 @@ class CompletionFacts(NamedTuple):
     blockers: Sequence[Blocker] = ()
     gaps: Sequence[Gap] = ()
     seal: Mapping[str, Any] | None = None  # hashes of what was voted on, saved if the votes pass
+    weakened: Sequence[str] = ()  # criteria that the change drops from the plan, or drops a path from
 
 
 class Outcome(NamedTuple):

@@ -17,13 +17,22 @@ _AUTHOR_LABEL = r"author|auditor|reviewer|signed(?: by)?|synthesi[sz]ed by|decid
 _CRITERION_VOTE = re.compile(r"([A-Za-z][\w.-]*)(?: \([^()]*\))? ?(?::|[—–]| -) ?(.*)")
 _IN_CAPITALS = re.compile(r"(?:NOT[ _](?:A )?)?(?:APPROVED|UNANIMOUS)|BLOCKED|REFUSED|REJECTED")
 _TALLY = re.compile(r"(\d{1,6}) ?/ ?(\d{1,6}) approved?\b(?!.*(?:required|needed))", re.IGNORECASE)
+_FAILURE_COUNT = re.compile(
+    r"\W*(?:fail(?:ed)?|insufficient\w*|true [\w-]+ violations): 0*[1-9]\d*(?!\S)", re.IGNORECASE
+)
+_FAILURE = re.compile(r"❌|\b(?:FAIL|INSUFFICIENT)\w*+(?!\W{1,3}0\b)|(?i:MSC-\S+ .*\b(?:fail|missing|unmet|not met))")
+_UNCHECKED = re.compile(
+    r"\b(?:(?:not|n't|never) (?:yet )?(?:been |be )?(?:check|verif|read|review|open|look|run)|un(?:checked|verified)"
+    r"|assum|presum|probabl|skipp|pending|trust)|^(?:if|unless|once|provided)\b|\blooks? (?:fine|good|ok)",
+    re.IGNORECASE,
+)
 _CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)
 
 
 class CriterionVote(NamedTuple):
     id: str
     statement: Statement
-    cites: bool
+    cites: bool  # a path, or a reason in words
 
 
 class Vote(NamedTuple):
@@ -31,6 +40,8 @@ class Vote(NamedTuple):
     author: str = ""
     criteria: Sequence[CriterionVote] = ()
     blockers: Sequence[Line] = ()
+    failures: Sequence[Line] = ()  # counts above zero in its summary, such as `FAIL: 2`
+    mentions_failure: bool = False
 
 
 class Decision(NamedTuple):
@@ -44,15 +55,20 @@ class Decision(NamedTuple):
 def read_review(page: Page) -> Vote:
     # A `Verdict:` under a criterion's own heading is not the overall one, but it must not disagree with a PASS.
     verdict = common_verdict(statements(page, _VOTE_LABEL, verdicts.REVIEWER_VOTE))
-    return Vote(verdict, _author(page), list(_criterion_votes(page)))
+    lines = page.whole.lines_and_rows()
+    failures = [line for line in lines if _FAILURE_COUNT.match(line.text)]
+    mentions = any(_FAILURE.search(line.text) for line in lines)
+    return Vote(verdict, _author(page), list(_criterion_votes(page)), failures=failures, mentions_failure=mentions)
 
 
 def read_audit(page: Page) -> Vote:
     label = r"(?:open )?(?:critical |cited )?blockers(?: raised)?"
     sections = page.sections(rf"{label}\b")
     titled = [block.lines[0] for section in sections for block in section.blocks if block.kind == "heading"]
-    listed = [*(page.entries(rf"{label}\b") or titled), *labelled(page.lines, label)]
-    raised = [entry for entry in listed if _is_blocker(entry) and not _CLOSED.search(entry.text)]
+    listed = [*page.listed_under(label), *(page.entries(rf"{label}\b") or titled)]
+    listed += [line for line in labelled(page.lines, label) if line.text]
+    entries = {entry.number: entry for entry in listed}.values()
+    raised = [entry for entry in entries if _is_blocker(entry) and not _CLOSED.search(entry.text)]
     return Vote(common_verdict(statements(page, _VOTE_LABEL, verdicts.ORACLE_VOTE)), _author(page), blockers=raised)
 
 
@@ -113,10 +129,10 @@ def _reported_votes(page: Page, role: str, vocabulary: Vocabulary) -> Iterator[t
 def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
     for table in page.whole.tables():
         name, verdict = table.column("msc|id$|criteri"), table.column("verdict|vote", "result|status")
-        cited = table.column("cit", ".*path", "evidence")
+        cited, why = table.column("cit", ".*path", "evidence"), table.column("reason|notes?|comment|finding")
         for row in table.rows if None not in (name, verdict) else ():
             identifier = re.match(r"[\w.-]*", strip_symbols(row.text(name)))
-            cites = _cites(row.text(cited)) or any(map(paths_in, row.texts))
+            cites = _cites(row.text(cited)) or any(map(paths_in, row.texts)) or _is_reason(row.text(why))
             number = identifier[0] if identifier else ""
             number = f"MSC-{number}" if number.isdigit() else number
             yield CriterionVote(number, read_verdict(row.cell(verdict), verdicts.REVIEWER_VOTE), cites)
@@ -127,7 +143,8 @@ def _criterion_votes(page: Page) -> Iterator[CriterionVote]:
             statement = read_verdict(Line(line.number, found[2] if lists_choices else vote), verdicts.REVIEWER_VOTE)
             if statement.word != UNKNOWN or "|" in found[2]:
                 citation = re.sub(r"(?i)^\s*(?:citation|cite|evidence|path)s? ?:", "", citation)
-                yield CriterionVote(found[1], statement, _cites(citation) or bool(paths_in(vote)))
+                has_reason = _is_reason(citation or "".join(re.split(r" [—–-] ", vote, maxsplit=1)[1:]))
+                yield CriterionVote(found[1], statement, _cites(citation) or bool(paths_in(vote)) or has_reason)
 
 
 def _cites(text: str) -> bool:
@@ -135,6 +152,12 @@ def _cites(text: str) -> bool:
     if is_unfilled(text) or means_none(text):
         return False
     return bool(paths_in(text)) or re.fullmatch(r"[^\W_]+(?:[-_]+[^\W_]+)+", text) is not None
+
+
+def _is_reason(text: str) -> bool:
+    """Crucible's template for its third reviewer has a sentence where the others have a path."""
+    text = text.strip()
+    return len(text.split()) >= 3 and not is_unfilled(text) and not _UNCHECKED.search(text)
 
 
 def _signature(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from gate.checks.completion.facts import CONSENSUS, QUORUM, Ballot, Blocker, CompletionFacts, Gap, Panel
 from gate.checks.completion.formats import votes
 from gate.checks.completion.formats.votes import Decision, Vote
-from gate.checks.completion.gather.criteria import Verified, gather_criteria
+from gate.checks.completion.gather.criteria import Verified, gather_criteria, weakened
 from gate.checks.completion.gather.root import AUDITS, REVIEWS, confine_output, open_evidence
 from gate.checks.completion.gather.staleness import Staleness
 from gate.checks.evidence.citations import Citation
@@ -68,7 +68,8 @@ def _facts(config: Config, tree: EvidenceFiles, root: Path) -> CompletionFacts:
     cast = [ballot.path for ballot in (*reviewers.ballots, *oracles.ballots) if ballot.vote]
     blockers = list(_blockers(tree, root / AUDITS))
     name = tree.checkout.name_of(root)
-    return CompletionFacts(name, source, criteria, reviewers, oracles, quorum, blockers, seal=staleness.seal(cast))
+    facts = CompletionFacts(name, source, criteria, reviewers, oracles, quorum, blockers, seal=staleness.seal(cast))
+    return facts._replace(weakened=weakened(tree.checkout, source, criteria) if source != config.path else ())
 
 
 def _cited(checkout: Checkout, config: Config, root: Path, source: str, criteria: Sequence[Verified]) -> list[str]:
@@ -91,7 +92,8 @@ def _panel(tree: EvidenceFiles, staleness: Staleness, folder: Path, role: _Role,
     ballots = []
     for voter, path in files.items():
         name, vote = tree.checkout.name_of(path), _read(tree, role, path, role.read_vote, gaps)
-        ballots.append(Ballot(voter, name, vote, staleness.changed_after(name) if vote else ()))
+        dates = (staleness.changed_after(name), staleness.undated(name)) if vote else ((), ())
+        ballots.append(Ballot(voter, name, vote, *dates))
     decided = next((path for path in present if path.name.lower() == "decision.md"), folder / "decision.md")
     return Panel(ballots, tree.checkout.name_of(decided), _read(tree, role, decided, role.read_decision, gaps), gaps)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from gate.checks.evidence.citations import Citation, Evidence
 from gate.checks.evidence.files import EvidenceFiles, natural
 from gate.config import Config
 from gate.core import globs, paths
-from gate.core.text import decode
+from gate.core.text import FormatError, decode
+from gate.markdown.sections import Page
+from gate.repo.checkout import Checkout
 
 Verified = tuple[Criterion, Sequence[Evidence]]
 
@@ -39,6 +42,16 @@ def gather_criteria(config: Config, tree: EvidenceFiles, root: Path) -> tuple[st
         return "", []
     page = tree.page(document)
     return page.name, [_verified(tree, criterion) for criterion in read_plan(page)]
+
+
+def weakened(checkout: Checkout, plan: str, criteria: Sequence[Verified]) -> list[str]:
+    """The base's criteria that the change drops from the plan, or drops a path from."""
+    before = checkout.at_base(plan) if checkout.change.touches(plan) else None
+    now = {criterion.id: {cited.text for cited in criterion.citations} for criterion, _ in criteria}
+    with suppress(FormatError):  # the change may be what repairs it
+        earlier = read_plan(Page(plan, decode(before))) if before else []
+        return [old.id for old in earlier if not {cited.text for cited in old.citations} <= now.get(old.id, set())]
+    return []
 
 
 def _verified(tree: EvidenceFiles, criterion: Criterion) -> Verified:

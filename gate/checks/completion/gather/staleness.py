@@ -10,7 +10,7 @@ from gate.checks.evidence.files import EvidenceFiles
 from gate.core import paths
 from gate.core.files import MIB, file_digest, read_bytes
 from gate.core.model import GateError
-from gate.repo.freshness import changed_after_document, changed_since, differing
+from gate.repo.freshness import changed_after_document, changed_since, differing, undated
 
 _MAX_SEAL_BYTES = 256 * MIB
 # What agents, editors and Gate keep for themselves.
@@ -44,6 +44,10 @@ class Staleness:
         if self.kept and self.kept["votes"].get(vote) == self.reader.evidence[vote]:
             changed.update(self._after_seal(self.kept, vote, is_committed=later is not None))
         return sorted(changed)
+
+    def undated(self, vote: str) -> list[str]:
+        code = filter(self._is_code, {*self.checkout.files.paths, *self.checkout.change.deleted})
+        return undated(self.checkout, vote, [*self.digests, *code])
 
     def _after_seal(self, seal: Mapping[str, Any], vote: str, is_committed: bool) -> set[str]:
         git = self.checkout.git

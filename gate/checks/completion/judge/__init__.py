@@ -7,7 +7,8 @@ from gate.checks.completion.facts import CONSENSUS, QUORUM, CompletionFacts, Gap
 from gate.checks.completion.formats.plans import Criterion
 from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, vote_word
 from gate.checks.evidence.citations import FIXES, Evidence
-from gate.core.model import Badge, Cell, CheckResult, Code, Table
+from gate.checks.evidence.dating import undated_finding
+from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, one_line, some
 
 _ABSENT = ("missing-file", "insufficient-evidence")
@@ -44,7 +45,7 @@ def judge(facts: CompletionFacts) -> CheckResult:
     return CheckResult(
         "completion",
         headline,
-        [gap.finding() for gap in gaps],
+        [*(gap.finding() for gap in gaps), *_for_review(facts)],
         reason=f"completion refused: {some(list(dict.fromkeys(gap.subject for gap in gaps)))}" if gaps else "",
         metrics=metrics,
         tables=_tables(facts, items),
@@ -52,6 +53,17 @@ def judge(facts: CompletionFacts) -> CheckResult:
         listing=[*listing, f"overall: {summary['overall']}"],
         payload=Outcome(summary, _refused(facts, gaps), None if gaps else facts.seal),
     )
+
+
+def _for_review(facts: CompletionFacts) -> Iterator[Finding]:
+    for name in facts.weakened:
+        message = f"this change drops {name}, or one of its paths, from the plan that judges it"
+        yield Finding(
+            "completion", "criterion-removed", "warning", name, message, "Check that this is meant.", facts.source, 1
+        )
+    for ballot in (*facts.reviewers.ballots, *facts.oracles.ballots):
+        if ballot.undated and not ballot.changed:
+            yield undated_finding("completion", ballot.undated, ballot.path)
 
 
 def _no_criteria(facts: CompletionFacts) -> Iterator[Gap]:

@@ -49,11 +49,16 @@ def _review_gaps(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
     voted = {criterion.id.upper() for criterion in votes}
     cited = {criterion.id.upper() for criterion in votes if criterion.cites}
     fix = "Give each criterion a line such as `- MSC-1: PASS | citation: prd/PRD.md`."
-    if skipped := [name for name in ids if name.upper() not in voted]:
+    for line in vote.failures if statement.word == "PASS" else ():
+        cause = f"passes the work, but counts `{shorten(line.text, 80)}`"
+        yield Gap(CONSENSUS, path, "consensus-not-met", cause, "Have that reviewer vote again.", line.number)
+    # One vote may stand for the whole, unless the file tells of a failure in a form that Gate does not read.
+    is_for_whole = not votes and not vote.mentions_failure
+    if not is_for_whole and (skipped := [name for name in ids if name.upper() not in voted]):
         yield Gap(CONSENSUS, path, "insufficient-evidence", f"has no vote on {some(skipped)}", fix)
     passing = [criterion for criterion in votes if criterion.statement.word == "PASS"]
     if uncited := [criterion for criterion in passing if criterion.id.upper() not in cited]:
-        cause = f"passes {some([criterion.id for criterion in uncited])} without citing a path"
+        cause = f"passes {some([criterion.id for criterion in uncited])} without citing a path or giving a reason"
         yield Gap(CONSENSUS, path, "insufficient-evidence", cause, fix, uncited[0].statement.line)
 
 
