@@ -31,7 +31,7 @@ _FORECAST = re.compile(r"\b(?:after|when|upon|will|would|must|needs?|requires?|e
 _ABOUT_THE_PRODUCT = re.compile(
     r"[✅✔✓] ?(?:pending|partial|deferred|skipped|failed|blocked|rejected)(?: (?!(?:a|an|the|to|until|by|for|in|on|at"
     r"|as|due|because|but|with|per|since|final|manual|human|gate|ci|reviews?|approval|verification|confirmation"
-    r"|sign|pass|test\w*|run|fix|implementation|coverage|only)\b)[<>≥≤]?\w+){2}",
+    r"|sign|pass|test\w*|run|fix|implementation|coverage|only|next|checks?|support)\b)(?-i:[a-z]+|[<>≥≤]\d+)){2}",
     re.IGNORECASE,
 )
 _MARKS = "✅✔✓⚠❌✗✘"
@@ -47,6 +47,7 @@ _SENT_BACK = rf"{_FAILED}|changes[ _]requested|request[ _]changes|needs[ _-]\w+|
 _PARTIAL = "partial(?:ly)?"
 _PASSED = "pass(?:ed)?|通过"
 _APPROVED = "approved?"
+_EVERY = r"(?:(?P<all>[1-9]\d*) ?/ ?(?P=all)|all(?: \d+)?)(?: acs?)?"  # `9/9 PASS`
 _TICK = "[✅✔✓]"
 _YES, _NO = "yes|是", "no|否"
 _UNFINISHED = "partial|pending|deferred|skipped|todo|not[ _](?:run|tested|verified|started|implemented)|部分|待"
@@ -60,9 +61,10 @@ REVIEW = {
     "FAIL": f"{_SENT_BACK}|{_PARTIAL}|revise",
     "CONDITIONAL PASS": (
         r"conditional(?:[ _-]pass|(?![ _-]?\w))"
-        r"|(?:pass(?:ed)?|approved?) (?:(?:\(|[—–-] )?with|after) (?!no\b)\w+|有?条件通过"
+        r"|(?:pass(?:ed)?|approved?) (?:(?:\(|[—–-] )?with (?!no\b)\w+|after (?:p\d )?(?:fixes|resolution))"
+        r"|有?条件通过"
     ),
-    "PASS": rf"(?:(?:(?P<all>[1-9]\d*) ?/ ?(?P=all)|all(?: \d+)?) (?:acs? )?)?(?:{_PASSED}|{_APPROVED}|satisfied|clean)",
+    "PASS": f"(?:{_EVERY} )?(?:{_PASSED}|{_APPROVED}|satisfied|clean)",
 }
 REVIEWER_VOTE = {"FAIL": _SENT_BACK, "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": _PASSED}
 ORACLE_VOTE = {"BLOCK": _SENT_BACK, "APPROVE": _APPROVED}

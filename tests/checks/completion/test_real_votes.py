@@ -16,6 +16,7 @@ def each(text):
         (each("nothing in it is mocked"), []),
         (each("fine"), ["insufficient-evidence"]),
         (each("I did not check this"), ["insufficient-evidence"]),
+        (each("could not find the log"), ["insufficient-evidence"]),
         (each("<reason goes here>"), ["insufficient-evidence"]),
         (each("nothing in it is mocked") + "\n- True Iron-Rule violations: 2\n", ["consensus-not-met"]),
         ("## Verdict\n\n**PASS** — the logs are real.\n\n## Summary\n\n- FAIL: 0\n", []),

@@ -23,7 +23,8 @@ _FAILURE_COUNT = re.compile(
 _FAILURE = re.compile(r"❌|\b(?:FAIL|INSUFFICIENT)\w*+(?!\W{1,3}0\b)|(?i:MSC-\S+ .*\b(?:fail|missing|unmet|not met))")
 _UNCHECKED = re.compile(
     r"\b(?:(?:not|n't|never) (?:yet )?(?:been |be )?(?:check|verif|read|review|open|look|run)|un(?:checked|verified)"
-    r"|assum|presum|probabl|skipp|pending|trust)|^(?:if|unless|once|provided)\b|\blooks? (?:fine|good|ok)",
+    r"|assum|presum|probabl|skipp|pending|trust)|^(?:if|unless|once|provided)\b|\blooks? (?:fine|good|ok)"
+    r"|\b(?:could ?n[o']t|cannot|unable|(?<!nothing )(?:is|are) missing)\b",
     re.IGNORECASE,
 )
 _CLOSED = re.compile(r"^\[x\]|^\W*resolved\b|[(\[]resolved\b|[—–:-] resolved\W*$", re.IGNORECASE)

@@ -58,9 +58,8 @@ def judge(facts: CompletionFacts) -> CheckResult:
 def _for_review(facts: CompletionFacts) -> Iterator[Finding]:
     for name in facts.weakened:
         message = f"this change drops {name}, or one of its paths, from the plan that judges it"
-        yield Finding(
-            "completion", "criterion-removed", "warning", name, message, "Check that this is meant.", facts.source, 1
-        )
+        fix = "Check that this is meant."
+        yield Finding("completion", "criterion-removed", "warning", name, message, fix, facts.source, 1, review=True)
     for ballot in (*facts.reviewers.ballots, *facts.oracles.ballots):
         if ballot.undated and not ballot.changed:
             yield undated_finding("completion", ballot.undated, ballot.path)

@@ -16,7 +16,8 @@ _OPEN = re.compile(
     r"\bnot (?:yet )?(?:fixed|resolved|addressed)|unresolved|unfixed|still open|未修复|未解决", re.IGNORECASE
 )
 _CLOSED = re.compile(
-    r"(?<!\bbe )(?<!\bonce )(?<!\bif )(?<!\buntil )\b(?:fixed|resolved|addressed|withdrawn)\b(?! (?:before|by the))"
+    r"(?<!\bbe )(?<!\bonce )(?<!\bif )(?<!\buntil )(?<!\bget )(?<!partially )(?<!partly )"
+    r"\b(?:fixed|resolved|addressed|withdrawn)\b(?!-| before| by the)"
     r"|^\[x\]|已修|已解决",
     re.IGNORECASE,
 )
@@ -55,11 +56,11 @@ def _findings(page: Page) -> Iterator[tuple[Line, str]]:
         )
         if not (is_empty or any(section.contains(inner.heading.number) for inner in own)):
             items = (Line(block.line, block.text) for block in section.blocks if block.kind == "item")
-            listed = (line for line in items if not _is_none(line.text))
+            prose = [line for line in section.lines()[:1] if not labelled([line], "verdict|overall")]
+            listed = (line for line in list(items) or prose if not _is_none(line.text))
             yield from ((line, f"{line.text} {section.heading.text}") for line in listed)
     rows = [row for table in page.whole.tables() for row in table.rows]
-    entries = [entry for entry in page.whole.entries() if entry.number not in {row.line for row in rows}]
-    for line in (*entries, *(row.joined for row in rows)):
+    for line in page.whole.entries():
         stated = _FINDING.match(line.text) if not any(section.contains(line.number) for section in own) else None
         if stated and not _is_none(stated[1]):
             yield line, line.text
@@ -73,7 +74,9 @@ def _text(section: Section) -> str:
 
 
 def _is_none(text: str) -> bool:
-    return means_none(text) or re.match(r"0\b|no p0|none\b", strip_symbols(text), re.IGNORECASE) is not None
+    return (
+        means_none(text) or re.match(r"0\b|no p0|none\b|all .*: pass$", strip_symbols(text), re.IGNORECASE) is not None
+    )
 
 
 def counts_none_left(page: Page) -> Line | None:

@@ -93,7 +93,9 @@ def _is_of_design(page: Page, kind: str) -> bool:
 
 
 def _verdict(page: Page) -> Statement:
-    overall = [verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN]
+    overall = [
+        verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN or _NEGATIVE.match(verdict.text)
+    ]
     verdicts = sorted({*_stated(page, _LABEL), *overall}, key=lambda verdict: verdict.line) or _results(page)
     if verdicts and _LATER_ROUND.search(verdicts[-1].text):
         return verdicts[-1]
@@ -102,7 +104,7 @@ def _verdict(page: Page) -> Statement:
     verdicts = [
         verdict
         for verdict in verdicts
-        if verdict.word != UNKNOWN or not (overall or (verdict.line < last and not _NEGATIVE.search(verdict.text)))
+        if verdict.word != UNKNOWN or verdict.line > last or _NEGATIVE.search(verdict.text)
     ]
     if {verdict.word for verdict in verdicts if not verdict.problem} == {"FAIL"}:
         return next(verdict for verdict in verdicts if verdict.word == "FAIL")
