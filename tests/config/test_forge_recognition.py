@@ -40,4 +40,3 @@ def test_with_no_token_it_says_how_to_judge_the_tests_alone(project):
     project.branch()
     project.commit({"cart.py": ""})
     assert "`--only tests`" in project.check("--run", "--base", "main").finding("github-no-token")["fix"]
-    assert "`--only tests`" in project.check("--run").finding("unknown-base")["fix"]

@@ -204,15 +204,6 @@ def test_the_report_may_be_of_a_later_day_than_the_manifest_foresees(task, proje
     assert codes(task.judge()) == []
 
 
-@pytest.mark.parametrize(
-    ("record", "verdict"), [("## Gate 2: ✅ PASS", "PASS"), ("**Gate 2**: PASS", "PASS"), ("**Gate 2**: FAIL", "BLOCK")]
-)
-def test_gate_2_recorded_in_one_line_is_for_review(task, project, record, verdict):
-    project.write({HANDOFF: f"# Handoff\n\n{record}\n"})
-    run = task.judge(2)
-    assert (run.verdict, run.report["needs_review"]) == (verdict, True)
-
-
 def test_one_row_may_record_several_design_items(task):
     task.handoff("| Components Specified | ✅ | `total` |\n", "")
     task.handoff("Architecture Complete", "Architecture / Components")

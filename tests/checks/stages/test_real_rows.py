@@ -53,7 +53,7 @@ def test_a_row_may_ask_for_a_clean_tree(task, project):
 
 def test_with_no_base_a_diff_starts_before_the_reports_commit(task, project):
     task.rows(("`git diff --name-only settings.json`", "empty"))
-    project.git("branch", "--move", "--force", "main")
+    project.git("branch", "--delete", "main")
     run = project.check("--stage", "3", "--run")
     assert (statuses(run), run.finding("task-start-unknown")["review"]) == (["FAIL"], True)
 

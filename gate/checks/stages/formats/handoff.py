@@ -79,12 +79,7 @@ def _design(page: Page) -> Design:
         stated = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
-    in_header = (
-        read_status(line) for line in labelled(page.lines, "gate ?2") if re.search("PASS|FAIL", line.text[:20])
-    )
-    results += [] if sections else in_header
-    line = sections[0].heading.number if sections else next((result.line for result in results), 0)
-    return Design(line, items, list(dict.fromkeys(results)))
+    return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
+from gate.checks.stages.facts import StageFacts, finding, question, signable
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.markdown.verdicts import UNFILLED, Statement
@@ -38,10 +38,6 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
         message, fix = "the handoff has no record of Gate 2", "Finish the design, then add this to the handoff."
         result = finding("design-incomplete", "Gate 2", message, fix, handoff.name)
         yield signable(result, "design", f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}")
-    elif not design.items and design.results and all(result.word == "PASS" for result in design.results):
-        message, fix = "Gate 2 is recorded as passed, without its items", "Check that the design was gone through."
-        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, design.line)
-        return
     for item in missing if design.line else ():
         result = finding("design-incomplete", item, f"Gate 2 does not record `{item}`", _FIX, handoff.name, design.line)
         yield signable(result, "design", rows)
