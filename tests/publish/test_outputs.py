@@ -29,7 +29,7 @@ def test_outputs(project):
         "verdict": "BLOCK",
         "allowed": "false",
         "reason": "2 new test failures",
-        "needs-review": "false",
+        "needs-review": "true",
         "overridden": "false",
         "new-failures": "2",
         "score": "",

@@ -1,5 +1,7 @@
 """Failures, names and exit statuses as runners write them."""
 
+import json
+
 import pytest
 
 from support.reports import case, junit
@@ -84,3 +86,14 @@ def test_one_test_that_is_still_in_the_source_and_did_not_run_blocks(project):
     project.commit({"cart.py": ""})
     run = judge(project, junit(test_a="pass"), junit(test_a="pass", test_b="pass"), "--base", "main")
     assert run.codes("error") == ["tests-vanished"]
+
+
+def test_a_go_package_that_does_not_build_quotes_the_cause(project):
+    events = [
+        {"ImportPath": "runtime/cgo", "Action": "build-output", "Output": "# runtime/cgo\n"},
+        {"ImportPath": "runtime/cgo", "Action": "build-output", "Output": "cgo: C compiler not found\n"},
+        {"Package": "shop", "Action": "output", "Output": "FAIL\tshop [build failed]\n"},
+        {"Package": "shop", "Action": "fail", "FailedBuild": "runtime/cgo"},
+    ]
+    report = "".join(json.dumps(event) + "\n" for event in events)
+    assert "C compiler not found" in judge(project, report, report).finding("broken-environment")["message"]

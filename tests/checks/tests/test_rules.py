@@ -332,7 +332,7 @@ def test_the_next_push_does_not_launder_a_regression(project):
 
 
 def test_a_report_older_than_the_change_is_stale_outside_ci(project):
-    project.git("checkout", "--quiet", "--orphan", "start")
+    project.git("update-ref", "-d", "HEAD")
     project.commit({"cart.py": ""})
     project.write({"head.xml": junit(test_a="pass"), "cart.py": "RATE = 2\n"})
     os.utime(project.path / "head.xml", (1, 1))

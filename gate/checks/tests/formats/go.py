@@ -59,6 +59,8 @@ class _Stream:
             self._end_test(package, test, action)
             self.results.add_seconds(package, test, event.get("Elapsed"))
         elif action in ("pass", "fail", "skip"):
+            if (unbuilt := event.get("FailedBuild", package).partition(" ")[0]) != package:
+                self.output[package, ""].extendleft(reversed(self.output[unbuilt, ""]))
             self._end_package(package, action)
 
     def _end_test(self, package: str, test: str, action: str) -> None:
@@ -77,6 +79,8 @@ class _Stream:
         if action == "fail" and (unfinished or package in self.panicked or package not in self.explained):
             cause = "by a panic" if package in self.panicked else "outside its tests"
             cause = f"during {unfinished[0]}" if unfinished else cause
+            if error := re.search(r"(?m)^# .*\n(?:# .*\n)*(.+)", log if "failed]" in log else ""):
+                cause = f"to build: {error[1]}"
             cut_short = bool(unfinished) or package in self.panicked
             self.results.add_crash(package, f"the package failed {cause}", log, cut_short=cut_short)
         self.explained.discard(package)
