@@ -9,8 +9,10 @@ if [ "${RUNNER_OS:-}" = Windows ]; then python="$environment/Scripts/python.exe"
 
 find_python() {
   local cache=${RUNNER_TOOL_CACHE:-/nonexistent} candidate
+  local usable='import sys; from importlib.util import find_spec as has
+sys.exit(sys.version_info < (3, 11) or not (has("pip") or has("ensurepip")))'
   for candidate in python3 python python3.{14,13,12,11} "${cache//\\//}"/Python/3.*/*/{bin/python3,python.exe}; do
-    if "$candidate" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; then
+    if "$candidate" -I -c "$usable" >/dev/null 2>&1; then
       echo "$candidate"
       return
     fi
@@ -21,14 +23,7 @@ find_python() {
 
 if [ ! -e "$environment/installed" ]; then
   base=$(find_python)
-  "$base" -I -m venv --clear "$environment"
-  env -u PIP_TARGET -u PIP_PREFIX -u PIP_USER "$python" -I -m pip install --quiet --disable-pip-version-check \
-    --require-hashes --no-deps --requirement "$source_dir/requirements.txt"
-  # The action's own folder is the package: there is nothing to build.
-  "$python" -I - "$source_dir" <<'PYTHON'
-import pathlib, sys, sysconfig
-pathlib.Path(sysconfig.get_path("purelib"), "gate.pth").write_text(str(pathlib.Path(sys.argv[1]).resolve()))
-PYTHON
+  "$base" -I "$source_dir/host/install.py" "$environment" "$python"
   touch "$environment/installed"
 fi
 echo "python=$python" >>"$GITHUB_OUTPUT"
