@@ -1,7 +1,8 @@
 """The steps of .github/workflows/release.yml: `build ARCH`, `push ARCH`, then `tag`.
 
 The tagged commit sits beside main and differs in one line: its action.yml names the image by digest. So users of a tag
-pull the image, while main and forks still build the Dockerfile.
+pull the image, while main and forks still build the Dockerfile. With PREBUILT=false no image is published, and the tag
+is main's own commit.
 """
 
 import json
@@ -48,15 +49,20 @@ def build(architecture: str) -> None:
     run("docker", "build", f"--platform=linux/{architecture}", *labels, "--tag", "gate", ".")
 
 
+def is_prebuilt() -> bool:
+    return os.environ.get("PREBUILT") != "false"
+
+
 def push(architecture: str) -> None:
+    if not is_prebuilt():
+        return
     name = f"{image()}:{version()}-{architecture}"
     log_in()
     run("docker", "tag", "gate", name)
     run("docker", "push", name)
 
 
-def tag() -> None:
-    number = version()
+def commit_pinned_image(number: str) -> None:
     name = f"{image()}:{number}"
     log_in()
     run("docker", "buildx", "imagetools", "create", "--tag", name, *(f"{name}-{one}" for one in ARCHITECTURES))
@@ -70,6 +76,12 @@ def tag() -> None:
     run("git", "checkout", "--quiet", "--detach")
     manifest.write_text(pinned)
     run("git", *BOT, "commit", "--quiet", "--message", f"Release {number}", "action.yml")
+
+
+def tag() -> None:
+    number = version()
+    if is_prebuilt():
+        commit_pinned_image(number)
     major = number.partition(".")[0]
     run("git", "push", "--quiet", "--atomic", "origin", f"HEAD:refs/tags/v{number}", f"+HEAD:refs/tags/v{major}")
 

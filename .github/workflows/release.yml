@@ -1,10 +1,20 @@
 # Releases the version in gate/__init__.py from main.
 name: Release
-on: workflow_dispatch
+on:
+  workflow_dispatch:
+    inputs:
+      prebuilt:
+        description: Publish an image for the tag to pull. A private repository's tag always builds the Dockerfile.
+        type: boolean
+        default: true
 
 permissions: {}
 
 concurrency: release
+
+env:
+  # A runner pulls an action's image without logging in.
+  PREBUILT: ${{ inputs.prebuilt && !github.event.repository.private }}
 
 jobs:
   image:
@@ -19,7 +29,7 @@ jobs:
       contents: read
       packages: write
     steps:
-      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with: {fetch-depth: 0, persist-credentials: false}
       - run: python3 scripts/release.py build "$ARCH"
         env:
@@ -39,7 +49,7 @@ jobs:
       contents: write
       packages: write
     steps:
-      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with: # zizmor: ignore[artipacked] the tags are pushed with these credentials
           fetch-depth: 0
           persist-credentials: true

@@ -17,9 +17,9 @@ jobs:
       actions: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v6
-        with: {fetch-depth: 0, persist-credentials: false}
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+        with: {persist-credentials: false}
+      - uses: actions/download-artifact@v8
         with:
           pattern: gate-state-*
           path: gate-out/state

@@ -4,7 +4,8 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: [main]
+    branches: [main] # every branch that takes pull requests
+  workflow_dispatch: # renews an expired baseline
 
 permissions: {}
 
@@ -17,8 +18,8 @@ jobs:
       matrix: ${{ steps.plan.outputs.matrix }}
       any: ${{ steps.plan.outputs.any }}
     steps:
-      - uses: actions/checkout@v6
-        with: {fetch-depth: 0, persist-credentials: false}
+      - uses: actions/checkout@v7
+        with: {persist-credentials: false}
       - id: plan
         uses: org/gate-action@v1
         with:
@@ -35,15 +36,15 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
-      - uses: actions/checkout@v6
-        with: {fetch-depth: 0, persist-credentials: false}
+      - uses: actions/checkout@v7
+        with: {persist-credentials: false}
       # Install your toolchain and dependencies here.
       - uses: org/gate-action/host@v1
         with:
           command: run
           suite: ${{ matrix.suite }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gate-state-${{ strategy.job-index }}
           path: gate-out/state
@@ -51,7 +52,7 @@ jobs:
 
   gate:
     needs: [plan, run]
-    if: ${{ !cancelled() }} # a skipped job would satisfy a required check
+    if: always() # also after a cancellation: a skipped job would satisfy a required check
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -60,14 +61,14 @@ jobs:
     outputs:
       verdict: ${{ steps.gate.outputs.verdict }}
     steps:
-      - uses: actions/checkout@v6
-        with: {fetch-depth: 0, persist-credentials: false}
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+        with: {persist-credentials: false}
+      - uses: actions/download-artifact@v8
         with: {pattern: gate-state-*, path: gate-out/state}
       - id: gate
         uses: org/gate-action@v1
-      - if: ${{ !cancelled() && github.event_name == 'push' }}
-        uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        uses: actions/upload-artifact@v7
         with: {name: gate-baseline, path: gate-out/baseline.json, overwrite: true}
 
   report:

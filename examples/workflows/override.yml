@@ -31,8 +31,10 @@ jobs:
           PULL: ${{ github.event.issue.number }}
           LOGIN: ${{ github.event.comment.user.login }}
         run: |
+          # The next version of the API has no merge_commit_sha.
           api() {
-            curl --silent --show-error --fail --header "Authorization: Bearer $TOKEN" \
+            curl --silent --show-error --fail --header @<(echo "Authorization: Bearer $TOKEN") \
+              --header "X-GitHub-Api-Version: 2022-11-28" \
               "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$1" "${@:2}"
           }
 

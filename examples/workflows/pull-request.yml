@@ -3,7 +3,8 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: [main]
+    branches: [main] # every branch that takes pull requests
+  workflow_dispatch: # renews an expired baseline
 
 permissions: {}
 
@@ -17,8 +18,8 @@ jobs:
     outputs:
       verdict: ${{ steps.gate.outputs.verdict }}
     steps:
-      - uses: actions/checkout@v6
-        with: {fetch-depth: 0, persist-credentials: false}
+      - uses: actions/checkout@v7
+        with: {persist-credentials: false}
       - run: pip install pytest
       - run: python -m pytest --junitxml=junit.xml
         continue-on-error: true # Gate decides which failures count
@@ -26,8 +27,8 @@ jobs:
         uses: org/gate-action@v1
         with:
           tests: junit.xml
-      - if: ${{ !cancelled() && github.event_name == 'push' }}
-        uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        uses: actions/upload-artifact@v7
         with: {name: gate-baseline, path: gate-out/baseline.json, overwrite: true}
 
   preview:

@@ -9,6 +9,7 @@ on:
     types: [opened, synchronize, reopened, edited]
   push:
     branches: [main]
+  workflow_dispatch: # renews an expired baseline, and deploys nothing
 
 permissions: {}
 
@@ -28,12 +29,12 @@ jobs:
     outputs:
       allowed: ${{ steps.gate.outputs.allowed }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
-          fetch-depth: 0
+          fetch-depth: 0 # Gate tells a release from an ordinary change by its commits
           persist-credentials: false
 
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
 
@@ -51,8 +52,8 @@ jobs:
           comment: true
 
       # Also after a BLOCK: the baseline is what keeps the next push from passing the same failure as old.
-      - if: ${{ !cancelled() && github.event_name == 'push' }}
-        uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        uses: actions/upload-artifact@v7
         with:
           name: gate-baseline
           path: gate-out/baseline.json
@@ -67,7 +68,7 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
 

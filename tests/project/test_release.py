@@ -57,3 +57,10 @@ def test_tags_name_the_image_by_digest_and_main_still_builds(project, release, t
 
 def test_a_version_is_released_once_and_only_with_its_changelog(release):
     assert (release("1.0.0"), release("1.0.0"), release("1.1.0", changelog="1.0.0")) == ([0] * 3, [1] * 3, [1] * 3)
+
+
+def test_a_release_without_an_image_builds_the_dockerfile(project, release, tmp_path):
+    project.env["PREBUILT"] = "false"
+    assert release("1.0.0") == [0, 0, 0]
+    assert project.git("rev-parse", "v1") == project.git("rev-parse", "v1.0.0") == project.git("rev-parse", "main")
+    assert [line.split()[0] for line in (tmp_path / "bin/docker.log").read_text().splitlines()] == ["build"]
