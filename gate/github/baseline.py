@@ -1,33 +1,32 @@
 """The baseline that the base commit's own run uploaded, else a near ancestor's."""
 
-import io
 import os
-import posixpath
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from gate.core.baseline import FILE_NAME
 from gate.core.files import MIB
 from gate.core.model import GateError
-from gate.core.text import FormatError, reading
+from gate.core.text import reading
 from gate.core.words import count
 from gate.github.api import artifacts
 from gate.github.api.artifacts import Artifact, Run
 from gate.github.api.client import PAGE_SIZE
+from gate.github.archive import unpack
 from gate.github.remote import Remote
 
+DEFAULT_ARTIFACT = "gate-baseline"
 MAX_ANCESTORS = 20
 MAX_UNPACKED_BYTES = 256 * MIB
 _MAX_PAGES = 3
 _MAX_RUNS = 10
 _MAX_FOREIGN_RUNS = 3
+_RENEWING_EVENTS = ("schedule", "workflow_dispatch")
 # Runs of any other event can execute a pull request's code under the name of a commit of ours.
-_TRUSTED_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
+_TRUSTED_EVENTS = ("push", "merge_group", *_RENEWING_EVENTS)
 _AGES = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
@@ -39,14 +38,24 @@ class Download(NamedTuple):
     age: str
 
 
-def upload_advice(name: str) -> str:
-    return f"Upload gate-out/{FILE_NAME} as the artifact `{name}` on every push to the base branch."
+def upload_advice(name: str, branch: str | None = None) -> str:
+    where = f"`{branch}`" if branch else "the base branch"
+    return f"Upload gate-out/{FILE_NAME} as the artifact `{name}` on every push to {where}."
 
 
 def download_baseline(remote: Remote, name: str) -> Download:
-    with remote.client.briefly():
-        search = _Search(remote, name)
-        return search.download(search.find())
+    # With `archive: false`, upload-artifact names the artifact after its file.
+    names = [name, FILE_NAME if name == DEFAULT_ARTIFACT else f"{name}.json"]
+    with remote.client.patiently():
+        searches = [_Search(remote, candidate) for candidate in names]
+        for search in searches:
+            if artifact := search.find():
+                return search.download(artifact)
+    if expired := searches[0].expired or searches[1].expired:
+        fix = "Run the workflow on the base branch by `workflow_dispatch` or `schedule`; see docs/github.md."
+        raise GateError("no-baseline", f"the artifact of {expired.commit[:7]} has expired", fix)
+    cause = f"no run of {searches[0].base[:7]} or the {MAX_ANCESTORS} commits before it uploaded one"
+    raise GateError("no-baseline", cause, searches[0].upload)
 
 
 class _Search:
@@ -54,42 +63,43 @@ class _Search:
         self.remote, self.github, self.name = remote, remote.client, name
         # The code under test holds the base only as far as the merge base.
         self.base = remote.checkout.commits.merge_base or remote.checkout.commits.base or ""
-        # Only a push records its regressions, so another run's baseline would let the next push call them old.
+        # Only a push sees what it broke, so another run's baseline could let the next push call that old.
         self.events = ("push",) if remote.event.name == "push" else _TRUSTED_EVENTS
         self.runs: dict[int, Run] = {}
-        self.upload = upload_advice(name)
+        self.expired: Artifact | None = None
+        self.upload = upload_advice(name, None if remote.named_base else remote.base_branch)
 
-    def find(self) -> Artifact:
+    def find(self) -> Artifact | None:
+        """A push takes a renewed baseline only when no earlier push's is left."""
+        candidates, again = tee(islice(self._candidates(), _MAX_RUNS))
+        return self._best(candidates, self.events) or self._best(again, _RENEWING_EVENTS)
+
+    def _best(self, candidates: Iterable[Artifact], events: Sequence[str]) -> Artifact | None:
         """The nearest from this workflow; failing that, from the one other workflow that uploads this name."""
         foreign: list[Artifact] = []
-        expired = None
-        for artifact in islice(self._candidates(), _MAX_RUNS):
+        for artifact in candidates:
             if artifact.expired:
-                expired = expired or artifact
-            elif (run := self._run(artifact)).event in self.events:
+                self.expired = self.expired or artifact
+            elif (run := self._run(artifact)).event in events:
                 if self._is_this_workflow(run):
                     return artifact
                 foreign.append(artifact)
                 if len(foreign) == _MAX_FOREIGN_RUNS:
                     break
-        if len(workflows := sorted({self._run(artifact).path for artifact in foreign})) == 1:
-            return foreign[0]
-        if workflows:
+        if len(workflows := sorted({self._run(artifact).path for artifact in foreign})) > 1:
             cause = f"{' and '.join(workflows)} each upload an artifact `{self.name}`"
             raise GateError("no-baseline", cause, "Give each gate its own `name`.")
-        if expired:
-            fix = "Run the base branch's workflow again, or keep the artifact for longer."
-            raise GateError("no-baseline", f"the artifact of {expired.commit[:7]} has expired", fix)
-        cause = f"no run of {self.base[:7]} or the {MAX_ANCESTORS} commits before it uploaded one"
-        raise GateError("no-baseline", cause, self.upload)
+        return foreign[0] if foreign else None
 
     def _candidates(self) -> Iterator[Artifact]:
         pages = artifacts.named(self.github, self.name)
         newest, total = next(pages)
         exact = [artifact for artifact in newest if artifact.commit == self.base]
         if not exact and total > PAGE_SIZE:  # a busy repository has pushed it far down the list
-            self.runs = {run.id: run for run in artifacts.runs_of(self.github, self.base) if run.event in self.events}
-            likeliest = sorted(self.runs.values(), key=lambda run: not self._is_this_workflow(run))[:_MAX_FOREIGN_RUNS]
+            runs = [run for run in artifacts.runs_of(self.github, self.base) if run.event in _TRUSTED_EVENTS]
+            self.runs = {run.id: run for run in runs}
+            runs.sort(key=lambda run: (run.event not in self.events, not self._is_this_workflow(run)))
+            likeliest = runs[:_MAX_FOREIGN_RUNS]
             exact = [artifact for run in likeliest for artifact in artifacts.of_run(self.github, run.id, self.name)]
         yield from self._ranked(exact, [self.base])
         for page in chain([newest], (page for page, _ in islice(pages, _MAX_PAGES - 1))):
@@ -123,7 +133,7 @@ class _Search:
     def download(self, artifact: Artifact) -> Download:
         name = f"artifact {self.name} of run {artifact.run}"
         with reading(name, "no-baseline", self.upload):
-            data = _unzip(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
+            data = unpack(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
         behind = 0 if artifact.commit == self.base else self._lineage.index(artifact.commit)
         return Download(name, data, artifact.commit, behind, _age(artifact.created_at))
 
@@ -133,21 +143,3 @@ def _age(time: str) -> str:
         return "at an unknown time"
     seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
     return next((f"{count(int(seconds // span), unit)} ago" for unit, span in _AGES if seconds >= span), "just now")
-
-
-def _unzip(data: bytes, name: str, limit: int) -> bytes:
-    """The content of the only member called `name`, in whichever folder."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if posixpath.basename(member.filename) == name]
-            if len(members) != 1:
-                raise FormatError(f"it holds {len(members)} files called {name}, not one")
-            # Only these methods unpack a bounded amount at a time.
-            if members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise FormatError("it is compressed with a method that GitHub does not use")
-            if members[0].file_size > limit:
-                raise FormatError(f"it unpacks to more than the limit of {limit >> 20} MiB")
-            with archive.open(members[0]) as stream:
-                return stream.read(members[0].file_size + 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise FormatError(f"not a whole zip archive ({error})") from error

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.github.references import NUMBER, pull_number
 from gate.github.remote import Remote
@@ -43,7 +43,7 @@ def list_commits(remote: Remote, *limits: str) -> list[Commit]:
     return [Commit(commit, int(time or 0), message) for commit, time, message in records]
 
 
-@cached
+@cache  # not `cached`: a brief request that failed must not answer for a patient one
 def reviewed_pulls(remote: Remote) -> Sequence[int]:
     """The pull request under review; for a push or a merge queue, those that it lands directly."""
     if remote.event.pull_number:

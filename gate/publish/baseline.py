@@ -17,9 +17,11 @@ def publish(report: Report, checkout: Checkout, was_given: bool) -> None:
         return
     sections = {check.name: check.baseline for check in report.checks if check.baseline}
     if sections:
-        pushed = checkout.event.name == "push"
+        # A run that renews the base's own baseline carries on what earlier pushes broke.
+        renews = checkout.environment.ci and checkout.commits.merge_base == checkout.commits.head
+        landed = renews or checkout.event.name == "push"
         regressions = [
-            finding.regression for finding in report.findings if pushed and finding.regression and finding.blocks
+            finding.regression for finding in report.findings if landed and finding.regression and finding.blocks
         ]
         write_atomic(path, write_baseline(report.commit, regressions, {"uncommitted": _is_dirty(checkout), **sections}))
 

@@ -31,7 +31,7 @@ def render(report: Report, environment: Environment, max_bytes: int = MAX_BYTES)
     files_url = f"{environment.server_url}/{environment.repository}/blob/{report.commit}" if known else ""
     kept, room, cut = [], max_bytes - len(_CUT) - 4, False
     # Each part is whole markup, so leaving one out never leaves an element open.
-    for part in _Page(report, files_url).parts():
+    for part in _Page(report, files_url, environment.run_url).parts():
         if (needed := len(part.encode(errors="replace")) + 2) <= room:
             kept.append(part)
             room -= needed
@@ -41,8 +41,8 @@ def render(report: Report, environment: Environment, max_bytes: int = MAX_BYTES)
 
 
 class _Page:
-    def __init__(self, report: Report, files_url: str) -> None:
-        self.report, self.files_url = report, files_url
+    def __init__(self, report: Report, files_url: str, run_url: str) -> None:
+        self.report, self.files_url, self.run_url = report, files_url, run_url
 
     def parts(self) -> Iterator[str]:
         report, findings = self.report, self.report.findings
@@ -74,6 +74,10 @@ class _Page:
         )
         commits = " against ".join(code(commit[:7]) for commit in (report.commit, report.base) if commit)
         judged = f"Gate judged {count(len(report.evidence), 'file')}" + (f" for {commits}" if commits else "")
+        if self.run_url:  # the upload is a later step, so the artifact has no address yet
+            judged += (
+                f". If the workflow uploads report.html, it is among [the run's artifacts]({self.run_url}#artifacts)"
+            )
         yield f"<sub>{judged}. To learn about a finding, run {code('gate explain CODE')}.</sub>"
 
     def _open(self, title: str, findings: Sequence[Finding]) -> Iterator[str]:

@@ -116,7 +116,7 @@ def oversized():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"not an archive", "not a whole zip"),
+        (b"PK, but no archive", "not a whole zip"),
         (archive("report.json", "{}"), "0 files called baseline.json"),
         (archive("baseline.json", "{}", zipfile.ZIP_BZIP2), "method"),
         (oversized(), "limit of 256 MiB"),
@@ -137,7 +137,8 @@ def test_an_expired_artifact_is_a_notice_whether_the_list_or_the_download_says_s
     github.fail("/zip", 410)
     assert "410" in branch.judge().finding("no-baseline")["message"]
     artifact.expired = True
-    assert "expired" in branch.judge().finding("no-baseline")["message"]
+    notice = branch.judge().finding("no-baseline")
+    assert ("expired" in notice["message"], "`workflow_dispatch`" in notice["fix"]) == (True, True)
 
 
 def test_the_default_token_leaves_a_green_run_green_after_one_request(branch, github):
@@ -149,13 +150,13 @@ def test_the_default_token_leaves_a_green_run_green_after_one_request(branch, gi
 
 @pytest.mark.parametrize(
     "fault",
-    [{}, {"status": 429, "headers": {"Retry-After": 60}}, {"status": 200, "body": b"[]"}],
+    [{}, {"status": 429, "headers": {"Retry-After": 600}}, {"status": 200, "body": b"[]"}],
     ids=["dropped", "limited", "not GitHub"],
 )
 def test_an_unreachable_api_leaves_a_green_run_green(branch, github, fault):
     github.fail(**fault)
     assert branch.judge("pass").verdict == "PASS"
-    assert len(github.requests) <= 3
+    assert len(github.requests) <= 4
 
 
 def test_a_later_push_does_not_launder_a_regression(project, github):
@@ -172,3 +173,44 @@ def test_a_later_push_does_not_launder_a_regression(project, github):
         commit, verdict = push(commit, outcome)
         verdicts.append(verdict)
     assert verdicts == ["PASS", "BLOCK", "BLOCK", "BLOCK", "PASS"]
+
+
+@pytest.mark.parametrize(("artifact", "name"), [("baseline.json", ""), ("gate-baseline-linux.json", "linux")])
+def test_a_file_that_was_uploaded_without_an_archive_is_read(branch, artifact, name):
+    branch.upload(branch.base, artifact, saved(branch.base).encode())
+    assert branch.judge(name=name).verdict == "PASS"
+
+
+def test_a_rate_limit_is_waited_out_for_the_baseline(branch, github):
+    branch.upload(branch.base)
+    github.fail("artifacts", 429, headers={"Retry-After": 4}, times=1)
+    assert branch.judge().verdict == "PASS"
+
+
+def test_an_outage_of_artifacts_leaves_overrides_working(branch, github):
+    github.fail("artifacts", 502)
+    github.comment(7, f"GATE OVERRIDE: {branch.head} the tax service is down")
+    assert branch.judge().report["overridden"]
+
+
+@pytest.mark.parametrize("event", ["workflow_dispatch", "schedule"])
+def test_a_renewed_baseline_outlives_the_pushs_and_keeps_its_regressions(project, github, event):
+    def judge(event, before="", **outcomes):
+        project.write({"junit.xml": junit(test_add="pass", test_old="fail", **outcomes)})
+        payload = {"before": before, "ref": "refs/heads/main", "repository": {"default_branch": "main"}}
+        run = project.action(TESTS, event, payload, github.env)
+        github.artifact(github.run(run.report["commit"], event), project.read("gate-out/baseline.json"))
+        return run
+
+    root, green = project.commit(), project.commit()
+    judge("push", root, test_total="pass")
+    broken = project.commit()
+    judge("push", green, test_total="fail")
+    pushed = list(github.artifacts.values())
+    judge(event, test_total="fail")
+    for artifact in pushed:
+        artifact.expired = True
+    project.commit()
+    run = judge("push", broken, test_total="fail")
+    assert [len(run.findings(code)) for code in ("new-failure", "preexisting-failure")] == [1, 1]
+    assert "test_total" in run.finding("new-failure")["subject"]

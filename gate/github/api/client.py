@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import httpx
@@ -17,7 +17,9 @@ from gate.core.text import reading
 from gate.github.api import replies
 from gate.github.api.address import Address
 from gate.github.api.replies import MISSING, REFUSED, TRY_AGAIN, UNAVAILABLE, Need, Reply, RetryableError
+from gate.github.api.transport import Transport
 
+API_VERSION = "2022-11-28"
 PAGE_SIZE = 100
 MAX_PAGES = 200
 MAX_REPLY_BYTES = 128 * MIB
@@ -46,21 +48,32 @@ class Client:
         self.address, self.repository = address, address.repository
         self._token, self._sleep = token, sleep
         self._policy = PATIENT
-        self._outage = ""  # why a brief request last gave up
+        self._outage = ""  # why a request last gave up
         self._writes = 0
-        headers = {"Accept": "application/vnd.github+json", "User-Agent": f"gate/{__version__}"}
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "User-Agent": f"gate/{__version__}",
+            "X-GitHub-Api-Version": API_VERSION,
+        }
         try:
             self._origins = {_origin(address.api_url), _origin(address.graphql_url)}
             # httpx drops the Authorization header from a redirect that leaves the origin.
-            self._http = httpx.Client(headers=headers, follow_redirects=True, max_redirects=5)
+            self._http = httpx.Client(headers=headers, follow_redirects=True, max_redirects=5, transport=Transport())
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
-            fix = "Check GITHUB_API_URL, GH_HOST, HTTPS_PROXY and SSL_CERT_FILE."
+            fix = "Check GITHUB_API_URL, GH_HOST and HTTPS_PROXY."
             raise GateError(UNAVAILABLE, f"cannot set up a connection to GitHub ({error})", fix) from error
 
+    def briefly(self) -> AbstractContextManager[None]:
+        """For requests that cannot change the verdict: give up soon, and after one outage do not ask again."""
+        return self._asking(BRIEF)
+
+    def patiently(self) -> AbstractContextManager[None]:
+        """For requests that can change the verdict, although there is one without them."""
+        return self._asking(PATIENT)
+
     @contextmanager
-    def briefly(self) -> Iterator[None]:
-        """For requests that the verdict does not need: give up soon, and after one outage do not ask again."""
-        before, self._policy = self._policy, BRIEF
+    def _asking(self, policy: RetryPolicy) -> Iterator[None]:
+        before, self._policy = self._policy, policy
         try:
             with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):
                 yield

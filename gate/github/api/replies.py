@@ -23,7 +23,7 @@ class Need(NamedTuple):
     def error(self, code: str, cause: str, fix: str = "") -> GateError:
         grant = f"Give the token `{self.permission}`: in a workflow, under the job's `permissions`."
         if self.permission.endswith("write"):
-            grant += " Runs for forks and Dependabot get a read-only token."
+            grant += " A fork's pull request gets a read-only token whatever that says."
         needs = "" if fix else f"; this needs `{self.permission}`"
         return GateError(code, f"cannot {self.action}: {cause}{needs}", fix or grant)
 

@@ -25,18 +25,19 @@ class Fault:
 
 
 class FakeGitHub(World):
-    """`enterprise` puts the API under the paths of GitHub Enterprise Server."""
+    """`enterprise` puts the API under the paths of GitHub Enterprise Server. `tls` is a server's SSL context."""
 
-    def __init__(self, project=None, enterprise=False):
+    def __init__(self, project=None, enterprise=False, tls=None):
         require_descriptions()
         super().__init__(project)
         self.requests, self.downloads, self.faults, self.complaints = [], [], [], []
         self._prefix, self._graphql = ("/api/v3", "/api/graphql") if enterprise else ("", "/graphql")
-        self._lock = threading.Lock()
+        self._lock, self._tls = threading.Lock(), tls
 
     def __enter__(self):
         self._servers = [self._serve(self._api), self._serve(self._storage)]
-        home, self.storage_url = (f"http://127.0.0.1:{server.server_port}" for server in self._servers)
+        scheme = "https" if self._tls else "http"
+        home, self.storage_url = (f"{scheme}://127.0.0.1:{server.server_port}" for server in self._servers)
         self.api_url = home + self._prefix
         self.env = {
             "GITHUB_TOKEN": TOKEN,
@@ -79,6 +80,8 @@ class FakeGitHub(World):
                 pass
 
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if self._tls:
+            server.socket = self._tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         return server
 
@@ -100,6 +103,7 @@ class FakeGitHub(World):
 
             return 200, execute(self, request.body["query"], request.body["variables"]), {}
         assert request.path.startswith(self._prefix)
+        assert request.version == "2022-11-28", "a later version of the API has other fields"
         request.path = request.path.removeprefix(self._prefix)
         return rest.answer(self, request)
 
@@ -119,6 +123,7 @@ def _request(handler):
         body=body,
         text=f"{handler.command} {url.path} {(body or {}).get('query', '')}",
         authorization=handler.headers.get("Authorization"),
+        version=handler.headers.get("X-GitHub-Api-Version"),
         reply_headers={},
     )
 
