@@ -3,15 +3,17 @@ ARG BASE=python:3.13-slim
 FROM ${BASE}
 
 # Debian's git depends on Perl for commands that Gate never uses, so Perl's files are left out.
+# git-lfs serves a checkout made with `lfs: true`, which turns it on in the repository's own config.
 # hadolint ignore=DL3008
-RUN if ! command -v git >/dev/null; then \
+RUN if ! command -v git-lfs >/dev/null; then \
       printf 'path-exclude=%s\n' '/usr/share/doc/*' '/usr/share/man/*' '/usr/share/locale/*' '/usr/share/perl/*' \
         '/usr/lib/*/perl/*' '/usr/lib/*/libperl.so*' >/etc/dpkg/dpkg.cfg.d/gate \
       && apt-get update \
-      && apt-get install --yes --no-install-recommends git \
+      && apt-get install --yes --no-install-recommends git git-lfs \
       && apt-get clean \
       && rm -rf /var/lib/apt/lists/* /etc/dpkg/dpkg.cfg.d/gate; \
     fi \
+    && git lfs uninstall --system --skip-repo \
     && git config --system --add safe.directory '*'
 
 # --no-deps leaves out what actions-toolkit needs only for modules that Gate does not import.
@@ -30,7 +32,7 @@ COPY gate /opt/gate/gate
 # The base image ships the standard library without bytecode; importing everything once compiles what Gate uses.
 RUN /opt/gate/venv/bin/python -I -m compileall -q /opt/gate/gate \
     && /opt/gate/venv/bin/python -I -c "import concurrent.futures.process, difflib, gate, httpcore, importlib, jsonschema, pkgutil; \
-[importlib.import_module(found.name) for found in pkgutil.walk_packages(gate.__path__, 'gate.') if found.name != 'gate.__main__']"
+[importlib.import_module(found.name) for found in pkgutil.walk_packages(gate.__path__, 'gate.') if not found.name.endswith(('__main__', 'gate_pytest'))]"
 
 # No shell, which would drop inputs with hyphens. -I keeps the workspace's modules from shadowing Gate's.
 ENTRYPOINT ["/opt/gate/venv/bin/python", "-I", "/opt/gate/entrypoint.py"]

@@ -2,16 +2,20 @@
 
 import gc
 import os
+import posixpath
+import re
+from contextlib import nullcontext
 
 from gate import pipeline
 from gate.checks.inputs import read_inputs
 from gate.core.environment import read_environment
 from gate.core.failure import run_to_exit
 from gate.core.model import GateError
-from gate.core.options import OPTIONS, choose, read_options
-from gate.repo.workspace import open_workspace
+from gate.core.options import OPTIONS, Options, choose, read_options
+from gate.repo.workspace import Workspace, open_workspace
 
 COMMANDS = ("check", "run", "plan")
+_MOUNTED_WORKSPACE = "/github/workspace"
 
 
 def main() -> None:
@@ -22,7 +26,21 @@ def main() -> None:
 def _input(name: str) -> str:
     # The runner keeps hyphens in these names; a shell in a composite action may not.
     variable = f"INPUT_{name.upper()}"
-    return (os.environ.get(variable) or os.environ.get(variable.replace("-", "_"), "")).strip()
+    return _in_container(os.environ.get(variable) or os.environ.get(variable.replace("-", "_"), "")).strip()
+
+
+def _in_container(value: str) -> str:
+    """The runner translates a host path only at the start of an input, not after a label or on a later line."""
+    pipeline_folder = os.environ.get("RUNNER_WORKSPACE")  # is not mounted, so it still names the host's folder
+    if not pipeline_folder or os.environ.get("GITHUB_WORKSPACE") != _MOUNTED_WORKSPACE:
+        return value
+    mounts = {
+        posixpath.join(pipeline_folder, posixpath.basename(pipeline_folder)): _MOUNTED_WORKSPACE,
+        posixpath.join(posixpath.dirname(pipeline_folder), "_temp"): "/github/runner_temp",
+    }
+    for folder, mount in mounts.items():
+        value = re.sub(rf"(?<![^\s=]){re.escape(folder)}(?![^\s/])", mount, value)
+    return value
 
 
 def _enter(workspace: str, folder: str) -> None:
@@ -44,6 +62,13 @@ def _dispatch() -> int:
     except GateError as error:
         errors.append(error)
     workspace = open_workspace(environment, options.out)
+    # Git LFS writes into .git even when git only compares files.
+    uses_lfs = (workspace.root / ".git/lfs").is_dir()
+    with workspace.git.keeping_owner() if workspace.git and uses_lfs else nullcontext():
+        return _run(command, options, workspace, errors)
+
+
+def _run(command: str, options: Options, workspace: Workspace, errors: list[GateError]) -> int:
     if command == "check":
         return pipeline.check(options, workspace, errors)
     if errors:

@@ -28,6 +28,11 @@ def take_token() -> str:
     return next((values[name] for name in usable if values[name]), "")
 
 
+def add_secret(value: str) -> None:
+    """Mask another spelling of the token too."""
+    _secrets.add(value)
+
+
 def redact_bytes(data: bytes) -> bytes:
     for secret in _secrets:
         data = data.replace(secret.encode(), b"***")

@@ -65,6 +65,7 @@ class Remote:
             self.named_base
             or payload.get("pull_request", {}).get("base", {}).get("ref")
             or payload.get("merge_group", {}).get("base_ref")
+            or event.base_branch
             or (event.name == "push" and event.base and payload.get("ref"))
             or self.config.default_branch
             or event.default_branch

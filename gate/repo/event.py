@@ -21,6 +21,7 @@ class Event(NamedTuple):
     default_branch: str | None = None
     forced: bool = False
     payload: Any = None
+    base_branch: str | None = None  # of the pull request that a `workflow_run` follows
 
 
 def read_event(environment: Environment) -> Event:
@@ -60,9 +61,18 @@ def _with_commits(event: Event) -> Event:
         run = payload["workflow_run"]
         event = event._replace(head=_sha(run["head_sha"]))
         # The list is empty for a fork; the default branch is then the base.
-        for pull in run.get("pull_requests") or ():
-            return event._replace(base=_sha(pull["base"]["sha"]), pull_number=int(pull["number"]))
+        own = [pull for pull in run.get("pull_requests") or () if _is_of_run(pull, payload)]
+        if pull := min(own, key=lambda pull: pull["base"]["ref"] != event.default_branch, default=None):
+            base = pull["base"]
+            return event._replace(base=_sha(base["sha"]), pull_number=int(pull["number"]), base_branch=base["ref"])
     return event
+
+
+def _is_of_run(pull: Any, payload: Any) -> bool:
+    """GitHub also lists pull requests from this branch into other repositories, and those of a later commit."""
+    run = payload["workflow_run"]
+    listed = pull["base"]["repo"]["id"], pull["head"]["repo"]["id"], pull["head"]["sha"]
+    return bool(listed == (payload["repository"]["id"], run["head_repository"]["id"], run["head_sha"]))
 
 
 def _sha(value: str) -> str:

@@ -3,11 +3,15 @@
 import os
 import subprocess
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from gate.core.environment import Environment
 from gate.core.files import chown_to_owner
 from gate.core.model import GateError
+from gate.repo.credentials import with_token
 
 FETCH_TIMEOUT_SECONDS = 300
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -15,11 +19,18 @@ HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "GIT_LFS_SKIP_SMUDGE": "1",  # a temporary checkout has no remote; see lfs.py
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_DIFF_OPTS": "",  # it would override -U0, even in plumbing
     "LC_ALL": "C",
 }
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--stdin")
+
+
+def _subcommand(args: Sequence[str]) -> str:
+    return _subcommand(args[2:]) if args[0] == "-c" else args[0]
 
 
 def commit_query(revision: str) -> tuple[str, ...]:
@@ -29,8 +40,12 @@ def commit_query(revision: str) -> tuple[str, ...]:
 class Git:
     """One repository. In Actions the workspace belongs to another user, so it is `trusted` explicitly."""
 
-    def __init__(self, root: Path, trusted: bool = False, isolated: bool = False) -> None:
+    def __init__(
+        self, root: Path, trusted: bool = False, isolated: bool = False, environment: Environment | None = None
+    ) -> None:
         self.root, self.trusted = root, trusted
+        self._environment = environment  # its token is for fetching
+        self._needs_token = False
         # Inside a git hook these name the user's repository and index, whichever folder git runs in.
         self._env = {name: value for name, value in os.environ.items() if not (isolated and name in HOOK_VARIABLES)}
         if isolated:  # if its .git is deleted, git must not go on to some repository above
@@ -38,16 +53,17 @@ class Git:
         self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
-    def containing(cls, folder: Path, trusted: bool) -> "Git | None":
+    def containing(cls, folder: Path, environment: Environment) -> "Git | None":
         root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
-        return cls(root, trusted) if root else None
+        return cls(root, environment.actions, environment=environment) if root else None
 
-    def _start(self, args: tuple[str, ...]) -> subprocess.Popen[bytes]:
-        trust = ("-c", f"safe.directory={self.root.as_posix()}") if self.trusted else ()
+    def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+        # git checks the owner only of a repository that it has to find. Before 2.38 it ignores `-c safe.directory`.
+        trust = (f"--git-dir={self.root / '.git'}", f"--work-tree={self.root}") if self.trusted else ()
         command, pipe = ["git", *_SETTINGS, *trust, *args], subprocess.PIPE
         try:
             return subprocess.Popen(
-                command, cwd=self.root, env=self._env | _QUIET, stdin=pipe, stdout=pipe, stderr=pipe
+                command, cwd=self.root, env={**(env or self._env), **_QUIET}, stdin=pipe, stdout=pipe, stderr=pipe
             )
         except OSError as error:
             raise GateError("git-failed", f"cannot start git ({error.strerror})", "Install git.") from error
@@ -62,14 +78,14 @@ class Git:
                 process.kill()
 
     def attempt(
-        self, *args: str, stdin: bytes | None = None, timeout: float | None = None
+        self, *args: str, stdin: bytes | None = None, timeout: float | None = None, env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        with self._ahead.pop(args, None) or self._start(args) as process:
+        with self._ahead.pop(args, None) or self._start(args, env) as process:
             try:
                 stdout, stderr = process.communicate(stdin, timeout)
             except subprocess.TimeoutExpired as error:
                 raise GateError(
-                    "git-failed", f"`git {args[0]}` timed out", "Check the network and try again."
+                    "git-failed", f"`git {_subcommand(args)}` timed out", "Check the network and try again."
                 ) from error
             finally:
                 process.terminate()  # unlike a kill, this lets git remove its lock files
@@ -79,7 +95,9 @@ class Git:
         done = self.attempt(*args, stdin=stdin)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip()
-            raise GateError("git-failed", f"`git {args[0]}` failed: {cause}", "Repair the checkout as git advises.")
+            raise GateError(
+                "git-failed", f"`git {_subcommand(args)}` failed: {cause}", "Repair the checkout as git advises."
+            )
         return done.stdout
 
     def text(self, *args: str) -> str:
@@ -131,21 +149,42 @@ class Git:
         boundary = self.git_dir / "shallow"
         return frozenset(boundary.read_text().split()) if boundary.exists() else frozenset()
 
-    def fetch(self, *commits: str, depth: int) -> bool:
-        """Download commits from origin without moving any ref. A full clone stays full."""
-        started = time.time()
+    def fetch(self, *refspecs: str, depth: int) -> bool:
+        """Download commits from origin. A full clone stays full. The token is used only if git fails without it."""
         limit = [f"--depth={depth}"] if self.shallow_commits else []
-        quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
+        wanted = os.fsencode("".join(f"{refspec}\n" for refspec in refspecs))
+
+        def succeeds(env: Mapping[str, str]) -> bool:
+            done = self.attempt(*_FETCH, *limit, "origin", stdin=wanted, timeout=FETCH_TIMEOUT_SECONDS, env=env)
+            return done.returncode == 0
+
+        with self.keeping_owner():
+            if not self._needs_token and succeeds(self._env):
+                return True
+            if not (self._environment and self._environment.token and self._is_from(self._environment.server_url)):
+                return False
+            fetched = succeeds(with_token(self._env, self._environment))
+            self._needs_token |= fetched
+            return fetched
+
+    def fetch_named(self, name: str) -> str | None:
+        """Download a branch or tag of origin, and return its commit. No ref is left behind."""
+        name, ref = name.removeprefix("origin/"), f"refs/gate-{os.getpid()}"
+        if not any(self.fetch(f"+{source}:{ref}", depth=1) for source in (f"refs/heads/{name}", name)):
+            return None
         try:
-            done = self.attempt("fetch", *quiet, *limit, "--", "origin", *commits, timeout=FETCH_TIMEOUT_SECONDS)
+            return self.commit(ref)
+        finally:
+            self.run("update-ref", "-d", ref)
+
+    @contextmanager
+    def keeping_owner(self) -> Iterator[None]:
+        """In the container git runs as root, and the runner could not remove what it writes."""
+        started = time.time()
+        try:
+            yield
         finally:
             chown_to_owner(self.git_dir, started)
-        return done.returncode == 0
 
-    def remote_commit(self, name: str) -> str | None:
-        """The commit of a branch or tag on origin."""
-        name = name.removeprefix("origin/")
-        refs = (f"refs/heads/{name}", f"refs/tags/{name}^{{}}", f"refs/tags/{name}", name)
-        listing = self.attempt("ls-remote", "--", "origin", *refs, timeout=FETCH_TIMEOUT_SECONDS).stdout.decode()
-        commits = {ref: commit for commit, _, ref in (line.partition("\t") for line in listing.splitlines())}
-        return next((commits[ref] for ref in refs if ref in commits), None)
+    def _is_from(self, server_url: str) -> bool:
+        return self.attempt("remote", "get-url", "origin").stdout.startswith(f"{server_url}/".encode())

@@ -9,7 +9,10 @@ from gate.repo.event import Event
 from gate.repo.git import Git, commit_query
 
 DEPTHS = (50, 500, 5_000, 2**31 - 1)
-FULL_HISTORY = "Add `fetch-depth: 0` to the actions/checkout step, or run `git fetch --unshallow origin`."
+FULL_HISTORY = (
+    "In Actions, give Gate's token `contents: read`, or add `fetch-depth: 0` to the actions/checkout step. "
+    "Locally, run `git fetch --unshallow origin`."
+)
 
 
 class Commits(NamedTuple):
@@ -46,6 +49,8 @@ class History:
             return Commits(head, absent_head=absent)
         judged = absent if absent and self._have(absent) else head
         merge_base = base if judged == base or (judged == head and base in parents) else self._merge_base(base, judged)
+        if event.name == "push" and merge_base == head and not requested and base != event.base:
+            return _without_own_base(event, Commits(head, base, merge_base))
         return Commits(head, base, merge_base, absent)
 
     def deepen_until(self, is_enough: Callable[[], object], *commits: str, depths: Sequence[int] = DEPTHS) -> bool:
@@ -53,7 +58,9 @@ class History:
         for depth in depths:
             if is_enough():
                 return True
-            if not (self.may_fetch and self.git.shallow_commits and self.git.fetch(*commits, depth=depth)):
+            # From where the history is cut, since the remote lacks a commit that an earlier step has made.
+            edge = self._edge(*commits) if self.may_fetch else ()
+            if not (edge and self.git.fetch(*edge, depth=depth)):
                 return False
         return bool(is_enough())
 
@@ -78,10 +85,12 @@ class History:
         return last()
 
     def is_cut(self, span: str) -> bool:
+        return any(map(self.git.parents, self._edge(span)))
+
+    def _edge(self, *revisions: str) -> list[str]:
+        """The commits in this history at which the clone is cut."""
         boundary = self.git.shallow_commits
-        return bool(boundary) and any(
-            self.git.parents(commit) for commit in boundary.intersection(self.git.text("rev-list", span).split())
-        )
+        return sorted(boundary.intersection(self.git.text("rev-list", *revisions, "--").split())) if boundary else []
 
     def _have(self, commit: str) -> bool:
         return bool(self.git.commit(commit) or (self.may_fetch and self.git.fetch(commit, depth=1)))
@@ -94,8 +103,8 @@ class History:
     def _branch(self, name: str) -> str | None:
         if tracking := self.git.commit(f"refs/remotes/origin/{name}"):
             return tracking
-        remote = self.git.remote_commit(name) if self.may_fetch else None
-        return self._fetched(remote) if remote else self.git.commit(f"refs/heads/{name}")
+        fetched = self.git.fetch_named(name) if self.may_fetch else None
+        return fetched or self.git.commit(f"refs/heads/{name}")
 
     def _named(self, name: str) -> str:
         if commit := self.git.commit(name) or self._branch(name):
@@ -136,12 +145,23 @@ class History:
             nonlocal found
             found = self.git.merge_base(base, head)
             # A cut history can offer an older common commit while hiding the true merge base.
-            return found == base or not (self.is_cut(f"{base}...{head}") if found else self.git.shallow_commits)
+            return found == base or not self.is_cut(f"{base}...{head}")
 
         if not self.deepen_until(is_found, base, head):
             cause = f"the clone lacks the merge base of {base[:7]} and {head[:7]}"
             raise GateError("shallow-history", cause, FULL_HISTORY)
         return found or base  # with unrelated histories, everything that differs is the change
+
+
+def _without_own_base(event: Event, commits: Commits) -> Commits:
+    """The default branch stood in for a push's base and holds the push itself, so the change would seem empty."""
+    if event.base:
+        cause = f"this forced push replaced {event.base[:7]}, which cannot be fetched, so what it changes is unknown"
+        fix = "Give Gate's token `contents: read`, or name the last commit that was judged with `base`."
+        raise GateError("unknown-base", cause, fix)
+    # Nothing comes before the push that creates the default branch. A new tag or branch there does change nothing.
+    is_first = (event.payload or {}).get("ref") == f"refs/heads/{event.default_branch}"
+    return Commits(commits.head) if is_first else commits
 
 
 def _unknown_base(name: str) -> GateError:

@@ -88,5 +88,5 @@ class Workspace:
 
 def open_workspace(environment: Environment, out: str = "", cwd: Path | None = None) -> Workspace:
     cwd = cwd or Path.cwd()
-    git = Git.containing(cwd, trusted=environment.actions)
+    git = Git.containing(cwd, environment)
     return Workspace(environment, cwd, Path(os.path.normpath(cwd / (out or DEFAULT_OUT))), git)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -81,9 +82,11 @@ def run_command(
         source = cleanup.enter_context(tempfile.TemporaryFile())
         source.write(redact(stdin).encode())
         source.seek(0)
+        script = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "command.sh")
+        script.write_bytes(os.fsencode(redact(command)))
         try:
             process = subprocess.Popen(
-                [*_shell(command, strict), command],
+                _shell(command, script, strict),
                 cwd=cwd,
                 env=child_environment() if env is None else env,
                 stdin=source,
@@ -151,12 +154,15 @@ def side_by_side(first: Callable[[], First], second: Callable[[], Second], toget
             _stopping.clear()
 
 
-def _shell(command: str, strict: bool) -> list[str]:
+def _shell(command: str, script: Path, strict: bool) -> list[str]:
+    """The command comes from a file, because Git Bash cuts a long argument short and halves its backslashes."""
     bash = shutil.which("bash")
     if sys.platform == "win32" and (git := shutil.which("git")):  # the bash on PATH may be WSL's
         bash = next((str(found) for up in Path(git).parents if (found := up / "bin/bash.exe").exists()), bash)
     flags = ["-o", "pipefail", *(["-e"] if "\n" in command.strip() else [])] if strict else []
-    return [bash, "--noprofile", "--norc", *flags, "-c"] if bash else ["sh", "-c"]
+    # With `eval`, the shell's messages do not name the file, which differs from run to run.
+    run = f'eval "$(<{shlex.quote(script.as_posix())})"'
+    return [bash, "--noprofile", "--norc", *flags, "-c", run] if bash else ["sh", script.as_posix()]
 
 
 def _watch_over(process: subprocess.Popen[bytes], cleanup: ExitStack) -> None:

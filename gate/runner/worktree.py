@@ -21,6 +21,7 @@ from gate.core.fingerprint import digest_of
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import uncommitted, untracked_work
 from gate.repo.git import Git
+from gate.repo.lfs import fill_pointers
 
 _COMMITTER = ("-c", "user.name=Gate", "-c", "user.email=gate@localhost")
 _COMPILED = ("so", "pyd", "dylib", "dll", "node", "wasm")
@@ -116,6 +117,7 @@ class Worktree:
         """Check out a commit, with nothing left of the one before but, if asked, installed dependencies."""
         self.git.run("-c", f"core.hooksPath={os.devnull}", "checkout", "--quiet", "--force", "--detach", commit)
         self.git.run("clean", "-ffdq" if keep_ignored else "-ffdxq")
+        fill_pointers(self.git, self.checkout.history, commit)
 
     def copy_head(self) -> None:
         """Check out the user's work, with what is not committed yet."""

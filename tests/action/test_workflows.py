@@ -43,7 +43,8 @@ def actions(tmp_path):
         shutil.copytree(ROOT / name, folder.path / "gate" / name, ignore=shutil.ignore_patterns("__pycache__"))
     manifest = yaml.safe_load((ROOT / "action.yml").read_text())
     artifact = {
-        name: {"description": name} for name in ("name", "path", "pattern", "overwrite", "run-id", "github-token")
+        name: {"description": name}
+        for name in ("name", "path", "pattern", "overwrite", "archive", "run-id", "github-token")
     }
     folder.write(
         {
@@ -58,9 +59,9 @@ def actions(tmp_path):
     )
     uses = {
         "org/gate-action@v1": "gate",
-        "actions/setup-python@v6": "python",
-        "actions/upload-artifact@v4": "upload",
-        "actions/download-artifact@v4": "download",
+        "actions/setup-python@v7": "python",
+        "actions/upload-artifact@v7": "upload",
+        "actions/download-artifact@v8": "download",
     }
     return [f"--local-repository={name}={folder.path / place}" for name, place in uses.items()]
 
@@ -162,6 +163,29 @@ def test_the_override_example_answers_only_an_override(project, github, act, bod
     comment = {"body": body, "user": {"type": "User", "login": "maintainer"}}
     printed = act("issue_comment", {"issue": {"number": 7, "pull_request": {"url": "7"}}, "comment": comment})
     assert run.reruns == reruns, printed
+
+
+@pytest.mark.parametrize("path", [*ROOT.glob("examples/workflows/*.yml")], ids=lambda path: path.name)
+def test_a_gate_that_waits_for_other_jobs_is_never_skipped(path):
+    jobs = yaml.safe_load(path.read_text())["jobs"]
+    assert "needs" not in jobs.get("gate", {}) or jobs["gate"]["if"] == "always()"
+
+
+def test_this_repositorys_host_job_passes_on_a_pull_request(project, tmp_path):
+    make, gate, verify = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]["host"]["steps"][2:]
+    shutil.copytree(ROOT / "examples/shop", project.path / "examples/shop")
+    project.git("add", "examples")
+    base = project.commit()
+    project.branch()
+    head = project.commit({"cart.py": ""})
+    project.git("checkout", "--quiet", "-b", "merge", base)
+    project.git("merge", "--quiet", "--no-ff", head)
+    clone = Project(tmp_path / "workspace", init=False)
+    clone.git("clone", "--quiet", "--depth=1", project.path.as_uri(), ".")
+    assert clone.sh(re.sub(r".*pip install.*", "set -e", make["run"])).returncode == 0
+    inputs = {name: str(value) for name, value in gate["with"].items()}
+    outputs = clone.action(inputs, "pull_request", pull_request(base, head)).outputs
+    assert f'"{outputs["verdict"]} {outputs["new-failures"]}"' in verify["run"]
 
 
 def test_the_readme_shows_the_tested_workflow():

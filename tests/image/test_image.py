@@ -8,6 +8,7 @@ import pytest
 
 from support.project import Project, parse_outputs, pull_request
 from support.reports import case, junit
+from support.tools import need
 
 IMAGE, ENGINE = os.environ.get("GATE_IMAGE"), os.environ.get("GATE_ENGINE", "docker")
 RUNNER = 1001
@@ -62,6 +63,7 @@ def action(start, tmp_path):
             "HOME": "/github/home",
             "GITHUB_ACTIONS": "true",
             "GITHUB_WORKSPACE": "/github/workspace",
+            "RUNNER_WORKSPACE": "/home/runner/work/shop",
             "GITHUB_EVENT_NAME": "pull_request",
             "GITHUB_EVENT_PATH": "/github/workflow/event.json",
             "GITHUB_OUTPUT": "/github/file_commands/output",
@@ -89,6 +91,21 @@ def test_blocks_by_the_bases_policy_and_leaves_nothing_owned_by_root(action, tmp
 def test_inputs_with_hyphens_arrive(action):
     done, outputs = action({"tests": "junit.xml", "working-directory": "out", "dry-run": "true"})
     assert (done.returncode, outputs["verdict"], outputs["report"]) == (0, "BLOCK", "out/gate-out/report.json")
+
+
+def test_host_paths_are_found_after_a_label_and_on_later_lines(action, tmp_path):
+    (tmp_path / "temp/junit.xml").write_text(junit(test_add="pass"))
+    done, outputs = action({"tests": "linux=/home/runner/work/shop/shop/out/*.xml\n/home/runner/work/_temp/junit.xml"})
+    assert (outputs["verdict"], outputs["new-failures"]) == ("BLOCK", "1"), done.stdout + done.stderr
+
+
+def test_a_checkout_with_lfs_is_judged_and_its_store_is_handed_back(action, tmp_path):
+    need("git-lfs")
+    workspace = Project(tmp_path / "workspace", init=False)
+    workspace.git("lfs", "install", "--local")
+    workspace.commit({".gitattributes": "*.bin filter=lfs -text\n", "logo.bin": "1", "icon.bin": "1"})
+    done, outputs = action({"tests": "out/*.xml"}, {"logo.bin": "2", "icon.bin": "1"})
+    assert outputs["verdict"] == "BLOCK", done.stdout + done.stderr
 
 
 def test_what_a_suite_creates_is_handed_back(action):

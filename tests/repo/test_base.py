@@ -1,5 +1,8 @@
 """Finding the base from each workflow event, in the depth-1 checkout that Actions makes by default."""
 
+import os
+import shutil
+
 import pytest
 
 from support.project import Project, pull_request
@@ -88,6 +91,46 @@ def test_the_default_branch_cannot_answer_for_a_pull_request(remote, event):
     payload = pull_request(remote.tip, remote.two) | {"workflow_run": {"head_sha": remote.two, "pull_requests": []}}
     run = clone.action(INPUTS, event, payload)
     assert (run.outputs["verdict"], run.codes("error")) == ("ERROR", ["head-not-checked-out"])
+
+
+def test_a_commit_made_in_the_job_is_deepened_from_what_the_remote_has(remote):
+    clone = remote.checkout(remote.merge)
+    local = clone.commit({"sample.py": ""})
+    run = clone.action(INPUTS | {"base": "HEAD"}, "pull_request", pull_request(remote.tip, remote.two))
+    assert (run.codes("error"), run.report["commit"]) == (["new-failure"], local)
+
+
+def test_workflow_run_takes_the_pull_request_of_this_repository_and_commit(remote):
+    def pull(base, into=1, head=remote.two):
+        sides = {"base": {"sha": base, "ref": "main", "repo": {"id": into}}, "head": {"sha": head, "repo": {"id": 1}}}
+        return {"number": 7, **sides}
+
+    listed = [pull(remote.one, into=2), pull(remote.one, head=remote.merge), pull(remote.fork)]
+    run = {"head_sha": remote.two, "head_repository": {"id": 1}, "pull_requests": listed}
+    payload = {"workflow_run": run, "repository": {"id": 1, "default_branch": "main"}}
+    clone = remote.checkout(remote.two)
+    assert clone.action(INPUTS, "workflow_run", payload).report["base"] == remote.fork
+    listed.pop()
+    assert clone.action(INPUTS, "workflow_run", payload).report["base"] == remote.tip
+
+
+def behind_git(tmp_path, script):
+    """A PATH on which this shell script runs before every git command."""
+    Project(tmp_path, init=False).write({"bin/git": f'#!/bin/bash\n{script}\nexec {shutil.which("git")} "$@"\n'})
+    (tmp_path / "bin/git").chmod(0o755)
+    return {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+
+
+def test_another_users_checkout_is_read_by_a_git_that_ignores_safe_directory_as_an_argument(remote, tmp_path):
+    env = behind_git(tmp_path, 'set -- "${@/safe.directory/ignored.key}"') | {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    assert remote.checkout(remote.two).action(INPUTS, env=env).codes("error") == ["new-failure"]
+
+
+def test_a_git_failure_names_its_command(project, tmp_path):
+    project.commit({"gate.yml": "suites: [{name: unit, command: exit 1, retries: 0}]"})
+    project.write({"cart.py": ""})
+    run = project.check("--run", "--base", "main", env=behind_git(tmp_path, '[[ "$*" = *" checkout "* ]] && exit 1'))
+    assert "`git checkout` failed" in run.finding("new-failure")["fix"]
 
 
 def test_a_commit_that_cannot_be_fetched_says_what_to_add(remote):

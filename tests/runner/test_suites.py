@@ -365,3 +365,9 @@ def test_forge_yaml_with_no_clusters_skips(project):
     run = project.check()
     assert (run.verdict, run.report["reason"]) == ("SKIP", "no-tests-configured")
     assert "verification.integration_tests" in run.stdout
+
+
+def test_a_command_too_long_for_an_argument_arrives_whole_with_its_backslashes(project):
+    command = f": {'x' * 200_000}; printf %s 'a\\\\b' > gate-out/seen"
+    project.commit({"gate.yml": config({"command": command})})
+    assert (project.check("--run").verdict, project.read("gate-out/seen")) == ("PASS", "a\\\\b")
