@@ -7,13 +7,17 @@ from gate.repo.checkout import Checkout
 from gate.repo.event import Event
 from gate.repo.history import Commits
 from gate.repo.workspace import open_workspace
-from gate.setup import initialise
+from gate.setup import PLACEHOLDER, initialise
 
 
 @click.command("init", epilog="Example: gate init --advisory")
 @click.option("--advisory/--blocking", default=None, help="Report without failing the build, for a trial.")
 @click.option(
-    "--action", default="org/gate-action", show_default=True, metavar="OWNER/REPO", help="Where the action is."
+    "--action",
+    default=PLACEHOLDER,
+    show_default=True,
+    metavar="OWNER/REPO",
+    help="The repository that holds your copy of Gate. The default is a placeholder.",
 )
 def command(advisory: bool | None, action: str) -> None:
     """Write a config and a workflow that fit this repository. No file is overwritten."""

@@ -23,6 +23,7 @@ from gate.core.text import printable
 
 KEPT_OUTPUT_BYTES = 4 << 20
 _LONGEST_LINE = 1 << 20
+_LONGEST_ARGUMENT = 8_000
 _PROGRESS_SECONDS = 30
 _GRACE_SECONDS = 2
 # Through these files a command could set the step's verdict, or the environment of later steps.
@@ -82,11 +83,9 @@ def run_command(
         source = cleanup.enter_context(tempfile.TemporaryFile())
         source.write(redact(stdin).encode())
         source.seek(0)
-        script = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "command.sh")
-        script.write_bytes(os.fsencode(redact(command)))
         try:
             process = subprocess.Popen(
-                _shell(command, script, strict),
+                _shell(command, strict, cleanup),
                 cwd=cwd,
                 env=child_environment() if env is None else env,
                 stdin=source,
@@ -154,15 +153,18 @@ def side_by_side(first: Callable[[], First], second: Callable[[], Second], toget
             _stopping.clear()
 
 
-def _shell(command: str, script: Path, strict: bool) -> list[str]:
-    """The command comes from a file, because Git Bash cuts a long argument short and halves its backslashes."""
+def _shell(command: str, strict: bool, cleanup: ExitStack) -> list[str]:
     bash = shutil.which("bash")
     if sys.platform == "win32" and (git := shutil.which("git")):  # the bash on PATH may be WSL's
         bash = next((str(found) for up in Path(git).parents if (found := up / "bin/bash.exe").exists()), bash)
     flags = ["-o", "pipefail", *(["-e"] if "\n" in command.strip() else [])] if strict else []
-    # With `eval`, the shell's messages do not name the file, which differs from run to run.
-    run = f'eval "$(<{shlex.quote(script.as_posix())})"'
-    return [bash, "--noprofile", "--norc", *flags, "-c", run] if bash else ["sh", script.as_posix()]
+    # Git Bash cuts a long argument short and halves its backslashes. Elsewhere an argument is better, since bash then
+    # becomes the command, and a signal that ends it can be told from an exit code.
+    if sys.platform == "win32" or len(command) > _LONGEST_ARGUMENT:
+        script = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "command.sh")
+        script.write_bytes(os.fsencode(redact(command)))
+        command = f'eval "$(cat {shlex.quote(script.as_posix())})"'  # so that no message names the temporary file
+    return [bash, "--noprofile", "--norc", *flags, "-c", command] if bash else ["sh", "-c", command]
 
 
 def _watch_over(process: subprocess.Popen[bytes], cleanup: ExitStack) -> None:

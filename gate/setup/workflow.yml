@@ -4,7 +4,8 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: [$branch]
+    branches: $branches # every branch that takes pull requests
+  workflow_dispatch: # renews an expired baseline
 
 permissions: {}
 
@@ -21,8 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 0
-          persist-credentials: false
+${depth}          persist-credentials: false
 ${setup}      - id: gate
         uses: ${action}/host@v1 # zizmor: ignore[unpinned-uses]
         with:
@@ -33,4 +33,12 @@ ${inputs}      - name: Save the baseline for later changes
         with:
           name: gate-baseline
           path: $baseline
+          overwrite: true
+      - name: Save the report that the summary links to
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: report.html
+          path: $report
+          archive: false
           overwrite: true
