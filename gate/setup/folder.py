@@ -39,8 +39,8 @@ class Folder:
         """The repository path and the text of each file of this name, from here up to the root."""
         parts = self.prefix.split("/")[:-1]
         for depth in range(len(parts), -1, -1):
-            if text := self.text(posixpath.join(*[".."] * (len(parts) - depth), name)):
-                yield posixpath.join(*parts[:depth], name), text
+            if self.has(from_here := "../" * (len(parts) - depth) + name):
+                yield posixpath.join(*parts[:depth], name), self.text(from_here)
 
     def workflows(self) -> str:
         """What the repository's CI does today."""

@@ -44,6 +44,96 @@ def test_each_kind_of_project_gets_its_suite(project, name):
     assert json.loads(project.gate("plan").stdout) == {"include": [{"suite": name}]}
 
 
+def package(script, *dependencies, scripts=None, **fields):
+    listed = {"scripts": {"test": script, **(scripts or {})}, "devDependencies": dict.fromkeys(dependencies, "*")}
+    return {"package.json": json.dumps(listed | fields)}
+
+
+def python(manifest, **files):
+    return {"pyproject.toml": f"[project]\nname = 'shop'\n{manifest}", "tests/test_a.py": "", **files}
+
+
+TOX = "[testenv]\ndeps = freezegun\ncommands = pytest -x --basetemp {envtmpdir} --doctest-modules {posargs:tests}\n"
+PLATFORM = '{"test": {"runner": "Microsoft.Testing.Platform"}}'
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        (package("eslint . && vitest run --typecheck") | {"pnpm-lock.yaml": ""}, ["pnpm test"]),
+        (package("vitest run", packageManager="yarn@4.4.1"), ["yarn test"]),
+        (package("TZ=UTC vitest --watch --typecheck && tsc"), ["TZ=UTC npx vitest --typecheck"]),
+        (package("npm run build && vitest run && tsc", scripts={"build": "tsc"}), ["npm run build && npx vitest run"]),
+        (package("prettier --check . && vitest run"), ["npx vitest run"]),
+        (
+            package("npm run node && npm run dom", scripts={"node": "vitest run", "dom": "vitest run --dom"}),
+            ["npm run node", "npm run dom"],
+        ),
+        (package("mocha", "jest"), ["npm test"]),
+        (python("", **{"tox.ini": TOX}), ["python -m pytest --doctest-modules tests"]),
+        (python("[dependency-groups]\nqa = ['pytest']", **{"uv.lock": ""}), ["uv run --frozen --group=qa pytest"]),
+        ({"Shop.sln": "", "global.json": PLATFORM}, ["dotnet test --results-directory gate-out/trx --report-trx"]),
+        ({"Shop.csproj": "<TestingPlatformDotnetTestSupport>true</"}, ["dotnet test -- --report-trx"]),
+    ],
+)
+def test_the_projects_own_command_is_kept(project, files, commands):
+    settings = init(project, files)
+    assert ([suite["command"] for suite in settings["suites"]], "coverage" in settings) == (commands, False)
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        (python("", **{".python-version": "3.12"}), "python-version-file: .python-version"),
+        (python("requires-python = '>=3.11,<3.13'"), "python-version-file: pyproject.toml"),
+        (python("", **{".github/workflows/ci.yml": "  python: ['3.9', '3.12', pypy3.13]"}), 'python-version: "3.12"'),
+        (python("", **{"tox.ini": TOX}), "pip install -e . freezegun pytest"),
+        (python("[tool.setuptools_scm]"), "fetch-depth: 0"),
+        (package("jest") | {".tool-versions": "nodejs 22.1.0"}, "node-version-file: .tool-versions"),
+        ({"go.mod": "go 1.24"}, "go-version-file: go.mod"),
+        ({"go.mod": "go 1.12"}, "go-version: stable"),
+        ({"pom.xml": "<maven.compiler.release>25</"}, 'java-version: "25"'),
+        ({"Shop.csproj": "<TargetFrameworks>net8.0;net9.0</"}, 'dotnet-version: "9.0.x"'),
+        ({"Shop.sln": "", "global.json": '{"sdk": {"version": "9.0.100"}}'}, "global-json-file: global.json"),
+    ],
+)
+def test_the_workflow_sets_up_what_the_project_pins(project, files, line):
+    init(project, files)
+    assert line in project.read(WORKFLOW)
+
+
+def test_every_branch_that_takes_pull_requests_saves_a_baseline(project):
+    project.commit()
+    for name in ("develop", "release/1.2", "fix-typo"):
+        project.git("branch", name)
+    init(project, PROJECTS["go"])
+    assert 'branches: ["develop", "main", "release/[0-9]*"]' in project.read(WORKFLOW)
+
+
+@pytest.mark.parametrize("arguments", [(), ("--action", "acme/gate")])
+def test_the_placeholder_is_pointed_out(project, arguments):
+    project.commit(PROJECTS["go"])
+    assert ("is a placeholder" in project.gate("init", *arguments).stdout) == (not arguments)
+
+
+def test_the_summary_links_to_the_report_that_the_workflow_uploads(project):
+    init(project, {"package.json": '{"scripts": {"test": "true"}}'})
+    upload = yaml.safe_load(project.read(WORKFLOW))["jobs"]["gate"]["steps"][-1]["with"]
+    summary = project.action(env={"GITHUB_RUN_ID": "9"}).summary
+    assert "(https://github.com/acme/shop/actions/runs/9#artifacts)" in summary
+    assert (project.path / upload["path"]).is_file()
+
+
+@pytest.mark.parametrize("tool", ["pytest-cov", "coverage"])
+def test_patch_coverage_passes_on_the_first_day_and_blocks_untested_code(project, tool):
+    files = {"cart.py": "RATE = 1\n", "old.py": "A = 1\nB = 2\n", ".coveragerc": "[report]\nfail_under = 100\n"}
+    files |= {"requirements.txt": f"{tool}\n", "test_cart.py": pytest_file(test_rate="assert cart.RATE == 1")}
+    assert init(project, files)["coverage"] == {"patch": 80}
+    assert project.check("--run", "--base", "main").verdict == "PASS"
+    project.write({"cart.py": "RATE = 2\n", "old.py": "A = 3\nB = 4\n"})
+    assert project.check("--run", "--base", "main").codes("error") == ["new-failure", "patch-coverage"]
+
+
 def test_a_monorepos_workflow_passes_the_linters(project):
     files = {f"{name} app/{path}": content for name, own in PROJECTS.items() for path, content in own.items()}
     assert len(init(project, files, "--advisory")["suites"]) == len(PROJECTS)
