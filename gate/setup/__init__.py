@@ -1,5 +1,6 @@
 """`gate init`: a config and a workflow that fit the repository."""
 
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,5 +73,8 @@ def _config(found: Sequence[Stack], settings: Sequence[str], advisory: bool, act
         }
         lines += [f"  - name: {scalar(name)}", *(f"    {key}: {scalar(value)}" for key, value in keys.items() if value)]
     if any(stack.coverage for stack in found) and not any(text.startswith("coverage:") for text in settings):
-        lines.append(_PATCH)
+        paths = [
+            Path("/", stack.folder, path).as_posix() for stack in found if stack.coverage for path in stack.unmeasured
+        ]
+        lines += [_PATCH, *([f"  exclude: {json.dumps(paths)} # the suites do not measure these"] if paths else [])]
     return "\n".join([*lines, *filter(None, settings), *([_MUTATION] if found else [])]) + "\n"

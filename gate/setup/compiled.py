@@ -18,7 +18,10 @@ def go(folder: Folder) -> list[Stack]:
     flags = "".join(f" {flag}" for flag in re.findall(_GO_FLAGS, own[1] if own else ""))
     command = f"mkdir -p gate-out && go test{flags} -coverpkg=./... -coverprofile=gate-out/cover.out ./..."
     version = toolchain(folder, "go", (".go-version",), "stable", "go.mod" if is_pinned else "")
-    return [Stack("go", command, version, coverage="gate-out/cover.out")]
+    # The compiler passes over these on Linux.
+    skipped = [f"**/*_{system}.go" for system in ("windows", "darwin") if folder.matching(f"**/*_{system}.go")]
+    unmeasured = [*folder.sources("go")[1], *skipped]
+    return [Stack("go", command, version, coverage="gate-out/cover.out", unmeasured=unmeasured)]
 
 
 def _java(folder: Folder, targets: list[str]) -> Toolchain:

@@ -6,10 +6,13 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+from gate.checks.coverage.scope import Scope, manifest_kind
 from gate.core import globs
 from gate.core.files import read_bytes
 from gate.core.text import decode
 from gate.repo.checkout import Checkout
+
+_HELPER_FOLDERS = ("scripts/", "script/", "tools/", "ci/", "hack/", "demo/", "demos/", "playground/")
 
 
 class Folder:
@@ -41,6 +44,17 @@ class Folder:
         for depth in range(len(parts), -1, -1):
             if self.has(from_here := "../" * (len(parts) - depth) + name):
                 yield posixpath.join(*parts[:depth], name), self.text(from_here)
+
+    def sources(self, language: str) -> tuple[list[str], list[str]]:
+        """The files and folders here whose code the coverage check expects in a report: the product's, and helpers'."""
+        scope = Scope(filter(manifest_kind, self.checkout.files.paths), self.checkout.layout)
+        own = (language, self.prefix.rstrip("/"))
+        expected = (
+            file for file in self.files if scope.unit(path := self.prefix + file) == own and scope.is_expected(path)
+        )
+        entries = sorted({"".join(file.partition("/")[:2]) for file in expected})
+        helpers = [entry for entry in entries if entry in _HELPER_FOLDERS or re.fullmatch("_.*/", entry)]
+        return [entry for entry in entries if entry not in helpers], helpers
 
     def workflows(self) -> str:
         """What the repository's CI does today."""

@@ -55,7 +55,9 @@ def detect(folder: Folder) -> list[Stack]:
         elif arguments := _coverage_arguments(folder, stack.name, known):
             needs_dashes = adapter and adapter.step.program == "npm" and "--" not in adapter.step.texts
             command += f"{' --' if needs_dashes else ''} {shlex.join(arguments)}"
-            stack = stack._replace(command=command, coverage=f"{_COVERAGE}/lcov.info")
+            stack = stack._replace(
+                command=command, coverage=f"{_COVERAGE}/lcov.info", unmeasured=folder.sources("javascript")[1]
+            )
         found.append(stack)
     return found
 
@@ -107,8 +109,8 @@ def _runner_calls(folder: Folder, manager: _Manager, call: str, builds: list[str
 def _coverage_arguments(folder: Folder, runner: str, known: Mapping[str, Any]) -> list[str]:
     settings = folder.text("package.json", *folder.matching("jest.config.*", "vite.config.*", "vitest.config.*"))
     # Files that no test loads would be missing from the report.
-    root = "" if folder.matching("index.*") else next(filter(folder.has, ("src", "lib")), "")
-    sources = [f"{root}/**/*.{{js,jsx,mjs,ts,tsx}}"] if root else []
+    entries = folder.sources("javascript")[0]
+    sources = [f"{entry}**/*.{{js,jsx,cjs,mjs,ts,tsx}}" if entry.endswith("/") else entry for entry in entries]
     if runner == "jest":
         listed = [f"--collectCoverageFrom={glob}" for glob in sources if "collectCoverageFrom" not in settings]
         return ["--coverage", *listed, "--coverageReporters=lcovonly", f"--coverageDirectory={_COVERAGE}"]
@@ -117,6 +119,6 @@ def _coverage_arguments(folder: Folder, runner: str, known: Mapping[str, Any]) -
         return []
     chosen = {"enabled": "true", "reporter": "lcovonly", "reportsDirectory": _COVERAGE, "reportOnFailure": "true"}
     chosen |= {"provider": provider} if provider != "v8" else {}
-    if sources and not re.search(r"(?s)coverage: *\{.*\binclude\b", settings):
-        chosen["include"] = sources[0]
-    return [f"--coverage.{key}={value}" for key, value in chosen.items()]
+    has_own = re.search(r"(?s)coverage: *\{.*\binclude\b", settings)
+    listed = [f"--coverage.include={glob}" for glob in sources if not has_own]
+    return [*(f"--coverage.{key}={value}" for key, value in chosen.items()), *listed]

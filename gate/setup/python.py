@@ -36,7 +36,10 @@ def detect(folder: Folder) -> list[Stack]:
     files = (".python-version", ".python-version-default")
     python = toolchain(folder, "python", files, "3.x", "pyproject.toml" if is_pinned else "")
     from_tags = re.search(r"[-_]scm|hatch-vcs|versioneer|dynamic-versioning", folder.text("pyproject.toml", "setup.py"))
-    return [Stack("pytest", command, python, manager.install, coverage=coverage, needs_tags=bool(from_tags))]
+    product, helpers = folder.sources("python")
+    unmeasured = [*helpers, *(entry for entry in product if "src/" in product and entry != "src/")]
+    stack = Stack("pytest", command, python, manager.install, coverage=coverage, unmeasured=unmeasured)
+    return [stack._replace(needs_tags=bool(from_tags))]
 
 
 def _manager(folder: Folder, project: Mapping[str, Any]) -> _Manager:
@@ -133,7 +136,13 @@ def _command(folder: Folder, manager: _Manager) -> tuple[str, str]:
     pytest = f"{run or 'python -m '}pytest{own}"
     settings = folder.text(".coveragerc", "pyproject.toml", "setup.cfg", "tox.ini")
     # Without a source, files that no test imports would be missing from the report.
-    source = "" if re.search(r"(?m)^source(?:_pkgs|_dirs)? *=", settings) else "src" if folder.has("src") else "."
+    source = (
+        ""
+        if re.search(r"(?m)^source(?:_pkgs|_dirs)? *=", settings)
+        else "src"
+        if folder.matching("src/**/*.py")
+        else "."
+    )
     # A project's own threshold may be for the runs of several Pythons together.
     if _names(manager.packages, "pytest-cov"):
         return f"{pytest} --cov{source and f'={source}'} --cov-report=xml:{_REPORT} --cov-fail-under=0", _REPORT

@@ -1,6 +1,7 @@
 """What `gate init` knows about one test runner, and the workflow step that sets up its language."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.setup.folder import Folder
@@ -31,6 +32,7 @@ class Stack(NamedTuple):
     install: str = ""
     tests: str = ""
     coverage: str = ""
+    unmeasured: Sequence[str] = ()  # files and folders of source that the coverage report will leave out
     setup: str = ""
     needs_tags: bool = False  # the build takes its version from git
     folder: str = "."

@@ -19,11 +19,15 @@ _LONG_LIVED = re.compile(
 def render(checkout: Checkout, found: Sequence[Stack], advisory: bool, action: str) -> str:
     folder = checkout.repo_path(checkout.cwd) or "."
     inputs = {"working-directory": folder != "." and folder, "posture": advisory and "advisory"}
-    needs_tags = any(stack.needs_tags for stack in found)
+    extras = {
+        "fetch-depth: 0 # the package's version comes from tags": any(stack.needs_tags for stack in found),
+        "submodules: recursive": ".gitmodules" in checkout.files,
+        "lfs: true": ".gitattributes" in checkout.files and b"filter=lfs" in checkout.content(".gitattributes"),
+    }
     return Template((Path(__file__).parent / "workflow.yml").read_text("utf-8")).safe_substitute(
         action=action,
         branches=json.dumps(_branches(checkout)),
-        depth="          fetch-depth: 0 # the package's version comes from tags\n" * needs_tags,
+        checkout="".join(f"          {line}\n" for line, is_needed in extras.items() if is_needed),
         setup="".join(f"      {line}\n" for line in _steps(found, folder)),
         inputs="".join(f"          {name}: {scalar(value)}\n" for name, value in inputs.items() if value),
         baseline=scalar(Path(folder, "gate-out/baseline.json").as_posix()),

@@ -22,7 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-${depth}          persist-credentials: false
+${checkout}          persist-credentials: false
 ${setup}      - id: gate
         uses: ${action}/host@v1 # zizmor: ignore[unpinned-uses]
         with:

@@ -1,6 +1,7 @@
 """`gate init`, and the rest of the command line's surface."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -90,6 +91,7 @@ def test_the_projects_own_command_is_kept(project, files, commands):
         (python("", **{"tox.ini": TOX}), "pip install -e . freezegun pytest"),
         (python("[tool.setuptools_scm]"), "fetch-depth: 0"),
         (package("jest") | {".tool-versions": "nodejs 22.1.0"}, "node-version-file: .tool-versions"),
+        ({"go.mod": "", ".gitmodules": ""}, "submodules: recursive"),
         ({"go.mod": "go 1.24"}, "go-version-file: go.mod"),
         ({"go.mod": "go 1.12"}, "go-version: stable"),
         ({"pom.xml": "<maven.compiler.release>25</"}, 'java-version: "25"'),
@@ -100,6 +102,14 @@ def test_the_projects_own_command_is_kept(project, files, commands):
 def test_the_workflow_sets_up_what_the_project_pins(project, files, line):
     init(project, files)
     assert line in project.read(WORKFLOW)
+
+
+def test_source_is_either_measured_or_excluded(project):
+    web = package("jest") | dict.fromkeys(("src/a.ts", "lib/a.cjs", "index.js", "jest.config.js", "scripts/a.js"), "")
+    api = dict.fromkeys(("go.mod", "a.go", "a_windows.go", "_examples/a/main.go"), "")
+    settings = init(project, api | {f"web/{path}": text for path, text in web.items()})
+    assert re.findall(r"From=([\w.]+)", settings["suites"][0]["command"]) == ["index.js", "lib", "src"]
+    assert settings["coverage"]["exclude"] == ["/web/scripts", "/_examples", "/**/*_windows.go"]
 
 
 def test_every_branch_that_takes_pull_requests_saves_a_baseline(project):
