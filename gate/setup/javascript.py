@@ -29,7 +29,8 @@ class _Manager(NamedTuple):
     bootstrap: str = ""  # gets the manager itself
 
     def script(self, name: str) -> str:
-        return f"{self.name} test" if name == "test" and self.name != "bun" else f"{self.name} run {name}"
+        # pnpm 9 takes the options of `pnpm test` for its own, and `bun test` is another runner.
+        return f"{self.name} test" if name == "test" and self.name in ("npm", "yarn") else f"{self.name} run {name}"
 
     def program(self, call: str) -> str:
         return {"npm": "npx", "pnpm": "pnpm exec", "yarn": "yarn", "bun": "bunx"}[self.name] + f" {call}"
@@ -63,13 +64,13 @@ def detect(folder: Folder) -> list[Stack]:
 
 
 def _manager(folder: Folder, package: Mapping[str, Any]) -> _Manager:
-    declared = str(package.get("packageManager", "")).partition("@")[0]
+    declared, _, version = str(package.get("packageManager", "")).partition("+")[0].partition("@")
     name = declared or next((name for lock, name in _LOCKS.items() if any(folder.upwards(lock))), "npm")
-    corepack = "npm install --global --force corepack && corepack enable" if declared else ""  # Node 25 dropped it
     if name == "pnpm":
         major = "8" if re.match(r"lockfileVersion: '?6", folder.text("pnpm-lock.yaml")) else "10"
-        return _Manager(name, "pnpm install", corepack or f"npm install --global pnpm@{major}")
+        return _Manager(name, "pnpm install", f"npm install --global {shlex.quote(f'pnpm@{version or major}')}")
     if name == "yarn":
+        corepack = "npm install --global --force corepack && corepack enable" if declared else ""  # Node 25 dropped it
         is_modern = "__metadata:" in folder.text("yarn.lock")
         return _Manager(name, f"yarn install {'--immutable' if is_modern else '--frozen-lockfile'}", corepack)
     if name == "bun":

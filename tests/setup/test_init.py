@@ -61,7 +61,7 @@ PLATFORM = '{"test": {"runner": "Microsoft.Testing.Platform"}}'
 @pytest.mark.parametrize(
     ("files", "commands"),
     [
-        (package("eslint . && vitest run --typecheck") | {"pnpm-lock.yaml": ""}, ["pnpm test"]),
+        (package("eslint . && vitest run --typecheck") | {"pnpm-lock.yaml": ""}, ["pnpm run test"]),
         (package("vitest run", packageManager="yarn@4.4.1"), ["yarn test"]),
         (package("TZ=UTC vitest --watch --typecheck && tsc"), ["TZ=UTC npx vitest --typecheck"]),
         (package("npm run build && vitest run && tsc", scripts={"build": "tsc"}), ["npm run build && npx vitest run"]),
