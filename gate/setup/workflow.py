@@ -43,7 +43,8 @@ def _steps(found: Sequence[Stack], start: str) -> Iterator[str]:
         yield from (f"- uses: {toolchain.action}", "  with:")
         yield from (f"    {key}: {scalar(value)}" for key, value in toolchain.inputs)
     for folder, install in dict.fromkeys((stack.folder, stack.install) for stack in found if stack.install):
-        yield f"- run: {scalar(install)}"
+        # No lock file can hold the package manager itself.
+        yield f"- run: {scalar(install)}" + " # zizmor: ignore[adhoc-packages]" * ("--global" in install)
         if (place := Path(start, folder).as_posix()) != ".":
             yield f"  working-directory: {scalar(place)}"
 
