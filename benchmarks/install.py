@@ -1,4 +1,4 @@
-"""Times the host action from an empty runner to its first verdict, in turns for each git revision that is given."""
+"""Times the host action from an empty runner to its first verdict. Arguments: ROUNDS REVISION..."""
 
 import os
 import statistics
@@ -10,7 +10,6 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 7
 
 
 def seconds(command: list[str], env: dict[str, str]) -> float:
@@ -37,9 +36,9 @@ def one_job(revision: str, cache: Path) -> tuple[float, float]:
         return install, seconds([python, "-I", str(job / "action/entrypoint.py")], env | {"INPUT_TESTS": "junit.xml"})
 
 
-def main(revisions: list[str]) -> None:
+def main(rounds: int, revisions: list[str]) -> None:
     times = defaultdict(list)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for revision in revisions:
             with tempfile.TemporaryDirectory() as cache:
                 for state in ("cold", "warm"):
@@ -50,4 +49,4 @@ def main(revisions: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["HEAD"])
+    main(int(sys.argv[1]), sys.argv[2:])

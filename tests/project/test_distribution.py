@@ -84,7 +84,7 @@ def test_an_install_works_outside_the_checkout(project, tmp_path, source):
         subprocess.run([*pip, "wheel", *flags, "--wheel-dir", tmp_path, copy.path], check=True)
         package = next(tmp_path.glob("*.whl"))
     subprocess.run([*pip, "install", *flags, "--target", tmp_path / "installed", package], check=True)
-    project.commit({"go.mod": "", "spec.md": "## Acceptance criteria\n- Saved"})
+    project.commit({"Cargo.toml": "", "spec.md": "## Acceptance criteria\n- Saved"})
     project.write({"junit.xml": junit(test_ac1="pass")})
     # -S keeps the editable install out of sight.
     gate = f"PYTHONPATH='{tmp_path / 'installed'}:{sysconfig.get_path('purelib')}' python -S -m gate"

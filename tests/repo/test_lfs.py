@@ -6,7 +6,7 @@ from support.project import Project, pull_request
 from support.suites import config, pytest_file
 from support.tools import need
 
-TESTS = pytest_file(test_rate="assert open('rate.bin').read() == '1'", test_old="assert False")
+TESTS = pytest_file(test_rate="assert open('rate.bin').read() == '1'", test_old="assert False", test_add="pass")
 
 
 @pytest.fixture
