@@ -1,4 +1,4 @@
-# Each suite of gate.yml runs on a machine of its own, and one job judges them all.
+# Each suite of gate.yml, or each of its shards, runs on a machine of its own, and one job judges them all.
 name: Gate
 on:
   pull_request:

@@ -21,12 +21,14 @@ jobs:
       - uses: actions/checkout@v7
         with: {persist-credentials: false}
       - run: pip install pytest
-      - run: python -m pytest --junitxml=junit.xml
+      - id: tests
+        run: python -m pytest --junitxml=junit.xml
         continue-on-error: true # Gate decides which failures count
       - id: gate
         uses: org/gate-action@v1
         with:
           tests: junit.xml
+          outcome: ${{ steps.tests.outcome }}
       - if: ${{ !cancelled() && github.event_name != 'pull_request' }}
         uses: actions/upload-artifact@v7
         with: {name: gate-baseline, path: gate-out/baseline.json, overwrite: true}

@@ -41,13 +41,15 @@ jobs:
       - run: pip install --requirement requirements.txt
 
       # Gate decides which failures matter. A run that writes no report is an ERROR.
-      - run: pytest --junitxml=junit.xml
+      - id: tests
+        run: pytest --junitxml=junit.xml
         continue-on-error: true
 
       - id: gate
         uses: org/gate-action@v1
         with:
           tests: junit.xml
+          outcome: ${{ steps.tests.outcome }}
           criteria: issues
           comment: true
 

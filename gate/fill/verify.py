@@ -39,6 +39,8 @@ def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
     tests = Outcomes(facts).of(found)
     if any(test.outcome == "skipped" for test in tests):
         raise RejectedError(f"it cites `{reference}`, which is skipped")
+    if any(test.outcome == "passed" and test.id in facts.empty_tests for test in tests):
+        raise RejectedError(f"it cites `{reference}`, which asserts nothing")
     return tests
 
 

@@ -112,7 +112,11 @@ def example(name):
 
 def test_the_matrix_example_with_the_host_action(project, github, act):
     project.commit(
-        {"gate.yml": config({"retries": 0}, {"name": "python", "command": "command -v python | grep -v /gate-"})}
+        {
+            "gate.yml": config(
+                {"retries": 0, "shards": 2}, {"name": "python", "command": "command -v python | grep -v /gate-"}
+            )
+        }
     )
     printed = act(
         "pull_request", pull_request(*propose(project, github, example("matrix.yml"), {"cart.py": "RATE = 2\n"}))
@@ -128,6 +132,23 @@ def test_the_pull_request_example_lets_a_later_job_run_only_on_pass(project, git
     printed = act("pull_request", pull_request(*commits))
     assert ("PASS  1 test passed" if rate == 1 else "BLOCK  1 new test failure") in printed["gate"], printed
     assert ("Deploy a preview here" in printed.get("preview", "")) == (rate == 1)
+
+
+@pytest.mark.parametrize(
+    ("test", "call"), [("cart.RATE == 1", "--auto --squash"), ("cart.RATE == 2", "--disable-auto")]
+)
+def test_the_auto_merge_example_merges_only_what_needs_no_reader(project, github, act, test, call):
+    stand_in = 'shell: bash -c "gh() { echo called gh \\"$@\\"; }; . {0}"\n        run:'
+    workflow = example("auto-merge.yml").replace("run: gh", f"{stand_in} gh").replace("run: |", f"{stand_in} |")
+    project.commit({"gate.yml": config()})
+    change = {
+        "cart.py": f"RATE = {test[-1]}  # changed\n",
+        "tests/test_cart.py": pytest_file(test_rate=f"assert {test}"),
+    }
+    payload = pull_request(*propose(project, github, workflow, change))
+    payload["pull_request"]["head"]["repo"] = {"full_name": github.env["GITHUB_REPOSITORY"]}
+    printed = act("pull_request", payload)
+    assert f"called gh pr merge 7 {call}" in printed.get("merge", ""), printed
 
 
 @pytest.mark.parametrize("test", ["test_rate", "test_unwritten"])

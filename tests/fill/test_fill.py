@@ -134,7 +134,8 @@ DISHONEST = {
     "it broke": GAP | {"implementer": writes({NEW: GREEN + "\n\ncart.shipping = lambda total: 0\n"})},
     "is skipped": GAP | {"implementer": writes({NEW: pytest_file("import pytest", test_checkout_ac1="pytest.skip()")})},
     "not a new test": GAP | {"implementer": writes({NEW: GREEN}, "test_flat")},
-    "so that it links": GAP | {"implementer": writes({NEW: pytest_file(test_free="pass")}, "test_free")},
+    "so that it links": GAP | {"implementer": writes({NEW: pytest_file(test_free="assert cart")}, "test_free")},
+    "asserts nothing": GAP | {"implementer": writes({NEW: pytest_file(test_checkout_ac1="cart.shipping(60)")})},
     "wrote no test": {"validator": says(found("untestable")), "prober": writes({}, reached=False, reason="Impossible")},
     "but that test passes": {
         "validator": says(found("untestable")),
@@ -192,7 +193,8 @@ def test_a_claim_of_untestable_is_tried(shop, test, reached, status, changed):
     shop.fill(
         validator=says(found("untestable")), prober=writes({NEW: test}, reached=reached, reason="It needs a courier")
     )
-    assert (shop.statuses(), shop.changed(), shop.project.check().code) == ([status], changed, 0)
+    assert (shop.statuses(), shop.changed()) == ([status], changed)
+    assert shop.project.check().codes("error") == ([] if reached else ["waiver-added"])
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,13 @@ _EXPECTS_TO_FAIL = (
 
 
 def successors_of(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:
+    before = pair.old.block.text if pair.old else ""
+    return (test for test in _candidates(pair, pairs) if not is_inverted(before, test.block.text))
+
+
+def is_inverted(before: str, after: str) -> bool:
     """A test that is only turned upside down does fail on the base's code, and yet expects nothing new."""
-    inversions = _inversions(pair.old) if pair.old else 0
-    return (test for test in _candidates(pair, pairs) if _inversions(test) <= inversions)
-
-
-def _inversions(test: Definition) -> int:
-    return len(re.findall(_EXPECTS_TO_FAIL, test.block.text))
+    return len(re.findall(_EXPECTS_TO_FAIL, after)) > len(re.findall(_EXPECTS_TO_FAIL, before))
 
 
 def _candidates(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:

@@ -102,13 +102,24 @@ class Index:
     def find(self, test: TestId, file: str | None, is_defined_there: bool) -> Definition | None:
         named = [found for title in titles(test[1]) for found in self._named.get(title, ())]
         own = [found for found in named if found.file == file]
-        own = own or [found for pattern, found in self._templates.get(file or "", ()) if pattern.search(test[1])]
+        path = f"{test[0]}. {test[1]}"
+        own = own or self._by_template(test[1], file or "", path)
         if not (own or is_defined_there):  # a test that its class inherits from another file
             own = [found for found in named if found.block.scope and found.file.endswith(".py")]
-        path = f"{test[0]}. {test[1]}"
         return max(own, key=lambda found: _scope_fit(found, path), default=None)
+
+    def _by_template(self, name: str, file: str, path: str) -> list[Definition]:
+        """The one whose fixed words say the most. A wrong guess would be worse than none."""
+        ranked: dict[int, list[Definition]] = {}
+        for pattern, test in self._templates.get(file, ()):
+            fits, scope = _scope_fit(test, path)
+            if fits and pattern.search(name):
+                ranked.setdefault(scope + len(_PLACEHOLDER.sub("", test.block.name)), []).append(test)
+        best = ranked[max(ranked)] if ranked else []
+        return [] if best[1:] else best
 
 
 def _scope_fit(test: Definition, path: str) -> tuple[bool, int]:
-    fits = all(f".{title}." in path or f" {title} " in path for title in test.block.scope)
-    return fits, sum(map(len, test.block.scope)) if fits else 0
+    scope = [title for title in test.block.scope if title and not _PLACEHOLDER.search(title)]
+    fits = all(f".{title}." in path or f" {title} " in path for title in scope)
+    return fits, sum(map(len, scope)) if fits else 0

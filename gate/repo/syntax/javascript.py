@@ -81,7 +81,9 @@ def _with_tests(node: Node) -> Statement | None:
         if around:
             return Statement("group", bodies=list(outermost(node, ("statement_block",))))
         title, *rest = arguments.named_children
-        name = re.sub(r"\\(.)", r"\1", text_of(title)[1:-1]) if "string" in title.type else text_of(title)
+        name = re.sub(r"\\(.)", r"\1", text_of(title)[1:-1]) if "string" in title.type else ""
+        if not name and title.type != "string":  # a computed title may be anything, like a template's part
+            name = text_of(title) if title.type in _CALLBACKS else f"${{{re.sub('[{}]', '', text_of(title))}}}"
         if not _GROUP.match(callee):
             return Statement("test", [name], title)
         bodies = [body for argument in rest for body in outermost(argument, ("statement_block",))]

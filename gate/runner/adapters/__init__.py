@@ -20,6 +20,7 @@ _ELSEWHERE = r"\b(?:for|while|until|xargs|docker|podman|kubectl|ssh)\b"
 
 def find_adapter(command: str, folder: Path) -> Adapter | None:
     """None unless the command calls exactly one known runner, once."""
+    command = re.sub(r"\bpnpm (?:test|t)(?!\S)", "pnpm run test", command)  # only this form takes further options
     steps = steps_of(command)
     found = [adapter for step in steps if (adapter := _for_step(command, step, folder))]
     if is_plain_pytest(command):

@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.checks.integrity.record.api import ChangedNames
 from gate.checks.integrity.record.sides import Files, Outcome, Sides
-from gate.checks.integrity.successors import successors_of
+from gate.checks.integrity.successors import is_inverted, successors_of
 from gate.checks.tests.compare import stem_of
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
@@ -131,11 +131,15 @@ class Trial:
                     "definition": pair and pair.old and key_of(pair.old),
                     "removed_name": self.names.behind(said, "\n".join(texts)),
                     "successors": list(self._red_successors(failure, candidates if pair else None, ported, base))
-                    if ported
+                    if ported and (pair or not self._is_inverted(place.file, self._file_now(failure, base)))
                     else [],
                 }
             )
         return entries
+
+    def _is_inverted(self, old: str | None, new: str | None) -> bool:
+        checkout = self.checkout
+        return bool(old and new) and is_inverted(checkout.base_source(old or "").text, checkout.source(new or "").text)
 
     def _red_successors(
         self, failure: Failure, candidates: Sequence[Definition] | None, ported: Outcome, base: Results
