@@ -210,6 +210,6 @@ def test_this_repositorys_host_job_passes_on_a_pull_request(project, tmp_path):
 
 
 def test_the_readme_shows_the_tested_workflow():
-    assert re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1] == example(
+    assert re.search(r"```yaml\n(name: .*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1] == example(
         "pull-request.yml"
     )
