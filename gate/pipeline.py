@@ -51,7 +51,7 @@ def _check(options: Options, workspace: Workspace, bad_input: Sequence[GateError
     inputs = inputs or minimal_inputs(options, workspace, reader)
     notes = [*(error.finding("gate") for error in errors), *report.notes]
     report = report._replace(notes=notes, evidence=reader.evidence)
-    publish(report, options, inputs.remote, _own_steps(report, inputs))
+    publish(report, options, inputs.checkout, inputs.remote, _own_steps(report, inputs))
     return report.exit_code
 
 

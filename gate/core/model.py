@@ -36,6 +36,7 @@ class Finding(NamedTuple):
     end_line: int | None = None
     detail: str = ""  # a trace or a command's output
     paste: str = ""  # text to copy as it is
+    reproduce: str = ""  # a shell command, from the repository's root, that shows this failure alone
     context: str = ""  # shown before the subject, where the subject alone would be ambiguous
     cause: str = ""  # findings that share a code and a cause are shown as one group
     fault: bool = False  # the gate could not judge, so the verdict is ERROR
@@ -74,6 +75,8 @@ class Code(NamedTuple):
     """A cell in a fixed-width font: a path, a test or a command."""
 
     text: str
+    file: str | None = None  # the place that it stands for, to which a page may link
+    line: int | None = None
 
 
 class Bar(NamedTuple):
@@ -102,6 +105,13 @@ class Table(NamedTuple):
     folded: bool = True  # a folded table is collapsed in the summary and left out of the terminal
 
 
+class LineRuns(NamedTuple):
+    """Which changed lines of a file the tests ran. The others cannot run."""
+
+    ran: Sequence[int] = ()
+    missed: Sequence[int] = ()
+
+
 class CheckResult(NamedTuple):
     """What one check found. A check that verified nothing must give a `skip_reason` or an error finding."""
 
@@ -118,6 +128,7 @@ class CheckResult(NamedTuple):
     is_idle: bool = False  # it had nothing to do, so it has no row and no say in the reason
     about_bundle: bool = False  # it judged what is shipping, so the report lists that
     payload: Any = None  # for the check's own publisher
+    line_runs: Mapping[str, LineRuns] = NOTHING  # by path
 
     @property
     def verdict(self) -> Verdict:

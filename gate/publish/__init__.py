@@ -10,6 +10,7 @@ from gate.core.model import GateError, Report
 from gate.core.options import Options
 from gate.github.remote import Remote
 from gate.publish import baseline, report_html, report_json, terminal
+from gate.repo.checkout import Checkout
 from gate.repo.workspace import Workspace
 
 Publisher = Callable[[], object]
@@ -23,13 +24,15 @@ def retract(workspace: Workspace) -> None:
                 workspace.output(name).unlink()
 
 
-def publish(report: Report, options: Options, remote: Remote, first: Iterable[tuple[str, Publisher]]) -> None:
-    for name, publisher in (*first, *_publishers(report, options, remote)):
+def publish(
+    report: Report, options: Options, checkout: Checkout, remote: Remote, first: Iterable[tuple[str, Publisher]]
+) -> None:
+    for name, publisher in (*first, *_publishers(report, options, checkout, remote)):
         try:
             publisher()
         except Exception as error:
             message = f"could not publish {name}: {as_gate_error(error)}"
-            if remote.checkout.environment.actions:
+            if checkout.environment.actions:
                 from gate.publish.annotations import annotate
 
                 annotate("warning", {"title": "Gate"}, message, options.side_channel)
@@ -37,8 +40,9 @@ def publish(report: Report, options: Options, remote: Remote, first: Iterable[tu
                 console.log(f"warning: {message}")
 
 
-def _publishers(report: Report, options: Options, remote: Remote) -> Iterator[tuple[str, Publisher]]:
-    checkout = remote.checkout
+def _publishers(
+    report: Report, options: Options, checkout: Checkout, remote: Remote
+) -> Iterator[tuple[str, Publisher]]:
     yield "report json", partial(report_json.publish, report, checkout)
     yield "baseline", partial(baseline.publish, report, checkout, bool(options.baseline))
     yield "report html", partial(report_html.publish, report, checkout)
@@ -56,7 +60,7 @@ def _publishers(report: Report, options: Options, remote: Remote) -> Iterator[tu
         from gate.publish import issues
 
         yield "issues", partial(issues.publish, report, remote, options.name)
-    yield "terminal", partial(terminal.publish, report, options.format, checkout.environment)
+    yield "terminal", partial(terminal.publish, report, options.format, checkout)
     if remote.config.forge:
         from gate.publish import forge
 

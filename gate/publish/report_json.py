@@ -11,7 +11,7 @@ from gate.repo.workspace import Workspace
 
 FILE_NAME = "report.json"
 VERSION = 1
-_OPTIONAL_FIELDS = ("end_line", "detail", "paste", "before", "after", "waived")
+_OPTIONAL_FIELDS = ("end_line", "detail", "paste", "reproduce", "before", "after", "waived")
 
 
 def publish(report: Report, workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
-from gate.core.words import count
+from gate.core.words import count, one_line
 from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
 from gate.publish.markup import block, code, side_by_side, text
 from gate.publish.outputs import append
@@ -17,6 +17,7 @@ _LISTED_GROUPS = 100
 _LISTED_MEMBERS = 20
 _TABLE_ROWS = 300
 _OPEN_ROWS = 25
+_LONGEST_COMMAND_IN_A_CELL = 400
 _ICONS = {Verdict.PASS: "✅", Verdict.BLOCK: "⛔", Verdict.SKIP: "⏭️", Verdict.ERROR: "⚠️"}
 _TONES = {"good": "✅", "warn": "🟡", "bad": "❌", "muted": "⚪"}
 _CUT = "_Some details were left out to fit GitHub's size limit; report.json has every finding._"
@@ -109,6 +110,8 @@ class _Page:
             parts.append(side_by_side(first.before, first.after))
         if first.paste:
             parts.append(block(first.paste))
+        if first.reproduce:
+            parts += ["Reproduce the first:" if group[1:] else "Reproduce:", block(first.reproduce)]
         if first.detail and first.detail != first.message:
             parts.append(_fold("Output" + (" of the first" if group[1:] else ""), block(first.detail)))
         return "\n\n".join(parts)
@@ -141,12 +144,18 @@ class _Page:
             subjects = [self._subject(finding) for finding in group[:_LISTED_MEMBERS]]
             subjects += [f"and {len(group) - _LISTED_MEMBERS:,} more"] if group[_LISTED_MEMBERS:] else []
             advice = f"<br>_{text(group[0].fix)}_" if group[0].fix else ""
+            advice += f"<br>{code(group[0].reproduce)}" if _survives_a_table(group[0].reproduce) else ""
             rows.append((group[0].code, "<br>".join(subjects), text(group[0].message) + advice))
         body = _grid(("Finding", "Where", "What"), rows) + _rest(sum(map(len, groups[_LISTED_GROUPS:])))
         kinds = ", ".join(
             f"{number:,} {name}" for name, number in Counter(finding.code for finding in findings).items()
         )
         yield _fold(f"<b>{title}:</b> {kinds}", body)
+
+
+def _survives_a_table(command: str) -> bool:
+    """A cell shortens its text and joins its spaces, after which a command would run something else."""
+    return 0 < len(command) <= _LONGEST_COMMAND_IN_A_CELL and command == one_line(command)
 
 
 def _fold(title: str, body: str) -> str:

@@ -1,34 +1,49 @@
 """What goes to stdout: a banner for people, in colour on a terminal, or the report as JSON or Markdown."""
 
+import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gate.core import console
-from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
-from gate.core.words import one_line, shorten
-from gate.publish import report_json
+from gate.core.text import printable
+from gate.core.words import count, one_line, shorten
+from gate.publish import report_html, report_json
 from gate.publish.groups import bar, group_findings, leniency, level_of, place_of, title_of
+from gate.repo.workspace import Workspace
 
 _BLOCKING_GROUPS = 15
 _OTHER_GROUPS = 8
 _MEMBERS = 5
 _TABLE_ROWS = 20
+_SCREEN_ROWS, _SCREEN_COLUMNS = 22, 80  # the smallest usual terminal, less its prompt
+_RECAP_CHARS = 230
 _VERDICT_COLOURS = {Verdict.PASS: "green", Verdict.BLOCK: "red", Verdict.SKIP: "cyan", Verdict.ERROR: "magenta"}
 _TONE_COLOURS = {"good": "green", "warn": "yellow", "bad": "red", "muted": "bright_black"}
 _SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "notice": "cyan"}
 
 
-def publish(report: Report, style: str, environment: Environment) -> None:
+def publish(report: Report, style: str, workspace: Workspace) -> None:
     if style == "json":
         console.write(console.inert_json("".join(report_json.render(report)).rstrip()))
     elif style == "markdown":
         from gate.publish import summary
 
-        console.write(console.inert(summary.render(report, environment).rstrip()))
+        console.write(console.inert(summary.render(report, workspace.environment).rstrip()))
     else:
-        console.write("\n".join(_Banner(console.wants_colour(sys.stdout)).lines(report)))
+        banner, page = _Banner(console.wants_colour(sys.stdout)), workspace.out / report_html.FILE_NAME
+        lines = list(banner.lines(report))
+        has_page = report.needs_review and os.path.isfile(page)  # noqa: PTH113
+        last = [f"\nThe annotated change: {banner.paint(workspace.name_of(page))}"] if has_page else []
+        if _rows([*lines, *last]) > _SCREEN_ROWS:
+            lines += banner.recap(report, _SCREEN_ROWS - _rows(last))
+        console.write("\n".join([*lines, *last]))
+
+
+def _rows(lines: Iterable[str]) -> int:
+    """How much of a small screen they fill."""
+    return sum(max(len(row) - 1, 0) // _SCREEN_COLUMNS + 1 for line in lines for row in printable(line).split("\n"))
 
 
 class _Banner:
@@ -44,11 +59,35 @@ class _Banner:
 
         return style(plain, fg=colour, bold=bold)
 
-    def lines(self, report: Report) -> Iterator[str]:
+    def _verdict(self, report: Report) -> Iterator[str]:
         paint, verdict = self.paint, report.verdict
         yield f"{paint(verdict, _VERDICT_COLOURS[verdict], bold=True)}  {paint(report.reason, bold=True)}"
         if note := leniency(report):
             yield note
+
+    def recap(self, report: Report, room: int) -> list[str]:
+        """The verdict again, and as much of what to do as fits on the last screen."""
+        paint, lines = self.paint, ["", "─" * _SCREEN_COLUMNS, *self._verdict(report)]
+        blocking = [finding for finding in report.findings if finding.blocks]
+        to_read = [finding for finding in report.findings if finding.review]
+        groups, shown = group_findings(blocking or to_read), 0
+        for group in groups:
+            first = group[0]
+            entry = [self._heading(group), f"  {paint(shorten(first.message, _RECAP_CHARS))}"]
+            entry += [f"  {paint('Fix:', 'green')} {paint(shorten(first.fix, _RECAP_CHARS))}"] if first.fix else []
+            whole = [*entry, *self._reproduce(group)]
+            if _rows([*lines, *whole]) >= room and shown:
+                break
+            lines += whole if _rows([*lines, *whole]) < room else entry
+            shown += 1
+        more = sum(map(len, groups[shown:]))
+        rest = [f"{more:,} more {'to fix' if blocking else 'to read'}"] if more else []
+        rest += [f"{count(len(to_read), 'finding')} to read before merging"] if blocking and to_read else []
+        return [*lines, f"Also: {', and '.join(rest)}."] if rest else lines
+
+    def lines(self, report: Report) -> Iterator[str]:
+        paint = self.paint
+        yield from self._verdict(report)
         if report.rows:
             yield ""
         for check in report.rows:
@@ -76,11 +115,20 @@ class _Banner:
         if rest := Counter(finding.code for group in groups[limit:] for finding in group):
             yield f"\nMore in report.json: {', '.join(f'{number:,} {code}' for code, number in rest.items())}"
 
-    def _group(self, group: Sequence[Finding]) -> Iterator[str]:
+    def _heading(self, group: Sequence[Finding]) -> str:
         paint, first = self.paint, group[0]
         level = paint(level_of(first), _SEVERITY_COLOURS[first.severity], bold=True)
         what = f"× {len(group):,}" if group[1:] else self._subject(first)
-        yield f"{level} {paint(first.code, bold=True)}  {what}".rstrip()
+        return f"{level} {paint(first.code, bold=True)}  {what}".rstrip()
+
+    def _reproduce(self, group: Sequence[Finding]) -> Iterator[str]:
+        if command := group[0].reproduce:  # not painted, which would shorten it and join its spaces
+            label = "Reproduce the first:" if group[1:] else "Reproduce:"
+            yield f"  {self.paint(label, 'green')} {console.inert(command)}"
+
+    def _group(self, group: Sequence[Finding]) -> Iterator[str]:
+        paint, first = self.paint, group[0]
+        yield self._heading(group)
         yield f"  {paint(first.message)}"
         if group[1:]:
             yield from (f"  - {self._subject(finding)}" for finding in group[:_MEMBERS])
@@ -90,6 +138,7 @@ class _Banner:
         if first.fix:
             yield f"  {paint('Fix:', 'green')} {paint(first.fix)}"
         yield from (f"      {paint(line, 'cyan')}" for line in first.paste.splitlines())
+        yield from self._reproduce(group)
 
     def _subject(self, finding: Finding) -> str:
         place = place_of(finding)

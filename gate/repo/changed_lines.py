@@ -13,6 +13,7 @@ _PLAIN = (
     "--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers", "--indent-heuristic", "--find-renames", "-l0",
     "--ignore-cr-at-eol",
 )  # fmt: skip
+_FEW_PATHS = 60
 
 
 def changed_lines(
@@ -32,8 +33,9 @@ def read_diffs(
 ) -> dict[str, FileDiff]:
     if not paths:
         return {}
-    # Git compares each pathspec with each file, so it is asked for the few endings and not the many paths.
-    patterns = sorted({_ending_pattern(name) for path in paths for name in (path, renamed_from.get(path, path))})
+    # Git compares each pathspec with each file, so many paths are asked for by their few endings.
+    names = {name for path in paths for name in (path, renamed_from.get(path, path))}
+    patterns = sorted({_ending_pattern(name) if len(paths) > _FEW_PATHS else f":(literal){name}" for name in names})
     plumbing = (
         ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *["--cached"] * is_staged, *_PLAIN, start)
     )

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from typing import Final
@@ -13,6 +13,8 @@ from gate.core.files import MIB, read_bytes
 from gate.core.layout import Layout
 from gate.core.paths import RepoFiles
 from gate.repo.change import Change, Listing, ask_ahead, list_files, read_change
+from gate.repo.changed_lines import read_diffs
+from gate.repo.diff import FileDiff
 from gate.repo.event import Event
 from gate.repo.git import Git
 from gate.repo.history import Commits
@@ -30,6 +32,7 @@ class Checkout(Workspace):
         super().__init__(workspace.environment, workspace.cwd, workspace.out, workspace.git)
         self.event: Final = event
         self.commits: Final = commits
+        self._diffs: dict[str, FileDiff] = {}
 
     def refreshed(self) -> "Checkout":
         return Checkout(self, self.event, self.commits)
@@ -62,6 +65,14 @@ class Checkout(Workspace):
             return Change({}, {})
         end = self.commits.absent_head and self.git.commit(self.commits.absent_head)
         return read_change(self.git, self.start, end, self.listing.untracked)
+
+    def diffs(self, paths: Iterable[str]) -> dict[str, FileDiff]:
+        """The hunks of those files that the change edits. Git is asked about each file once."""
+        change, end = self.change, self.commits.absent_head
+        edited = [path for path in paths if change.status.get(path) in ("M", "R")]
+        if unread := [path for path in edited if path not in self._diffs]:
+            self._diffs |= read_diffs(self.history.git, self.start, end, unread, change.renamed_from, change.is_staged)
+        return {path: self._diffs[path] for path in edited}
 
     @cached_property
     def files(self) -> RepoFiles:

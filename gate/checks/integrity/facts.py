@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gate.checks.tests.edits import FileEdit, TestEdits
 from gate.checks.tests.facts import LabelFacts, Loss, Place
+from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.pairing import Definition, Pair
 
 
@@ -19,6 +20,7 @@ class Broken(NamedTuple):
     edit: FileEdit | None  # the likeliest to be why it no longer fails
     removed_name: str  # set if it fails for using a name that the change removes, alters or deprecates
     successors: Sequence[Definition | None]  # those that pass now and fail on the base's code
+    reproduce: str = ""
 
 
 class Missing(NamedTuple):
@@ -49,3 +51,5 @@ class IntegrityFacts(NamedTuple):
     empty: Sequence[Pair] = ()  # new or edited, with nothing that can fail
     weaker: Mapping[Pair, Sequence[str]] = {}  # edited or removed, with the assertions that no test makes any more
     proven: Sequence[Proven] = ()
+    unpaired: Sequence[tuple[str, TestId]] = ()  # `added` or `removed` by the reports, where no source could be read
+    seconds: Mapping[Pair | TestId, float] = {}  # of the tests that the change touches

@@ -1,7 +1,7 @@
 """Facts for the integrity check: the edits of the test side, beside what the runs recorded."""
 
 import shlex
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,9 @@ from gate.checks.integrity.facts import Broken, IntegrityFacts, Missing, Proven
 from gate.checks.tests.edits import FileEdit, TestEdits
 from gate.checks.tests.facts import LabelFacts, Loss, Place
 from gate.checks.tests.formats.names import TestId
-from gate.checks.tests.formats.results import WHOLE_SUITE, Results
+from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
 from gate.checks.tests.gather import gather as gather_tests
+from gate.checks.tests.gather.runs import with_durations
 from gate.checks.tests.gather.side import gather_edits
 from gate.checks.tests.gather.sources import Sources
 from gate.checks.tests.judge.environment import environment_fault
@@ -68,13 +69,30 @@ def gather(inputs: Inputs) -> IntegrityFacts:
         doubts={label.sources.label: label.doubt for label in labels if label.doubt},
         verified={label.old[tuple(key)] for label in labels for key in label.body.get("verified", ())},
         tests_run=sum(label.body.get("tests", 0) for label in labels),
-        broken=[broken for label in labels for broken in label.broken()],
+        broken=[broken for label in labels for broken in label.broken(inputs.policy)],
         gone=[missing for label in labels for missing in label.gone(really_gone(label.facts, judged))],
         silenced=[missing for label in labels for missing in label.silenced()],
         new_skipped=_new_skipped(labels),
         proven=[Proven(*entry) for label in labels for entry in label.body.get("proven", ())],
     )
+    facts = _with_inventory(facts, inputs, labels) if edits.files else facts
     return _with_assertions(facts, checkout) if edits.pairs else facts
+
+
+def _with_inventory(facts: IntegrityFacts, inputs: Inputs, labels: Sequence["_Label"]) -> IntegrityFacts:
+    pairs, unpaired = set(facts.edits.pairs), list[tuple[str, TestId]]()
+    seconds: dict[Pair | TestId, float] = {}
+    for label in labels:
+        added, removed = ((), ()) if pairs else (label.facts.comparison.added, label.facts.comparison.removed)
+        unpaired += [*(("added", test) for test in added), *(("removed", test) for test in removed)]
+        if not (pairs or added):
+            continue
+        times = with_durations(inputs, label.sources.label, label.head).seconds_by_test()
+        timed = {(group, name): time for group, names in times.items() for name, time in names.items()}
+        seconds |= {test: timed[test] for test in added if test in timed}
+        for test, pair in _defined_by(label.sources, label.head, timed, pairs).items():
+            seconds[pair] = seconds.get(pair, 0) + timed[test]  # all of its cases
+    return facts._replace(unpaired=unpaired, seconds=seconds)
 
 
 def _with_assertions(facts: IntegrityFacts, checkout: Checkout) -> IntegrityFacts:
@@ -102,9 +120,15 @@ def empty_test_ids(checkout: Checkout, policy: Policy, results: Mapping[str, Res
 
 
 def _passing(sources: Sources, head: Results, pairs: Collection[Pair]) -> dict[TestId, Pair]:
+    return _defined_by(sources, head, head.passed, pairs)
+
+
+def _defined_by(
+    sources: Sources, head: Results, tests: Iterable[TestId], pairs: Collection[Pair]
+) -> dict[TestId, Pair]:
     names = {pair.new.block.name for pair in pairs if pair.new}
     has_templates = any("%" in name or "$" in name for name in names)
-    likely = (test for test in head.passed if has_templates or not names.isdisjoint(titles(test[1])))
+    likely = (test for test in tests if has_templates or not names.isdisjoint(titles(test[1])))
     return {test: pair for test in likely if (pair := sources.pair_now(test, head)) and pair in pairs}
 
 
@@ -165,7 +189,7 @@ class _Label:
     def passes(self, test: TestId | Pair) -> bool:
         return test in self._passing_pairs if isinstance(test, Pair) else test[1] in self.head.passed.of(test[0])
 
-    def broken(self) -> Iterator[Broken]:
+    def broken(self, policy: Policy) -> Iterator[Broken]:
         """Without those that are red at the head too, which the tests check blocks."""
         new = self.facts.comparison.new
         red = {*(failure.id for failure in new), *(self.sources.pair_now(failure.id, self.head) for failure in new)} - {
@@ -178,7 +202,7 @@ class _Label:
             if red.isdisjoint([pair, tuple(entry["test"])]):
                 place = Place(entry["subject"] or self.sources.label, entry["file"], entry["line"])
                 edit, successors = self._edit_behind(entry["file"]), list(self._live(entry["successors"]))
-                yield Broken(
+                broken = Broken(
                     self.sources.label,
                     place,
                     entry["message"],
@@ -188,6 +212,13 @@ class _Label:
                     entry["removed_name"],
                     successors,
                 )
+                yield broken._replace(reproduce=self._command(policy, Failure(*entry["test"]), broken))
+
+    def _command(self, policy: Policy, failure: Failure, broken: Broken) -> str:
+        from gate.checks.integrity.reproduce import base_test_command
+
+        suite = next(suite for suite in policy.config.suites if suite.name == self.sources.label)
+        return base_test_command(self.sources, policy.at_base(suite) or suite, failure, broken)
 
     def _live(self, successors: Sequence[Mapping[str, Any]]) -> Iterator[Definition | None]:
         for entry in successors:

@@ -52,6 +52,7 @@ class LabelFacts(NamedTuple):
     silenced: Sequence[Loss] = ()
     history: History = NOTHING
     has_base: bool = False  # a base commit is known
+    commands: Mapping[TestId, str] = NOTHING  # what runs each failed test alone
 
 
 class BaselineSource(NamedTuple):

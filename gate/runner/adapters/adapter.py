@@ -45,7 +45,7 @@ class Adapter(ABC):
 
     def __init__(self, command: str, step: Step, separator: str = "", script: Sequence[str] = ()) -> None:
         """Behind a package script, `script` is the runner's own step and `separator` comes before added arguments."""
-        self.command, self.step, self._separator, self.script = command, step, separator, script
+        self.command, self.step, self.separator, self.script = command, step, separator, script
 
     @abstractmethod
     def whole(self, setting: Setting) -> Call: ...
@@ -58,5 +58,5 @@ class Adapter(ABC):
 
     def with_arguments(self, arguments: Sequence[str], then: str = "") -> str:
         end = self.step.words[-1].end
-        added = f" {self._separator}{shlex.join(arguments)}" if arguments else ""
+        added = f" {self.separator}{shlex.join(arguments)}" if arguments else ""
         return self.command[:end] + added + then + self.command[end:]

@@ -10,11 +10,7 @@ from pathlib import Path
 from gate.core.model import GateError
 from gate.runner.adapters.adapter import Adapter, Call, Setting, Shard, Target
 from gate.runner.plugin.gate_split import digest, share_of
-
-
-def name_pattern(name: str) -> str:
-    """Not re.escape: Go and JavaScript reject its escaped spaces. Runners join titles with a space or with ` > `."""
-    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", name.strip()).replace(" > ", " (?:> )?")
+from gate.runner.selection import name_pattern
 
 
 class _JavaScript(Adapter):

@@ -13,7 +13,6 @@ from gate.checks.coverage.scope import language_of, manifest_kind, package_of, u
 from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
-from gate.repo.changed_lines import read_diffs
 from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 
@@ -94,12 +93,11 @@ def source_diff(tree: SourceTree) -> dict[str, FileDiff]:
 
 
 def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, FileDiff]:
-    start, end, change = checkout.commits.merge_base, checkout.commits.absent_head, checkout.change
+    start, end = checkout.commits.merge_base, checkout.commits.absent_head
     if start is None or (end and not checkout.history.git.commit(end)):
         cause = "`patch` is set, but there is no base to compare with"
         raise GateError("no-base", cause, "Name one with `--base REF`, such as `--base origin/main`.")
-    edited = [path for path in wanted if change.status[path] in "MR"]
-    return read_diffs(checkout.history.git, start, end, edited, change.renamed_from, change.is_staged)
+    return checkout.diffs(wanted)
 
 
 def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:

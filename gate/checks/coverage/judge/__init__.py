@@ -6,7 +6,7 @@ from gate.checks.coverage.judge.evidence import evidence_findings
 from gate.checks.coverage.judge.patch import judge_patch
 from gate.checks.coverage.judge.score import rounded, shown
 from gate.checks.coverage.judge.tier import judge_tier
-from gate.core.model import CheckResult
+from gate.core.model import CheckResult, LineRuns
 
 _SKIPS = {
     "coverage-dropped": "no suite has a report any more",
@@ -54,6 +54,7 @@ def _judged(facts: CoverageFacts) -> CheckResult:
         extra={**origins, "coverage_source": facts.source, **{k: v for part in parts for k, v in part.extra.items()}},
         baseline={"line_percent": total.metrics["line_percent"]} if facts.total else None,
         payload=facts,
+        line_runs={file.path: LineRuns(file.covered, file.missed) for file in facts.patch.files} if facts.patch else {},
     )
 
 

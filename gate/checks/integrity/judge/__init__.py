@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from gate.checks.integrity.facts import IntegrityFacts
-from gate.checks.tests.pairing import Pair
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count
 
@@ -23,24 +22,18 @@ def judge(facts: IntegrityFacts) -> CheckResult:
         findings.append(Finding("integrity", "integrity-unverified", "warning", "", message, fix))
     if not (edits.files or edits.commands):
         return CheckResult("integrity", "", findings, skip_reason="no-test-edits", is_idle=True)
+    from gate.checks.integrity.judge.inventory import inventory_tables, kind_of
+
+    kinds, tables = Counter(map(kind_of, edits.pairs)), [*_proof_tables(facts), *inventory_tables(facts)]
     metrics = {
-        "tests_added": sum(pair.old is None for pair in edits.pairs),
-        "tests_edited": sum(pair.is_edited for pair in edits.pairs),
-        "tests_moved": sum(_is_moved(pair) for pair in edits.pairs),
-        "tests_removed": sum(pair.new is None for pair in edits.pairs),
+        **{f"tests_{kind}": kinds[kind] for kind in ("added", "edited", "moved", "removed")},
         "base_tests_run": facts.tests_run,
         "broken": len(facts.broken),
     }
     blocking = Counter(finding.code for finding in findings if finding.blocks)
     reason = ", ".join(f"{count(number, 'test')} {code.removeprefix('test-')}" for code, number in blocking.items())
     extra = {"proven": [proven._asdict() for proven in facts.proven]} if facts.proven else {}
-    return CheckResult(
-        "integrity", _headline(metrics), findings, reason, metrics=metrics, tables=_proof_tables(facts), extra=extra
-    )
-
-
-def _is_moved(pair: Pair) -> bool:
-    return bool(pair.old and pair.new and not pair.is_edited and (pair.is_renamed or pair.old.file != pair.new.file))
+    return CheckResult("integrity", _headline(metrics), findings, reason, metrics=metrics, tables=tables, extra=extra)
 
 
 def _headline(metrics: Mapping[str, int]) -> str:

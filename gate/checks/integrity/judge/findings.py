@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from gate.checks.integrity.assertions import only_adds_checks
 from gate.checks.integrity.facts import Broken, IntegrityFacts, Missing
 from gate.checks.integrity.judge.excerpts import Excerpt, of_file, of_tests, shown
-from gate.checks.tests.pairing import Definition
+from gate.checks.integrity.judge.inventory import name_of
 from gate.core.model import Finding, Severity
 
 _IS_IT_MEANT = "Check that this is meant."
@@ -34,10 +34,6 @@ Found = Iterator[tuple[Collection[object], Finding]]
 def _finding(code: str, severity: Severity, subject: str, message: str, fix: str, excerpt: Excerpt) -> Finding:
     before, after, file, line = excerpt
     return Finding("integrity", code, severity, subject, message, fix, file, line, before=before, after=after)
-
-
-def _name(test: Definition) -> str:
-    return "::".join((test.file, *test.block.scope, test.block.name))
 
 
 def _broken(facts: IntegrityFacts) -> Found:
@@ -72,7 +68,7 @@ def _about_broken(broken: Broken) -> Finding:
         "Fix the code so that the base's test passes. Only if the behaviour is meant to change, assert the new "
         "behaviour in its place, which a person will review."
     )
-    return _finding("test-weakened", "error", subject, message, fix, excerpt)
+    return _finding("test-weakened", "error", subject, message, fix, excerpt)._replace(reproduce=broken.reproduce)
 
 
 def _about_missing(missing: Missing, code: str, severity: Severity, message: str, fix: str) -> Finding:
@@ -118,7 +114,7 @@ def _removed(facts: IntegrityFacts) -> Found:
             finding = _finding(
                 "test-removed",
                 "warning",
-                _name(pair.old),
+                name_of(pair.old),
                 "this change removes the test",
                 _IS_IT_MEANT,
                 of_tests(*pair),
@@ -136,7 +132,7 @@ def _empty(facts: IntegrityFacts) -> Found:
     for pair in facts.empty:
         if pair.new and not (pair.old and not pair.old.block.assertions and pair not in facts.weaker):
             message, fix = "has no assertion that can fail", "Assert what the code should return or do."
-            finding = _finding("test-asserts-nothing", "warning", _name(pair.new), message, fix, of_tests(*pair))
+            finding = _finding("test-asserts-nothing", "warning", name_of(pair.new), message, fix, of_tests(*pair))
             yield [pair], finding._replace(cause="" if pair.old else message)
 
 
@@ -154,7 +150,7 @@ def _unverified(facts: IntegrityFacts, cure: str) -> Found:
                 _finding(
                     "integrity-unverified",
                     "warning",
-                    _name(pair.new),
+                    name_of(pair.new),
                     f"is edited along with the source, {why}",
                     cure,
                     of_tests(*pair),
@@ -203,7 +199,7 @@ def _weaker(facts: IntegrityFacts) -> Found:
                 _finding(
                     "assertion-removed",
                     "warning",
-                    _name(pair.new),
+                    name_of(pair.new),
                     "no longer checks all that it did",
                     _IS_IT_MEANT,
                     excerpt,

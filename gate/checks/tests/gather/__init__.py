@@ -132,9 +132,18 @@ def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> Labe
         comparison = comparison._replace(removed=())
     places = _places(sources, comparison)
     gone, silenced = gone_tests(comparison, places, sources, is_exact), silenced_tests(comparison, sources, ran)
-    return LabelFacts(
-        comparison, places, run, list(gone), list(silenced), saved.history, bool(sources.checkout.commits.base)
-    )
+    has_base, commands = bool(sources.checkout.commits.base), _commands(sources, comparison, places)
+    return LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands)
+
+
+def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> Mapping[TestId, str]:
+    if not (failures := (*comparison.new, *comparison.old, *comparison.flaky)):
+        return {}
+    from gate.checks.tests.gather.reproduce import Reproducer
+
+    suite = next((suite for suite in sources.config.suites if suite.name == sources.label), None)
+    reproducer = Reproducer(sources.head, sources.label, suite)
+    return {failure.id: reproducer.command(failure, places[failure.id]) for failure in failures}
 
 
 def _places(sources: Sources, comparison: Comparison) -> Mapping[TestId, Place]:

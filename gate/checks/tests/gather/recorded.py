@@ -12,7 +12,6 @@ from gate.checks.tests.attempts import Attempt, fold
 from gate.checks.tests.facts import SuiteRun
 from gate.checks.tests.formats import read_timed_tests
 from gate.checks.tests.formats.results import Results
-from gate.checks.tests.gather.memory import report_reader
 from gate.checks.tests.gather.places import locator
 from gate.checks.tests.gather.regroup import make_portable
 from gate.checks.tests.gather.suites import Job, commanded_suites, is_needed, selected_jobs, shards_of
@@ -109,11 +108,10 @@ def _joined(shards: Sequence[SuiteRun]) -> SuiteRun:
 
 def read_attempts(inputs: Inputs, suite: Suite, state: State, records: Sequence[Mapping[str, Any]]) -> list[Attempt]:
     attempts, places = [], locator(inputs.checkout, inputs.config)
-    parser = read_timed_tests if suite.shards > 1 else report_reader(inputs.checkout)
     for record in records:
         results = Results()
         for report in record["reports"]:
-            results.extend(inputs.reader.parse(parser, inputs.states.cited_file(state, report)))
+            results.extend(inputs.reader.parse(read_timed_tests, inputs.states.cited_file(state, report)))
         portable = make_portable(results, places, suite.name) if record["reports"] else None
         attempts.append(Attempt(**{key: record[key] for key in Attempt._fields[:-1]}, results=portable))
     return attempts

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gate.checks.inputs import Inputs
 from gate.checks.tests.facts import SuiteRun
-from gate.checks.tests.formats import FORMATS
+from gate.checks.tests.formats import FORMATS, read_timed_tests
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.baseline import baseline_files, label_baselines
 from gate.checks.tests.gather.memory import report_reader
@@ -15,10 +15,13 @@ from gate.checks.tests.gather.regroup import settle, skip_todos
 from gate.checks.tests.gather.suites import commanded_suites, is_needed, replaces_all, unreplaced_suites
 from gate.config import Config
 from gate.core.cache import cached
+from gate.core.files import MIB
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
+
+_MOST_BYTES_READ_AGAIN = 2 * MIB
 
 
 class TestRuns(NamedTuple):
@@ -82,6 +85,17 @@ def report_files(inputs: Inputs) -> list[Path]:
 
 def prefetch_tests(inputs: Inputs) -> None:
     inputs.reader.queue(report_reader(inputs.checkout), report_files(inputs))
+
+
+def with_durations(inputs: Inputs, label: str, head: Results) -> Results:
+    """A label's results with each test's time. Few runs need that, so reports are read again, if they are small."""
+    files = [path for own, path in _report_files(inputs)[0] if own == label]
+    if head.seconds or sum(path.stat().st_size for path in files) > _MOST_BYTES_READ_AGAIN:
+        return head
+    timed = Results()
+    for path in files:
+        timed.extend(inputs.reader.parse(read_timed_tests, path))
+    return settle(timed, inputs.checkout, inputs.config, label)
 
 
 @cached

@@ -103,7 +103,8 @@ def _finding(label: LabelFacts, failure: Failure, code: str, severity: Severity,
         extra["culprit"] = culprit
         message += _blamed(culprit)
     finding = Finding("tests", code, severity, place.subject, message, fix, place.file, place.line)
-    return finding._replace(detail=failure.detail, cause=masked(failure.message), extra=extra)
+    command = label.commands.get(failure.id, "")
+    return finding._replace(detail=failure.detail, reproduce=command, cause=masked(failure.message), extra=extra)
 
 
 def _blamed(culprit: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ from gate.checks.tests.formats import read_tests
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import Locator
 from gate.checks.tests.gather.regroup import make_portable
-from gate.checks.tests.record.rerun import rerun_command
+from gate.checks.tests.gather.rerun import rerun_command
 from gate.config import Suite
 from gate.config.commands import is_wrapped, missing_tool
 from gate.core import console, globs

@@ -9,7 +9,7 @@ from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import Locator
 from gate.config import Suite
 from gate.runner.adapters.adapter import Target
-from gate.runner.adapters.javascript import name_pattern
+from gate.runner.selection import name_pattern
 
 _PLACEHOLDER = re.compile(r"\{(tests|names|files|pattern)\}")
 

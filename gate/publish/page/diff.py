@@ -1,0 +1,127 @@
+"""One file of the change: its lines, whether each one ran, and the findings on them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from gate.core.model import LineRuns
+from gate.core.words import count
+from gate.publish.page import anchor, name_code
+from gate.publish.page.cards import card, contrasted, escaped, source_line
+from gate.publish.page.files import File, Text, needs_attention
+
+_CONTEXT = 3
+_HEAD = "<thead><tr><th>Line</th><th>Tests</th><th>Source</th></tr></thead>"
+
+
+class Drawn(NamedTuple):
+    html: str
+    lines: Collection[int]  # of the file as it is now
+    rows: int
+
+
+def card_id(number: int) -> str:
+    return f"finding-{number}"
+
+
+def file_facts(file: File) -> str:
+    """What a reader needs to choose a file, without its text."""
+    facts = [f"renamed from {name_code(file.old_path)}" if file.old_path else file.kind]
+    if file.runs and (lines := len(file.runs.ran) + len(file.runs.missed)):
+        tone = "bad" if file.runs.missed else "good"
+        facts.append(f'<b class="{tone}">{len(file.runs.ran):,} of {count(lines, "changed line")} ran</b>')
+    if found := file.findings.values():
+        tone = "bad" if any(finding.blocks for finding in found) else "warn"
+        facts.append(f'<b class="{tone}">{count(len(found), "finding")}</b>')
+    return " · ".join(facts)
+
+
+def draw_file(file: File, text: Text, room: int, linked: Collection[int]) -> Drawn:
+    """In about `room` rows. `linked` are the lines that need an id."""
+    cards: dict[int, list[str]] = {}
+    for number, finding in file.findings.items():
+        line = finding.line if finding.line and finding.line <= len(text.lines) else 0
+        cards.setdefault(line, []).append(card(finding, card_id(number)))
+    lines = _chosen_lines(file, text, room)
+    rows = _Rows(file, text, lines, max(room - len(lines), room // 2), linked)
+    body = "".join(rows.draw(cards))
+    added, removed = sum(len(hunk.new) for hunk in text.hunks), sum(len(hunk.old) for hunk in text.hunks)
+    left_out = added + removed - rows.changed
+    note = f"{count(left_out, 'more changed line')} of this file did not fit." if left_out else text.absence
+    size = f" · +{added:,} −{removed:,}" if added or removed else ""
+    html = (
+        f'<details class="file" id="{anchor(file.path)}" open><summary>{name_code(file.path)} '
+        f"<small>{file_facts(file)}{size}</small></summary>"
+        + "".join(chain.from_iterable(cards.values()))  # those that stand on no drawn line
+        + (f'<table class="diff">{_HEAD}<tbody>{body}</tbody></table>' if body else "")
+        + (f"<p>{note}</p>" if note else "")
+        + "</details>"
+    )
+    return Drawn(html, lines, len(lines) + rows.removed)
+
+
+def _first_line(new: range) -> int:
+    """Git numbers a hunk that only removes by the line before it."""
+    return new.start if new else new.start + 1
+
+
+def _chosen_lines(file: File, text: Text, room: int) -> set[int]:
+    """When not all fit: the lines with findings, then those that did not run, then the rest from the top."""
+    found = sorted(file.findings.values(), key=needs_attention, reverse=True)
+    chosen, last = set[int](), len(text.lines)
+    for line in chain(
+        (finding.line for finding in found if finding.line),
+        file.runs.missed if file.runs else (),
+        (line for hunk in text.hunks for line in hunk.new or [_first_line(hunk.new)]),
+    ):
+        if len(chosen) >= room:
+            break
+        chosen.update(range(max(line - _CONTEXT, 1), min(line + _CONTEXT, last) + 1))
+    return chosen
+
+
+class _Rows:
+    def __init__(self, file: File, text: Text, lines: set[int], room_for_removed: int, linked: Collection[int]) -> None:
+        self._path, self._text, self._lines, self._linked = file.path, text, lines, linked
+        self._ran, self._missed = map(set, file.runs or LineRuns())
+        self._added: dict[int, str] = {}
+        self._removed: dict[int, str] = {}  # rows, by the line that follows them
+        self.removed = 0
+        end = len(text.lines) + 1
+        for hunk in text.hunks:
+            new, first = [line for line in hunk.new if line in lines], _first_line(hunk.new)
+            old = hunk.removed[: room_for_removed - self.removed] if first in lines or first == end else ()
+            before, after = contrasted(old, [text.lines[line - 1] for line in new])
+            self._added.update(zip(new, after, strict=True))
+            self._removed[first] = "".join(map(_removed_row, hunk.old, before))
+            self.removed += len(old)
+        self.changed = self.removed + len(self._added)
+
+    def draw(self, cards: dict[int, list[str]]) -> Iterator[str]:
+        """Takes out of `cards` those that it places."""
+        previous = 0
+        for line in sorted(self._lines):
+            if previous and line > previous + 1:
+                yield '<tr class="gap"><td colspan="3">⋯</td></tr>'
+            yield self._removed.get(line, "")
+            yield self._row(line)
+            if line in cards:
+                yield _card_row(cards.pop(line))
+            previous = line
+        yield self._removed.get(len(self._text.lines) + 1, "")
+
+    def _row(self, line: int) -> str:
+        name = f' id="{anchor(self._path, line)}"' if line in self._linked else ""
+        # An unchanged line can be the start of a statement whose later lines are changed.
+        style, run = (" missed", "not run") if line in self._missed else ("", "ran" if line in self._ran else "")
+        is_added = line in self._added
+        source = self._added[line] if is_added else escaped(source_line(self._text.lines[line - 1]))
+        return f'<tr class="{"add" if is_added else "same"}{style}"{name}><td>{line}<td>{run}<td>{source}</tr>'
+
+
+def _removed_row(line: int, html: str) -> str:
+    return f'<tr class="del"><td>{line}<td><td>{html}</tr>'
+
+
+def _card_row(cards: Sequence[str]) -> str:
+    return f'<tr class="cards"><td colspan="3">{"".join(cards)}</td></tr>'
