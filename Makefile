@@ -31,7 +31,7 @@ lint-actions: $(READY) ## The manifests, workflows and Dockerfile; needs actionl
 test-image: $(READY) ## Build the Dockerfile and run it as a runner would; needs root, buildah and debootstrap
 	PYTHON=$(BIN)/python bash scripts/test_image.sh
 
-demo: $(READY) ## Real pytest runs on two commits of examples/shop, then the gate
+demo: $(READY) ## A bug that pytest passes and Gate blocks, in examples/shop
 	$(BIN)/python examples/demo.py
 
 bench: $(READY) ## Time Gate beside its peers; with SUITE, beside a real suite too

@@ -1,4 +1,4 @@
-"""Runs pytest on two commits of examples/shop, lets Gate block the second, then repairs it until Gate passes it.
+"""A change to examples/shop hides a bug behind an edited test. pytest passes it; Gate blocks it until it is fixed.
 
 demo.py [FOLDER]    work in FOLDER and keep it, instead of in a temporary one
 """
@@ -12,46 +12,46 @@ from pathlib import Path
 
 SHOP = Path(__file__).parent / "shop"
 GIT = ("git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false")
-CHECK = (
-    *("check", "--base", "main", "--tests", "out/head.xml", "--baseline", "out/base.xml"),
-    *("--coverage", "out/coverage.xml", "--criteria", "docs/features/coupons"),
-)
+CHECK = ("check", "--run", "--base", "main", "--criteria", "docs/features/coupons")
 # The demo is about its own little repository, not about the workflow run that it may be part of.
 ENV = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "GH_", "GIT_"))}
+ENV["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{ENV['PATH']}"
+ENV |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_cov.plugin"}  # others only slow it down
+ENV["PYTHONDONTWRITEBYTECODE"] = "1"
 
 
-def commit_and_test(folder: Path, message: str, report: str) -> None:
-    for arguments in (("add", "--all"), ("commit", "--quiet", "--message", message)):
-        subprocess.run([*GIT, *arguments], cwd=folder, env=ENV, check=True)
-    options = ("-q", "--tb=short", f"--junitxml=out/{report}", "--cov=shop", "--cov-report=xml:out/coverage.xml")
-    done = subprocess.run([sys.executable, "-B", "-m", "pytest", *options], cwd=folder, capture_output=True, text=True)
-    print(f"\n# {message}: pytest says {done.stdout.splitlines()[-1]}")
+def git(folder: Path, *arguments: str) -> None:
+    subprocess.run([*GIT, *arguments], cwd=folder, env=ENV, check=True)
 
 
-def gate(folder: Path) -> int:
-    print(f"\n$ gate {' '.join(CHECK)}\n", flush=True)
-    return subprocess.run([sys.executable, "-m", "gate", *CHECK], cwd=folder, env=ENV).returncode
+def commit(folder: Path, message: str) -> None:
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message", message)
 
 
-def replace(path: Path, old: str, new: str) -> None:
-    path.write_text(path.read_text().replace(old, new))
+def run(folder: Path, program: str, *arguments: str) -> int:
+    print(f"\n$ {program} {' '.join(arguments)}", flush=True)
+    return subprocess.run([sys.executable, "-m", program, *arguments], cwd=folder, env=ENV).returncode
 
 
 def demo(folder: Path) -> bool:
     shutil.copytree(SHOP / "main", folder, dirs_exist_ok=True)
-    (folder / ".gitignore").write_text("out/\n.coverage\n.hypothesis/\n")
-    subprocess.run([*GIT, "init", "--quiet", "--initial-branch=main"], cwd=folder, env=ENV, check=True)
-    commit_and_test(folder, "main, with one old failure", "base.xml")
+    (folder / ".gitignore").write_text("out/\n.coverage\n")
+    git(folder, "init", "--quiet", "--initial-branch=main")
+    commit(folder, "Start the shop")
 
-    subprocess.run([*GIT, "checkout", "--quiet", "-b", "coupons"], cwd=folder, env=ENV, check=True)
+    print("# The change adds coupons. It also breaks free shipping at exactly 50, and edits the test that would tell.")
+    git(folder, "checkout", "--quiet", "-b", "coupons")
     shutil.copytree(SHOP / "change", folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    commit_and_test(folder, "Add coupons", "head.xml")
-    blocked = gate(folder)
+    commit(folder, "Add coupons")
+    green, blocked = run(folder, "pytest", "-q"), run(folder, "gate", *CHECK, "--out", "out/blocked")
 
-    replace(folder / "shop/cart.py", "> FREE", ">= FREE")
-    replace(folder / "tests/test_coupons.py", "test_unknown", "test_coupons_ac2_unknown")
-    commit_and_test(folder, "Restore free shipping from 50, and link the test", "head.xml")
-    return (blocked, gate(folder)) == (1, 0)
+    print("\n# Now the bug is fixed, and the test is as it was.")
+    cart = folder / "shop/cart.py"
+    cart.write_text(cart.read_text().replace("> FREE", ">= FREE"))
+    git(folder, "checkout", "--quiet", "main", "--", "tests/test_cart.py")
+    commit(folder, "Restore free shipping from 50")
+    return (green, blocked, run(folder, "gate", *CHECK)) == (0, 1, 0)
 
 
 if __name__ == "__main__":

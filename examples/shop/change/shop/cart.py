@@ -8,6 +8,8 @@ def subtotal(prices):
 
 
 def discount(prices, coupon):
+    if not prices:
+        return 0
     return subtotal(prices) * COUPONS.get(coupon, 0) / 100
 
 

@@ -7,7 +7,3 @@ def test_small_orders_pay_shipping():
 
 def test_shipping_is_free_from_50():
     assert cart.total([20, 30]) == 50
-
-
-def test_an_empty_cart_costs_nothing():
-    assert cart.total([]) == 0
