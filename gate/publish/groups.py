@@ -9,14 +9,18 @@ BAR_CELLS = 10
 
 def group_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Findings that share a code, a cause and a fix, in order of first appearance."""
-    groups: dict[object, list[Finding]] = {}
-    for index, finding in enumerate(findings):
+    return [list(group.values()) for group in numbered_groups(enumerate(findings))]
+
+
+def numbered_groups(findings: Iterable[tuple[int, Finding]]) -> list[dict[int, Finding]]:
+    groups: dict[object, dict[int, Finding]] = {}
+    for index, finding in findings:
         key = (
             (finding.code, finding.severity, finding.waived, finding.review, finding.cause, finding.fix)
             if finding.cause
             else index
         )
-        groups.setdefault(key, []).append(finding)
+        groups.setdefault(key, {})[index] = finding
     return list(groups.values())
 
 

@@ -6,10 +6,10 @@ from itertools import islice
 from gate.core.files import replace_or_remove
 from gate.core.model import Cell, Code, Finding, GateError, Report, Table
 from gate.core.words import count
-from gate.publish.groups import leniency
+from gate.publish.groups import leniency, numbered_groups
 from gate.publish.page import anchor, cell_html, name_code, prose, render_page
-from gate.publish.page.cards import badge, card, entry
-from gate.publish.page.diff import Drawn, card_id, draw_file, file_facts
+from gate.publish.page.cards import badge, entry
+from gate.publish.page.diff import Drawn, draw_file, file_facts
 from gate.publish.page.files import File, needs_attention, ranked_files, read_texts
 from gate.repo.checkout import Checkout
 
@@ -17,17 +17,17 @@ FILE_NAME = "report.html"
 _FINDINGS = 100  # of each kind: what blocks, what to read, and the rest
 _OPEN_FINDINGS = 10
 _DRAWN_FILES = 60
-_LISTED_FILES = 200
+_LISTED_FILES = 100
 _ROWS = 2000
 _ROWS_OF_A_FILE = 400
-_TABLE_ROWS = 200
+_TABLE_ROWS = 100
 _SHOWN_BY_THE_LINES = "uncovered-lines"
 
 
 def publish(report: Report, checkout: Checkout) -> None:
     facts = [(name, value[:12]) for name, value in (("Commit", report.commit), ("Base", report.base)) if value]
     lead, page = f"{report.reason} {leniency(report)}".strip(), _Page(report, checkout)
-    facts.append(("Reports and documents judged", f"{len(report.evidence):,}"))
+    facts.append(("Evidence files", f"{len(report.evidence):,}"))
     html = render_page("Gate", badge(report.verdict), lead, facts, page.tables(), body="\n".join(page.body()))
     replace_or_remove(checkout.output(FILE_NAME), html)
 
@@ -76,16 +76,13 @@ class _Page:
     ) -> Iterator[str]:
         if not findings:
             return
-        parts = [
-            entry(finding, card_id(number)) if number in self._placed else card(finding, card_id(number))
-            for number, finding in islice(findings.items(), most)
-        ]
-        if left_out := len(findings) - len(parts):
-            parts.append(f"<p>{count(left_out, 'more finding is', 'more findings are')} only in report.json.</p>")
+        parts = [entry(group, self._placed) for group in numbered_groups(islice(findings.items(), most))]
         yield f"<h2>{title} <small>{len(findings):,}</small></h2>"
         yield from parts[:opened]
         if folded := "".join(parts[opened:]):
             yield f"<details><summary>Show {'the rest' if opened else 'them'}</summary>{folded}</details>"
+        if len(findings) > most:
+            yield f"<p>{count(len(findings) - most, 'more finding is', 'more findings are')} only in report.json.</p>"
 
     def _change(self) -> Iterator[str]:
         if not (self._files or self._problem):

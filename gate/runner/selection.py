@@ -3,31 +3,26 @@
 import posixpath
 import re
 import shlex
-from typing import NamedTuple
 
 PLAIN_COMMANDS = {"pytest": "python -m pytest", "jest": "npx jest", "vitest": "npx vitest", "go": "go test"}
 
 
-class Selection(NamedTuple):
-    runner: str
-    file: str  # from the repository's root
-    name: str  # empty for the whole file; for pytest, the node id after the file
+def select_test(runner: str, file: str, name: str, folder: str) -> str:
+    """Quoted for a POSIX shell in `folder`. An empty name is the whole file. Paths start at the repository's root."""
+    file = file if folder == "." else posixpath.relpath(f"/{file}", f"/{folder}")
+    quoted = shlex.join(_arguments(runner, f"./{file}" if file.startswith(("-", "@")) else file, name))
+    # A log would put a space into these. To the shell an empty string between the characters is nothing.
+    return quoted.replace("##[", "##''[").replace("<!--", "<!''--")
 
-    def arguments(self, folder: str) -> str:
-        """Quoted for a POSIX shell that is in this folder of the repository."""
-        file = self.file if folder == "." else posixpath.relpath(f"/{self.file}", f"/{folder}")
-        quoted = shlex.join(self._words(f"./{file}" if file.startswith(("-", "@")) else file))
-        # A log would put a space into these. To the shell an empty string between the characters is nothing.
-        return quoted.replace("##[", "##''[").replace("<!--", "<!''--")
 
-    def _words(self, file: str) -> list[str]:
-        if self.runner == "pytest":
-            return [f"{file}::{self.name}" if self.name else file]
-        if self.runner == "go":
-            levels = "/".join(f"^{name_pattern(level)}$" for level in self.name.split("/"))
-            return [f"./{posixpath.dirname(file)}".rstrip("/"), "-count=1", *(["-run", levels] if self.name else [])]
-        by_name = ["-t", f"^ ?{name_pattern(self.name)}$"] if self.name else []
-        return ["--runTestsByPath" if self.runner == "jest" else "--run", file, *by_name]
+def _arguments(runner: str, file: str, name: str) -> list[str]:
+    if runner == "pytest":
+        return [f"{file}::{name}" if name else file]
+    if runner == "go":
+        levels = "/".join(f"^{name_pattern(level)}$" for level in name.split("/"))
+        return [f"./{posixpath.dirname(file)}".rstrip("/"), "-count=1", *(["-run", levels] if name else [])]
+    by_name = ["-t", f"^ ?{name_pattern(name)}$"] if name else []
+    return ["--runTestsByPath" if runner == "jest" else "--run", file, *by_name]
 
 
 def name_pattern(name: str) -> str:

@@ -26,6 +26,8 @@ seen.takesFocus = document.activeElement === link;
 link.click();
 const card = document.querySelector(":target");
 seen.jump = [card === document.activeElement, texts(card.closest("tr").previousElementSibling)[2]];
+const removal = [...document.querySelectorAll(".card a")].find((link) => link.textContent.includes("test_old"));
+seen.removalIsIn = document.querySelector(removal.hash).closest(".diff").parentElement.id;
 seen.overflows = document.documentElement.scrollWidth > innerWidth;
 seen.loaded = document.images.length + performance.getEntriesByType("resource").length;
 """
@@ -73,6 +75,7 @@ def test_the_page_is_the_annotated_change(project, width, is_dark):
     tops = dict(seen["sides"])
     assert (tops["assert cart.total(1) == 1"] == tops["assert cart.total(1) == 2"]) == (width > 800)
     assert (seen["takesFocus"], seen["jump"]) == (True, [True, "def test_new():"])
+    assert seen["removalIsIn"] == "/tests/test_cart.py"
     assert (seen["deadLinks"], seen["overflows"], seen["loaded"]) == (0, False, 0)
     assert "New \\u202e" in page(project)
 
@@ -85,6 +88,16 @@ def test_a_change_of_ten_thousand_files_says_what_is_left_out(project):
     project.check("--base", "main", "--tests", "junit.xml")
     html = page(project)
     assert (html.count('class="file"'), "9,960 files are not drawn" in html, len(html) < 300_000) == (40, True, True)
+
+
+def test_failures_with_one_cause_are_one_entry_that_leads_to_each(project):
+    tests = {f"test_{index}": "assert cart.x" for index in range(120)}
+    reports = {"junit.xml": junit(*(case(name, "fail", "no database") for name in tests))}
+    change(project, {"tests/test_cart.py": pytest_file(**tests)}, {"cart.py": "x = 0\n"}, **reports)
+    top, _, files = page(project).partition("<h2>The change")
+    assert (top.count("no database"), "20 more findings are only in report.json" in top) == (1, True)
+    assert set(re.findall(r'href="#(finding-\d+)', top)) == set(re.findall(r'id="(finding-\d+)', files)) != set()
+    assert files.index('id="/cart.py"') < files.index('id="/tests/test_cart.py"')
 
 
 def test_a_long_file_keeps_the_lines_that_did_not_run(project):

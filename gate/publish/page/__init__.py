@@ -1,13 +1,11 @@
-"""The parts of every HTML page. `Markup.format` escapes whatever it is given that is not markup itself."""
+"""The parts of every HTML page. Each function takes plain text and returns HTML."""
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
-
-from markupsafe import Markup, escape
 
 from gate.core.model import Badge, Bar, Cell, Code, Table
 from gate.core.secrets import redact
@@ -19,14 +17,19 @@ _SHORT_CELL = 20
 _SHORT_NAME = 24
 
 
-def shown(text: Hashable) -> Markup:
+def escaped(text: str) -> str:
+    """Not `html.escape`, whose module takes longer to load than a small page takes to draw."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
+
+
+def shown(text: Hashable) -> str:
     # Masked here, since markup that is added inside the text would hide a token from the file's writer.
-    return escape(redact(printable(str(text))))
+    return escaped(redact(printable(str(text))))
 
 
 def name_code(text: str) -> str:
     """A path or a test's name, which wraps between its parts and not inside a word."""
-    name = str(shown(text))
+    name = shown(text)
     for joint in ("::", "/", "_") if len(text) > _SHORT_NAME else ():
         name = name.replace(joint, f"{joint}<wbr>")
     return f"<code>{name}</code>"
@@ -48,49 +51,53 @@ def render_page(
 ) -> str:
     """One file that needs no network. `body`, which precedes the tables, and `data` are HTML that is already safe."""
     statuses = Counter(badge for table in tables for row in table.rows if (badge := _status(row)))
-    button = Markup('<button type="button" class="badge {}" data-filter="{}" aria-pressed="false">{} {}</button>')
-    return Markup((_FOLDER / "page.html").read_text("utf-8")).format(
-        style=_joined((_FOLDER / name).read_text("utf-8") for name in ("page.css", "change.css")[: 2 if body else 1]),
-        script=Markup((_FOLDER / "filter.js").read_text("utf-8")),
+    styles = ("page.css", "change.css") if body else ("page.css",)
+    return _asset("page.html").format(
+        style="".join(map(_asset, styles)),
+        script=_asset("filter.js"),
         title=shown(title),
-        status=Markup(cell_html(status)),
+        status=cell_html(status),
         lead=prose(lead),
-        facts=_joined(Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(name, shown(value)) for name, value in facts),
-        filters=_joined(
-            button.format(badge.tone, badge.text, badge.text, number) for badge, number in statuses.items()
-        ),
-        sections=_joined(map(_section, tables)),
-        data=Markup(data),
-        body=Markup(body),
+        facts="\n".join(f"<div><dt>{shown(name)}</dt><dd>{shown(value)}</dd></div>" for name, value in facts),
+        filters="\n".join(_filter(badge, number) for badge, number in statuses.items()),
+        sections="\n".join(map(_section, tables)),
+        data=data,
+        body=body,
     )
 
 
-def prose(text: str) -> Markup:
+def _asset(name: str) -> str:
+    return (_FOLDER / name).read_text("utf-8")
+
+
+def _filter(badge: Badge, number: int) -> str:
+    text = shown(badge.text)
+    attributes = f'type="button" class="badge {badge.tone}" data-filter="{text}" aria-pressed="false"'
+    return f"<button {attributes}>{text} {number}</button>"
+
+
+def prose(text: str) -> str:
     """What stands between backticks is shown as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(shown(text)))) if "`" in text else shown(text)
-
-
-def _joined(parts: Iterable[str]) -> Markup:
-    return Markup("\n".join(parts))
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", shown(text)) if "`" in text else shown(text)
 
 
 def _status(row: Sequence[Cell]) -> Badge | None:
     return next((cell for cell in row if isinstance(cell, Badge)), None)
 
 
-def _section(table: Table) -> Markup:
-    note = Markup("<p>{}</p>").format(prose(table.note)) if table.note else ""
-    labels = [str(shown(column)) for column in table.columns]
+def _section(table: Table) -> str:
+    note = f"<p>{prose(table.note)}</p>" if table.note else ""
+    labels = [shown(column) for column in table.columns]
     head = "".join(f'<th scope="col">{label}</th>' for label in labels)
     rows = "\n".join(_row(row, labels) for row in table.rows)
-    grid = Markup(f"<table><thead><tr>{head}</tr></thead><tbody>\n{rows}\n</tbody></table>") if rows else ""
-    return Markup("<section><h2>{}</h2>{}{}</section>").format(shown(table.title), note, grid)
+    grid = f"<table><thead><tr>{head}</tr></thead><tbody>\n{rows}\n</tbody></table>" if rows else ""
+    return f"<section><h2>{shown(table.title)}</h2>{note}{grid}</section>"
 
 
 def _row(row: Sequence[Cell], labels: Sequence[str]) -> str:
     status = _status(row)
     cells = "".join(map(_data_cell, labels, row))
-    return f'<tr data-status="{escape(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
+    return f'<tr data-status="{shown(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
 
 
 @lru_cache(maxsize=256, typed=True)  # statuses, fixes and grades repeat on every row

@@ -1,19 +1,19 @@
 """A finding on the page: in full as a card, or as a short entry that leads to its card."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import compress, count
 from operator import ne
-from string import ascii_letters, digits
 from typing import Literal
 
 from gate.core.model import Badge, Finding, Verdict
 from gate.core.secrets import redact
 from gate.core.words import shorten
 from gate.publish.groups import level_of, place_of, title_of
-from gate.publish.page import cell_html, name_code, prose, shown
+from gate.publish.page import cell_html, escaped, name_code, prose, shown
 
 _LONGEST_LINE = 400
-_WORD_CHARACTERS = ascii_letters + digits
+_OPEN_MEMBERS = 5
+_WORD_CHARACTERS = "".join(filter(str.isalnum, map(chr, range(128))))
 _TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
     Verdict.PASS: "good",
     Verdict.SKIP: "muted",
@@ -34,11 +34,6 @@ def source_line(line: str) -> str:
     if line.replace("\t", "").isprintable():
         return line
     return "".join(char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in line)
-
-
-def escaped(text: str) -> str:
-    """For source lines, which are too many for `Markup`. They never go into an attribute."""
-    return text.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def contrasted(before: Sequence[str], after: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -79,14 +74,34 @@ def _title(finding: Finding) -> str:
     return f"{subject} <small>{shown(place)}</small>" if place else subject
 
 
-def entry(finding: Finding, target: str) -> str:
-    link = f'<a href="#{target}">{_title(finding)}</a>'
-    tone = badge(level_of(finding)).tone
-    return f'<div class="card {tone}">{_heading(finding, link)}<p>{prose(finding.message)}</p></div>'
+def card_id(number: int) -> str:
+    return f"finding-{number}"
 
 
-def card(finding: Finding, name: str) -> str:
-    """`name` is its id."""
+def entry(group: Mapping[int, Finding], placed: Container[int]) -> str:
+    """Findings with one cause, by number. Each leads to its card in the change, or holds it if it is not `placed`."""
+    (number, first), *others = group.items()
+    if not (others or number in placed):
+        return card(first, number)
+    members = [_member(finding, number, number in placed, first.message) for number, finding in group.items()]
+    heading = _heading(first, f"<small>× {len(group):,}</small>" if others else members[0])
+    listed = "".join(f"<li>{member}" for member in members[:_OPEN_MEMBERS])
+    if rest := "".join(f"<li>{member}" for member in members[_OPEN_MEMBERS:]):
+        listed += f"<li><details><summary>{len(members) - _OPEN_MEMBERS} more</summary><ul>{rest}</ul></details>"
+    body = f"<p>{prose(first.message)}</p>" + (f"<ul>{listed}</ul>" if others else "")
+    return f'<div class="card {badge(level_of(first)).tone}">{heading}{body}</div>'
+
+
+def _member(finding: Finding, number: int, is_placed: bool, said: str) -> str:
+    title = _title(finding)
+    if not is_placed:
+        return f"<details><summary>{title}</summary>{card(finding, number)}</details>"
+    return f'<a href="#{card_id(number)}">{title}</a>' + (
+        f" {prose(finding.message)}" if finding.message != said else ""
+    )
+
+
+def card(finding: Finding, number: int) -> str:
     level = level_of(finding)
     parts = [_heading(finding, f"{_title(finding)} <small>· {level}</small>"), f"<p>{prose(finding.message)}</p>"]
     if finding.before or finding.after:
@@ -99,12 +114,14 @@ def card(finding: Finding, name: str) -> str:
         parts.append(f'<p><b>Reproduce:</b></p><pre class="copy">{shown(finding.reproduce)}</pre>')
     if finding.detail and finding.detail != finding.message:
         parts.append(f"<details><summary>Output</summary><pre>{shown(finding.detail)}</pre></details>")
-    return f'<div class="card {badge(level).tone}" id="{name}" tabindex="-1">{"".join(parts)}</div>'
+    return f'<div class="card {badge(level).tone}" id="{card_id(number)}" tabindex="-1">{"".join(parts)}</div>'
 
 
 def _side_by_side(before: str, after: str) -> str:
     sides = contrasted(*(text.split("\n") if text else [] for text in (before, after)))
     old, new = ("\n".join(lines) or "<i>nothing</i>" for lines in sides)
+    if not after:
+        return f'<small>Removed</small><pre class="del">{old}</pre>'
     return (
         f'<div class="sides"><div><small>Before</small><pre class="del">{old}</pre></div>'
         f'<div><small>After</small><pre class="add">{new}</pre></div></div>'

@@ -1,14 +1,14 @@
 """One file of the change: its lines, whether each one ran, and the findings on them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from gate.core.model import LineRuns
+from gate.core.model import Finding, LineRuns
 from gate.core.words import count
-from gate.publish.page import anchor, name_code
-from gate.publish.page.cards import card, contrasted, escaped, source_line
-from gate.publish.page.files import File, Text, needs_attention
+from gate.publish.page import anchor, escaped, name_code
+from gate.publish.page.cards import card, contrasted, source_line
+from gate.publish.page.files import File, Text
 
 _CONTEXT = 3
 _HEAD = "<thead><tr><th>Line</th><th>Tests</th><th>Source</th></tr></thead>"
@@ -18,10 +18,6 @@ class Drawn(NamedTuple):
     html: str
     lines: Collection[int]  # of the file as it is now
     rows: int
-
-
-def card_id(number: int) -> str:
-    return f"finding-{number}"
 
 
 def file_facts(file: File) -> str:
@@ -40,9 +36,8 @@ def draw_file(file: File, text: Text, room: int, linked: Collection[int]) -> Dra
     """In about `room` rows. `linked` are the lines that need an id."""
     cards: dict[int, list[str]] = {}
     for number, finding in file.findings.items():
-        line = finding.line if finding.line and finding.line <= len(text.lines) else 0
-        cards.setdefault(line, []).append(card(finding, card_id(number)))
-    lines = _chosen_lines(file, text, room)
+        cards.setdefault(_line_of(finding, text), []).append(card(finding, number))
+    lines = _chosen_lines(file, text, filter(None, cards), room)
     rows = _Rows(file, text, lines, max(room - len(lines), room // 2), linked)
     body = "".join(rows.draw(cards))
     added, removed = sum(len(hunk.new) for hunk in text.hunks), sum(len(hunk.old) for hunk in text.hunks)
@@ -65,12 +60,20 @@ def _first_line(new: range) -> int:
     return new.start if new else new.start + 1
 
 
-def _chosen_lines(file: File, text: Text, room: int) -> set[int]:
+def _line_of(finding: Finding, text: Text) -> int:
+    """Zero for none. A finding about removed text has no line, and goes where that text was."""
+    if finding.line or not finding.before:
+        return finding.line if finding.line and finding.line <= len(text.lines) else 0
+    first = finding.before.partition("\n")[0].strip()
+    lines = (_first_line(hunk.new) for hunk in text.hunks if first in map(str.strip, hunk.removed))
+    return min(next(lines, 0), len(text.lines))
+
+
+def _chosen_lines(file: File, text: Text, with_findings: Iterable[int], room: int) -> set[int]:
     """When not all fit: the lines with findings, then those that did not run, then the rest from the top."""
-    found = sorted(file.findings.values(), key=needs_attention, reverse=True)
     chosen, last = set[int](), len(text.lines)
     for line in chain(
-        (finding.line for finding in found if finding.line),
+        with_findings,
         file.runs.missed if file.runs else (),
         (line for hunk in text.hunks for line in hunk.new or [_first_line(hunk.new)]),
     ):

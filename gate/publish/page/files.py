@@ -39,12 +39,13 @@ def needs_attention(finding: Finding) -> bool:
 def ranked_files(report: Report, checkout: Checkout, findings: Mapping[int, Finding]) -> list[File]:
     """The changed files, and other tracked ones in which something blocks or must be read."""
     change, runs = checkout.change, {path: run for check in report.checks for path, run in check.line_runs.items()}
+    new_names = {old: new for new, old in change.renamed_from.items()}
     by_file: dict[str, dict[int, Finding]] = {}
     for number, finding in findings.items():
-        is_asked_for = finding.line and needs_attention(finding) and finding.file in checkout.listing.tracked
-        if finding.file and (change.touches(finding.file) or is_asked_for):
-            by_file.setdefault(finding.file, {})[number] = finding
-    old_names = set(change.renamed_from.values())
+        path = finding.file or finding.subject.partition("::")[0]  # a removed test has only its name
+        path = new_names.get(path, path)
+        if change.touches(path) or (finding.line and needs_attention(finding) and path in checkout.listing.tracked):
+            by_file.setdefault(path, {})[number] = finding
     files = (
         File(
             path,
@@ -53,14 +54,15 @@ def ranked_files(report: Report, checkout: Checkout, findings: Mapping[int, Find
             runs.get(path),
             change.renamed_from.get(path, ""),
         )
-        for path in {*change.status.keys() - old_names, *by_file}
+        for path in {*change.status.keys() - new_names.keys(), *by_file}
     )
     return sorted(files, key=_risk)
 
 
-def _risk(file: File) -> tuple[int, int, int, int, bool, bool, bool, str]:
+def _risk(file: File) -> tuple[bool, int, int, int, int, bool, bool, bool, str]:
     found = file.findings.values()
     return (
+        not file.is_changed,  # many failing tests must not push the change itself off the page
         -sum(finding.blocks for finding in found) if found else 0,
         -sum(finding.review for finding in found) if found else 0,
         -len(file.runs.missed) if file.runs else 0,

@@ -11,7 +11,7 @@ from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
 from gate.checks.tests.gather.places import Locator
 from gate.config import Suite
 from gate.core import paths
-from gate.runner.selection import PLAIN_COMMANDS, Selection, in_folder
+from gate.runner.selection import PLAIN_COMMANDS, in_folder, select_test
 
 if TYPE_CHECKING:
     from gate.runner.adapters.launcher import Launcher
@@ -48,13 +48,12 @@ class Reproducer:
         runner = launcher.runner if launcher else _runner_shown(failure, file)
         if not (runner and file) or (name := _name_for(runner, failure, place)) is None:
             return ""
-        selection = Selection(runner, file, name)
         if launcher:
             start = posixpath.normpath(posixpath.join(self._folder, launcher.moves_to))
-            command = f"{launcher.command} {selection.arguments(start)}"
+            command = f"{launcher.command} {select_test(runner, file, name, start)}"
             return in_folder(self._folder, command if start == self._folder else f"({command})")
-        folder = self._project_folder(selection, failure.group)
-        return in_folder(folder, f"{PLAIN_COMMANDS[runner]} {selection.arguments(folder)}")
+        folder = self._project_folder(runner, file, failure.group)
+        return in_folder(folder, f"{PLAIN_COMMANDS[runner]} {select_test(runner, file, name, folder)}")
 
     @cached_property
     def _launcher(self) -> "Launcher | None":
@@ -64,15 +63,15 @@ class Reproducer:
 
         return find_launcher(self._suite.command, self._places.checkout.root / self._folder)
 
-    def _project_folder(self, selection: Selection, group: str) -> str:
+    def _project_folder(self, runner: str, file: str, group: str) -> str:
         """Where the runner was started. pytest's class names are paths from there."""
-        parts = selection.file.split("/")
-        if selection.runner == "pytest":
+        parts = file.split("/")
+        if runner == "pytest":
             dotted = [*parts[:-1], parts[-1].removesuffix(".py")]
             starts = (at for at in range(len(parts)) if f"{group}.".startswith(".".join(dotted[at:]) + "."))
             return "/".join(parts[: next(starts, 0)]) or "."
         folders = (parts[:end] for end in range(len(parts) - 1, 0, -1))
-        marker, files = _PROJECT_FILES[selection.runner], self._places.checkout.files
+        marker, files = _PROJECT_FILES[runner], self._places.checkout.files
         return next(("/".join(folder) for folder in folders if "/".join([*folder, marker]) in files), ".")
 
 
