@@ -68,7 +68,9 @@ def _heading(finding: Finding, title: str) -> str:
 
 def _title(finding: Finding) -> str:
     place = place_of(finding)
-    if finding.line and finding.subject.startswith(finding.file or "\0"):
+    if place == finding.subject:
+        place = ""
+    elif finding.line and finding.file and finding.subject.startswith(finding.file):
         place = f"line {place.rpartition(':')[2]}"
     subject = name_code(title_of(finding)) if finding.subject else ""
     return f"{subject} <small>{shown(place)}</small>" if place else subject
