@@ -9,6 +9,7 @@ from gate.checks.criteria.facts import CriteriaFacts
 from gate.checks.criteria.gather import groups_of
 from gate.checks.criteria.gather.sweep import gather_sweeps
 from gate.checks.inputs import Inputs, read_inputs
+from gate.checks.integrity.gather import empty_test_ids
 from gate.checks.tests.gather.places import locator
 from gate.checks.tests.gather.regroup import settle
 from gate.checks.tests.gather.suites import commanded_suites
@@ -102,12 +103,14 @@ class Workbench:
         }
         reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.coverage]
         options = Options(coverage=tuple(reports), config=self._config, out=os.fspath(worktree.scratch / "out"))
+        options = options._replace(base=self.checkout.commits.head or "")
         environment = self.checkout.environment._replace(ci=True, event_name="", event_path="")
         there = read_inputs(options, open_workspace(environment, options.out, worktree.cwd))
         results = {name: settle(run.results, there.checkout, there.config, name) for name, run in runs.items()}
         sweeps = gather_sweeps(there, self._facts.origins) if reports else {}
         groups = list(groups_of(locator(there.checkout, there.config), results))
-        facts = self._facts._replace(groups=groups, results=results, sweeps=sweeps, proofs={})
+        empty = empty_test_ids(there.checkout, there.policy, results)
+        facts = self._facts._replace(groups=groups, results=results, sweeps=sweeps, proofs={}, empty_tests=empty)
         return Trial(commit, facts, next(filter(None, (run.doubt_about_code for run in runs.values())), ""))
 
     def accept(self, edits: Sequence[Edit], trial: Trial) -> None:

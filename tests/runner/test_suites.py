@@ -109,9 +109,10 @@ def test_a_failing_command_is_a_failure_of_its_suite(project, suite):
     assert project.check("--run").subjects("new-failure") == ["unit"]
 
 
-def test_a_suite_that_writes_no_report_on_either_commit_is_not_excused(project):
-    suites = config({"command": "exit 1", "tests": "junit.xml"}, {"name": "other", "command": "true"})
-    assert judge(project, {"gate.yml": suites}, {"cart.py": ""}).subjects("new-failure") == ["unit"]
+def test_a_suite_that_writes_no_report_on_either_commit_is_a_broken_environment(project):
+    suites = config({"command": "echo no compiler; exit 1", "tests": "junit.xml"}, {"name": "other", "command": "true"})
+    run = judge(project, {"gate.yml": suites}, {"cart.py": ""})
+    assert (run.verdict, run.finding("broken-environment")["message"][-11:]) == ("ERROR", "no compiler")
 
 
 def test_skipping_a_whole_module_silences_its_tests(project):

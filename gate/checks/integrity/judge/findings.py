@@ -62,7 +62,7 @@ def _about_broken(broken: Broken) -> Finding:
         return _finding(
             "behavior-changed", "warning", subject, message, "Check that the new behaviour is wanted.", excerpt
         )
-    how = "removes it" if old and not new else "keeps it from failing, and no test expects the new behaviour"
+    how = "removes it" if old and not new else "hides that with no test of the new behaviour"
     message = f"the base's version fails on this change ({failure}), and the change {how}"
     fix = (
         "Fix the code so that the base's test passes. Only if the behaviour is meant to change, assert the new "

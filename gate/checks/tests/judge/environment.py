@@ -19,6 +19,8 @@ def environment_fault(label: LabelFacts) -> Finding | None:
         return Finding(
             "tests", "no-tests-ran", "error", name, f"the report labelled `{name}` holds no test", fix, fault=True
         )
+    if base and base.failures and not (head.passed or base.passed):
+        old = old or head.failures  # a command that never gets to its tests is never an old failure
     if not (old and base):
         return None
     is_unreported = old[0].id == ("", WHOLE_SUITE) and not old[0].crash
@@ -30,7 +32,7 @@ def environment_fault(label: LabelFacts) -> Finding | None:
         return None
     commonest = Counter(masked(failure.message) for failure in old).most_common(1)[0][0]
     example = next(failure for failure in old if masked(failure.message) == commonest)
-    cause = example.detail.strip().rpartition("\n")[2] if is_unreported else example.message
+    cause = example.detail.strip().rpartition("\n")[2] if example.id == ("", WHOLE_SUITE) else example.message
     fix = "Repair the environment, such as a missing dependency, variable or service."
     message = f"{what}: {cause or example.message or 'no cause is given'}"
     # Without a report, only the output suggests that nothing passed, so a maintainer may override.
