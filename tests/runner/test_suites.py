@@ -372,3 +372,9 @@ def test_a_command_too_long_for_an_argument_arrives_whole_with_its_backslashes(p
     command = f": {'x' * 200_000}; printf %s 'a\\\\b' > gate-out/seen"
     project.commit({"gate.yml": config({"command": command})})
     assert (project.check("--run").verdict, project.read("gate-out/seen")) == ("PASS", "a\\\\b")
+
+
+@pytest.mark.parametrize(("suite", "review"), [({}, True), ({"setup": "true"}, False)])
+def test_an_old_failure_that_may_have_run_the_heads_binary_is_for_review(project, suite, review):
+    run = judge(project, CART | {"gate.yml": config(ONCE | suite)}, {"tool.rs": "fn main() {}\n"})
+    assert (run.verdict, run.finding("preexisting-failure")["review"]) == ("PASS", review)

@@ -53,6 +53,7 @@ class LabelFacts(NamedTuple):
     history: History = NOTHING
     has_base: bool = False  # a base commit is known
     commands: Mapping[TestId, str] = NOTHING  # what runs each failed test alone
+    unbuilt: frozenset[str] = frozenset()  # compiled languages that changed, if the base ran with no `setup`
 
 
 class BaselineSource(NamedTuple):

@@ -103,7 +103,11 @@ def test_writing_no_report_is_never_old_though_a_retry_writes_one(project):
 
 
 def test_output_too_long_to_compare_is_never_old(project):
-    files = {"gate.yml": config({"command": "head -c 5000000 /dev/zero | tr '\\0' x; exit 1", "retries": 0})}
+    files = {
+        "gate.yml": config(
+            {"command": "head -c 5000000 /dev/zero | tr '\\0' x; echo ' 9 passed'; exit 1", "retries": 0}
+        )
+    }
     assert judge(project, files).codes("error") == ["new-failure"]
 
 

@@ -24,12 +24,15 @@ from gate.checks.tests.gather.memory import is_default_branch_run
 from gate.checks.tests.gather.regroup import settle
 from gate.checks.tests.gather.runs import TestRuns, gather_test_runs, prefetch_tests, report_files
 from gate.checks.tests.gather.sources import Sources
+from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.options import choose
 from gate.repo.checkout import Checkout
 
 _OUTCOMES = ("success", "failure", "cancelled", "skipped")
+
+_COMPILED = frozenset({"c", "go", "rust", "swift"})
 
 
 def prefetch(inputs: Inputs) -> None:
@@ -133,7 +136,13 @@ def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> Labe
     places = _places(sources, comparison)
     gone, silenced = gone_tests(comparison, places, sources, is_exact), silenced_tests(comparison, sources, ran)
     has_base, commands = bool(sources.checkout.commits.base), _commands(sources, comparison, places)
-    return LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands)
+    unbuilt = _unbuilt_languages(sources) if ran and comparison.old else frozenset()
+    return LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands, unbuilt)
+
+
+def _unbuilt_languages(sources: Sources) -> frozenset[str]:
+    has_setup = any(suite.setup for suite in sources.config.suites if suite.name == sources.label)
+    return frozenset() if has_setup else _COMPILED.intersection(map(paths.language, sources.checkout.change.status))
 
 
 def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> Mapping[TestId, str]:

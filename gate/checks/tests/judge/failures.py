@@ -8,6 +8,7 @@ from gate.checks.tests.failures import masked
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
 from gate.checks.tests.history import is_known_flake
+from gate.core import paths
 from gate.core.model import Finding, Severity
 
 _FIX_THE_PUSH = "An earlier push broke this test. Fix it, revert that push or override."
@@ -53,6 +54,9 @@ def failure_findings(label: LabelFacts, regressions: frozenset[str]) -> Iterator
             yield _finding(label, failure, "new-failure", "error", message, _FIX_THE_PUSH)._replace(regression=key)
         elif failure.id == ("", WHOLE_SUITE):
             fix = "It fails alike at the base. With no result for each test the comparison is inconclusive."
+            yield _finding(label, failure, "preexisting-failure", "warning", message, fix)._replace(review=True)
+        elif label.unbuilt - {paths.language(label.places[failure.id].file or "")}:
+            fix = "It fails at the base too, but may have run the head's build there. Give the suite a `setup`."
             yield _finding(label, failure, "preexisting-failure", "warning", message, fix)._replace(review=True)
         else:
             fix = "It fails at the base too, so it does not block. Fix it in a change of its own."
