@@ -2,10 +2,14 @@
 
 from functools import lru_cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from gate.core import paths
 from gate.core.text import decode
 from gate.repo.syntax.source import Source
+
+if TYPE_CHECKING:
+    from gate.repo.syntax.grammar import Grammar
 
 # By a file's ending: the module, and its dialect.
 _GRAMMARS = {
@@ -41,5 +45,10 @@ def read_source(path: str, content: bytes) -> Source:
         return PlainSource(text, paths.language(path))
     from gate.repo.syntax.tree import TreeSource
 
+    return TreeSource(text, grammar_of(path))
+
+
+def grammar_of(path: str) -> "Grammar":
     module, dialect = _GRAMMARS[paths.ending(path)]
-    return TreeSource(text, import_module(f"{__name__}.{module}").grammar(dialect))
+    grammar: Grammar = import_module(f"{__name__}.{module}").grammar(dialect)
+    return grammar

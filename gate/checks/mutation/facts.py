@@ -1,0 +1,43 @@
+"""What the mutation check is given."""
+
+import posixpath
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Status = Literal["caught", "not_run", "survived", "not_covered"]
+# Of several suites' answers about one mutant, the earliest here stands.
+STATUSES: tuple[Status, ...] = ("caught", "not_run", "survived", "not_covered")
+
+
+class Mutant(NamedTuple):
+    """An edit of one file, and what became of it."""
+
+    file: str
+    line: int
+    function: str
+    summary: str
+    start: int  # in bytes
+    end: int
+    text: str
+    status: Status = "not_run"
+    note: str = ""  # why it was not run
+    tests: Sequence[str] = ()  # the first few that caught it, or that ran and did not
+    tests_run: int = 0
+    linked_reached: Sequence[str] = ()  # of the tests that are linked to criteria
+    linked_caught: Sequence[str] = ()
+
+
+class MutationFacts(NamedTuple):
+    mutants: Sequence[Mutant] = ()
+    unsupported: Sequence[str] = ()
+    left_out: int = 0  # by `max_mutants`
+    minimum: float | None = None
+    skip_reason: str | None = None
+
+
+def test_key(subject: str, file: str | None) -> str:
+    """One spelling for a test, whichever report named it. A Go subtest goes by its package's folder and its parent."""
+    name = subject.partition("::")[2]
+    if file and file.endswith(".go"):
+        return f"{posixpath.dirname(file) or '.'}::{name.partition('/')[0]}"
+    return f"{file}::{name if file and file.endswith('.py') else name.replace(' > ', ' ').strip()}"

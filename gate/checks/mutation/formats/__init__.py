@@ -1,0 +1,1 @@
+"""Source code with mutants in it."""

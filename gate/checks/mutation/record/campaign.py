@@ -1,0 +1,128 @@
+"""Spreads one suite's mutants over a worker for each core, and shows how far they are."""
+
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, nullcontext, suppress
+
+from gate.checks.mutation.facts import Mutant
+from gate.checks.mutation.record.bench import Bench, OutOfTimeError, Plan
+from gate.checks.mutation.record.choose import Candidate
+from gate.checks.mutation.record.engines import ENGINES
+from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
+from gate.checks.mutation.record.engines.go import private_cache
+from gate.checks.mutation.record.hunt import Catches, Hunter
+from gate.checks.mutation.record.plain import Plain, UnusableError
+from gate.core import console
+from gate.core.model import GateError
+from gate.core.words import count
+from gate.runner.process import side_by_side
+from gate.runner.worktree import scratch_folder, temporary_worktree
+
+_MUTANTS_PER_WORKER = 3  # fewer do not pay for a checkout
+_PROGRESS_SECONDS = 5
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _drain(queue: deque[Candidate]) -> Iterator[Candidate]:
+    with suppress(IndexError):
+        while True:
+            yield queue.popleft()
+
+
+class Campaign:
+    def __init__(self, plan: Plan, runner: str) -> None:
+        self.plan, self.total = plan, len(plan.candidates)
+        is_plain = sys.platform == "win32" or os.environ.get("GATE_MUTATION_PLAIN")
+        self.engine = None if is_plain else ENGINES.get(runner)
+        self.switched = [candidate for candidate in plan.candidates if self.engine and candidate.site.host]
+        self.fast = deque(self.switched)
+        self.plain = deque(candidate for candidate in plan.candidates if candidate not in self.switched)
+        self.workers = 1 if plan.suite.service else max(1, min(_cores(), self.total // _MUTANTS_PER_WORKER))
+        self.answers: dict[int, Mutant | None] = {}
+        self._watch, self._catches, self._setting_up = Future[Watch | None](), Catches(), threading.Lock()
+        self._why_not_run = "`mutation.timeout` ran out"
+        self._started = self._shown = time.monotonic()
+        self._first_answer = 0.0
+
+    def run(self) -> dict[int, Mutant | None]:
+        """By number. None for a mutant that does not compile."""
+        self._log(f"{count(self.total, 'mutant')} on {count(self.workers, 'worker')}")
+        with scratch_folder(self.plan.places.checkout) as scratch:
+            has_go = any(candidate.file.endswith(".go") for candidate in self.plan.candidates)
+            env = private_cache(scratch) if has_go else {}
+
+            def others() -> None:
+                with ThreadPoolExecutor(self.workers) as pool:
+                    list(pool.map(lambda _: self._work(False, env), range(1, self.workers)))
+
+            side_by_side(lambda: self._work(True, env), others, self.workers > 1)
+        self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - self._started:.1f} s")
+        unrun = {each.number: each.mutant._replace(note=self._why_not_run) for each in self.plan.candidates}
+        return {**unrun, **self.answers}
+
+    def _work(self, is_first: bool, env: dict[str, str]) -> None:
+        plan = self.plan
+        try:
+            with ExitStack() as cleanup:
+                plan.time_left()
+                worktree = cleanup.enter_context(temporary_worktree(plan.places.checkout))
+                with self._setting_up if plan.suite.setup else nullcontext():  # two setups may share something
+                    bench = Bench(plan, worktree, self.workers, env)
+                if self.engine and self.switched:
+                    with closing(self.engine(bench, self.switched)) as engine:
+                        self._hunt(engine, is_first)
+                self._run_plain(bench)
+        except OutOfTimeError:
+            pass
+        except (UnusableError, GateError) as error:
+            self._why_not_run = str(error)
+        finally:
+            if is_first and not self._watch.done():
+                self._watch.set_result(None)
+
+    def _hunt(self, engine: Engine, is_first: bool) -> None:
+        try:
+            engine.start()
+            if is_first:
+                self._watch.set_result(engine.watch())
+        except UnsettledError as error:
+            if is_first:
+                self._log(f"each mutant gets the suite's whole command, since {error}")
+                self.plain.extend(_drain(self.fast))
+                self._watch.set_result(None)
+            self._watch.result()
+            return
+        if (watch := self._watch.result()) is None:
+            return
+        hunter = Hunter(engine, watch, self._catches)
+        for candidate in _drain(self.fast):
+            try:
+                self._note(candidate, hunter.answer(candidate))
+            except UnsettledError:
+                self.plain.append(candidate)
+
+    def _run_plain(self, bench: Bench) -> None:
+        if self.plain:
+            plain = Plain(bench)
+            for candidate in _drain(self.plain):
+                self._note(candidate, plain.answer(candidate))
+
+    def _note(self, candidate: Candidate, answer: Mutant | None) -> None:
+        self.answers[candidate.number] = answer
+        now, done = time.monotonic(), len(self.answers)
+        self._first_answer = self._first_answer or now
+        if now - self._shown >= _PROGRESS_SECONDS and 1 < done < self.total:
+            left = min((now - self._first_answer) / (done - 1) * (self.total - done), self.plan.deadline - now)
+            self._shown = now
+            self._log(f"{done:,} of {count(self.total, 'mutant')}, about {max(left, 1):.0f} s left")
+
+    def _log(self, text: str) -> None:
+        console.log(f"gate: {self.plan.suite.name}: {text}")

@@ -1,0 +1,56 @@
+"""What the fast path asks of a test runner. A *unit* is the least that an engine runs: a test, or a file of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from gate.checks.mutation.record.bench import Bench
+from gate.checks.mutation.record.choose import Candidate
+
+SLOWDOWN = 10  # past this many times their own time, and some to spare, tests count as endless
+
+
+class UnsettledError(Exception):
+    """The fast path cannot be sure, so the plain one has to answer."""
+
+
+class Watch(NamedTuple):
+    """What a run with every switch off showed."""
+
+    seconds: Mapping[str, float]  # of each unit that can catch something, in the suite's own order
+    failed: frozenset[str]
+    reach: Mapping[int, Sequence[str]]  # the tests that reach each mutant
+    lasting: Collection[int] = ()  # their effect outlives the test, as in a cache, so any test may notice
+    early: Collection[int] = ()  # they run while the tests are loaded
+    unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
+
+
+class Result(NamedTuple):
+    failed: list[str]
+    ran: Sequence[str]  # the units to run again, to see them pass with no mutant
+    timed_out: bool = False
+
+
+class Engine(ABC):
+    start_seconds = 0.0  # roughly what a run costs beside its tests
+
+    def __init__(self, bench: Bench, candidates: Sequence[Candidate]) -> None:
+        self.bench, self.candidates = bench, candidates
+        self.command = bench.suite.command.replace("{shard}", "1").replace("{shards}", "1")
+
+    @abstractmethod
+    def start(self) -> None:
+        """Do the work that all runs share."""
+
+    @abstractmethod
+    def watch(self) -> Watch: ...
+
+    @abstractmethod
+    def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
+        """Run these with one mutant, or with none, up to the first failure."""
+
+    def unit_of(self, test: str) -> str:
+        return test
+
+    def close(self) -> None:  # noqa: B027
+        """End whatever `start` left running."""

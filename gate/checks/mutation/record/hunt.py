@@ -1,0 +1,124 @@
+"""The fast path: finds a test that catches a mutant, or shows that none of those that reach it does."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from gate.checks.mutation.facts import Mutant
+from gate.checks.mutation.record.bench import OFF
+from gate.checks.mutation.record.choose import Candidate
+from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
+from gate.checks.mutation.record.plain import KEPT_TESTS
+
+_QUICK_SECONDS = 0.05
+
+
+class Catches:
+    """Which tests have caught a mutant's neighbours. All workers share it; it only decides what is tried first."""
+
+    def __init__(self) -> None:
+        self._near: defaultdict[object, Counter[str]] = defaultdict(Counter)
+
+    def near(self, candidate: Candidate) -> list[Counter[str]]:
+        file, site = candidate.file, candidate.site
+        return [self._near[file, site.line], self._near[file, site.function], self._near[file]]
+
+
+class Hunter:
+    """Its methods raise UnsettledError when only the plain path can tell."""
+
+    def __init__(self, engine: Engine, watch: Watch, catches: Catches) -> None:
+        self.engine, self.watch, self.catches, self.plan = engine, watch, catches, engine.bench.plan
+        self._passed: dict[tuple[str, ...], bytes] = {}
+
+    def answer(self, candidate: Candidate) -> Mutant:
+        watch, number = self.watch, candidate.number
+        reaching = watch.reach.get(number, [])
+        is_lasting = number in watch.lasting
+        if number in watch.unswitched:
+            raise UnsettledError
+        if not (reaching or is_lasting):
+            if not watch.failed <= set(self.plan.excused_keys):  # a test may have failed before it got there
+                raise UnsettledError
+            return candidate.mutant._replace(status="not_covered")
+        usable = [test for test in reaching if test not in watch.failed and test not in self.plan.excused_keys]
+        units = self._likeliest_first(candidate, usable)
+        if is_lasting:
+            units = list(dict.fromkeys([*units, *self._likeliest_first(candidate, list(watch.seconds))]))
+        catchers = self._catchers(number, units)
+        if not catchers and not watch.failed <= set(self.plan.excused_keys):
+            raise UnsettledError
+        for counter in self.catches.near(candidate):
+            counter.update(map(self.engine.unit_of, catchers[:1]))
+        groups = [tests for group in self.plan.linked if (tests := [test for test in usable if test in group])]
+        witnesses = catchers or usable or units
+        return candidate.mutant._replace(
+            status="caught" if catchers else "survived",
+            tests=witnesses[:KEPT_TESTS],
+            tests_run=len(witnesses),
+            linked_reached=[test for group in groups for test in group],
+            linked_caught=[test for group in groups if catchers for test in self._among(number, group, catchers)],
+        )
+
+    def _likeliest_first(self, candidate: Candidate, tests: Sequence[str]) -> list[str]:
+        near, seconds = self.catches.near(candidate), self.watch.seconds
+        name = candidate.site.function.rpartition(".")[2].strip("_").lower()
+        units = (unit for unit in dict.fromkeys(map(self.engine.unit_of, tests)) if unit in seconds)
+
+        def rank(unit: str) -> tuple[object, ...]:
+            is_slow, is_named = seconds[unit] > 10 * _QUICK_SECONDS, name in unit.lower()
+            return -near[0][unit], is_slow, -near[1][unit], not is_named, -near[2][unit], seconds[unit]
+
+        return sorted((unit for unit in units if unit not in self.plan.excused_keys), key=rank)
+
+    def _among(self, number: int, tests: Collection[str], known: Sequence[str]) -> list[str]:
+        """Some of these tests that catch it, if any does."""
+        units = [unit for unit in dict.fromkeys(map(self.engine.unit_of, tests)) if unit in self.watch.seconds]
+        while known:
+            if own := [test for test in tests if test in known or self.engine.unit_of(test) in known]:
+                return own
+            units = [unit for unit in units if unit not in map(self.engine.unit_of, known)]
+            known = self._catchers(number, units) if units else []
+            if not any(self.engine.unit_of(test) in units for test in known):
+                break
+        return []
+
+    def _catchers(self, number: int, units: Sequence[str]) -> list[str]:
+        if not units:
+            return []
+        try:
+            return self._try(number, units)
+        except UnsettledError:  # some test needs those before it
+            usual = [unit for unit in self.watch.seconds if unit not in self.plan.excused_keys]
+            return self._try(number, usual[: 1 + max(map(usual.index, units))])
+
+    def _try(self, number: int, units: Sequence[str]) -> list[str]:
+        engine, is_early = self.engine, number in self.watch.early
+        result = engine.run(number, units, self.watch, is_early)
+        if not engine.bench.reached():  # the mutant never ran, so neither a pass nor a failure is its doing
+            raise UnsettledError
+        if not result.failed:
+            return []
+        # Repeating one test twice is quicker than repeating all those before it.
+        if not result.timed_out and self._seconds(result.ran[:-1]) > _QUICK_SECONDS:
+            alone = engine.run(number, result.ran[-1:], self.watch, is_early)
+            if alone.failed and self._passes(alone.ran, is_early):
+                return alone.failed
+        if not self._passes(result.ran, is_early):
+            raise UnsettledError
+        return result.failed
+
+    def _passes(self, units: Sequence[str], is_early: bool) -> bool:
+        """With no mutant. An earlier pass of slow tests stands while no run has left anything in the checkout."""
+        bench, key = self.engine.bench, (*units, str(is_early))
+        is_slow = is_early or self.engine.start_seconds + self._seconds(units) > _QUICK_SECONDS
+        is_remembered = is_slow and not bench.suite.service
+        if is_remembered and key in self._passed and self._passed[key] == bench.files_state():
+            return True
+        if self.engine.run(OFF, units, self.watch, is_early).failed:
+            return False
+        if is_remembered:
+            self._passed[key] = bench.files_state()
+        return True
+
+    def _seconds(self, units: Sequence[str]) -> float:
+        return sum(self.watch.seconds.get(unit, 0) for unit in units)

@@ -1,0 +1,1 @@
+"""Files that the project's own Python, Node or Go runs. They import nothing of Gate's."""

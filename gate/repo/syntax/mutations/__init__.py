@@ -1,0 +1,1 @@
+"""The small bugs that could be planted in a source file."""
