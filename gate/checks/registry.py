@@ -12,12 +12,12 @@ The folder of a check holds:
 import time
 from collections.abc import Sequence
 
-from gate.checks import completion, coverage, criteria, integrity, stages, tests
+from gate.checks import completion, coverage, criteria, integrity, mutation, stages, tests
 from gate.checks.check import Check
 from gate.checks.inputs import Inputs
 from gate.core.files import chown_to_owner
 
-CHECKS = (tests.CHECK, integrity.CHECK, coverage.CHECK, criteria.CHECK, stages.CHECK, completion.CHECK)
+CHECKS = (tests.CHECK, integrity.CHECK, coverage.CHECK, mutation.CHECK, criteria.CHECK, stages.CHECK, completion.CHECK)
 
 
 def requested_checks(inputs: Inputs) -> list[Check]:

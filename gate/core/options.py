@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TextIO
 from gate.core.model import GateError
 from gate.core.words import suggest
 
-CHECK_NAMES = ("tests", "integrity", "coverage", "criteria", "stages", "completion")
+CHECK_NAMES = ("tests", "integrity", "coverage", "mutation", "criteria", "stages", "completion")
 
 
 class Option(NamedTuple):
@@ -50,6 +50,7 @@ OPTIONS = (
     Option("suite", "list", "NAME", "Run only this suite, or one shard of it as `gate plan` names it.", ("run",)),
     Option("blame", "flag", "", "Bisect to the commit and pull request behind each new failure.", _RUN),
     Option("prove", "flag", "", "Run new and edited tests on the base's code, to see which fail there.", _RUN),
+    Option("mutate", "flag", "", "Plant small bugs in the changed lines, to see whether the tests notice.", _RUN),
     Option("comment", "flag", "", "Keep one comment on the pull request up to date."),
     Option("file-issues", "flag", "", "File issues for new failures, persistent flakes and untested criteria."),
     Option("write-back", "flag", "", "Update tracked documents, such as review-tests.html."),
@@ -88,6 +89,7 @@ class Options(NamedTuple):
     suite: tuple[str, ...] = ()
     blame: bool = False
     prove: bool = False
+    mutate: bool = False
     comment: bool = False
     file_issues: bool = False
     write_back: bool = False

@@ -92,7 +92,7 @@ class Campaign:
         try:
             engine.start()
             if is_first:
-                self._watch.set_result(engine.watch())
+                self._watch.set_result(self._checked(engine, engine.watch()))
         except UnsettledError as error:
             if is_first:
                 self._log(f"each mutant gets the suite's whole command, since {error}")
@@ -108,6 +108,15 @@ class Campaign:
                 self._note(candidate, hunter.answer(candidate))
             except UnsettledError:
                 self.plain.append(candidate)
+
+    def _checked(self, engine: Engine, watch: Watch) -> Watch:
+        """A test that fails in any temporary checkout is no sign that the switches are in its way."""
+        if unexplained := watch.failed.difference(self.plan.excused_keys):
+            unexplained -= Plain(engine.bench).failing
+            engine.plant()
+        if unexplained:
+            self._log(f"{min(unexplained)} fails on the fast path, so survivors get the suite's whole command")
+        return watch._replace(is_partial=bool(unexplained))
 
     def _run_plain(self, bench: Bench) -> None:
         if self.plain:

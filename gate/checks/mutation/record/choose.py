@@ -57,7 +57,8 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
         if paths.language(path) and tree.is_expected(path):
             text = checkout.source(path).text
             if not tree.is_generated(path, text):
-                yield path, source_diff(tree).get(path, range(1, text.count("\n") + 2))
+                diff = source_diff(tree).get(path)
+                yield path, range(1, text.count("\n") + 2) if diff is None else diff.lines
 
 
 def _across_functions(sites: Sequence[Site]) -> list[Site]:

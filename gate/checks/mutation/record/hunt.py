@@ -37,7 +37,7 @@ class Hunter:
         if number in watch.unswitched:
             raise UnsettledError
         if not (reaching or is_lasting):
-            if not watch.failed <= set(self.plan.excused_keys):  # a test may have failed before it got there
+            if watch.is_partial:  # a test may have failed before it got there
                 raise UnsettledError
             return candidate.mutant._replace(status="not_covered")
         usable = [test for test in reaching if test not in watch.failed and test not in self.plan.excused_keys]
@@ -45,7 +45,7 @@ class Hunter:
         if is_lasting:
             units = list(dict.fromkeys([*units, *self._likeliest_first(candidate, list(watch.seconds))]))
         catchers = self._catchers(number, units)
-        if not catchers and not watch.failed <= set(self.plan.excused_keys):
+        if not catchers and watch.is_partial:
             raise UnsettledError
         for counter in self.catches.near(candidate):
             counter.update(map(self.engine.unit_of, catchers[:1]))

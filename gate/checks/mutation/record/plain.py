@@ -26,6 +26,7 @@ class Plain:
         if control is None:
             raise UnusableError(f"suite `{bench.suite.name}` ran past its timeout in a temporary checkout")
         self._excused = {*self.plan.excused, *(failure.id for failure in control.results.failures)}
+        self.failing = {self.plan.key_of(failure.id, control.results) for failure in control.results.failures}
         self._seconds = _SLOWDOWN * control.record["seconds"] + _SPARE_SECONDS
         self._is_broken = bool(_DOES_NOT_COMPILE.search(control.attempt.output))
         if doubt := bench.isolation.doubt_about_code():

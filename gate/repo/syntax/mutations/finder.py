@@ -157,4 +157,11 @@ class _Finder:
             return bool(field(inner, "right")) and (is_member or self.language == "go")
         if inner.type in CALLS:
             return callee(inner) not in ("super", "panic")
-        return inner.type in (*UPDATES, "await", "await_expression", "raise_statement", "throw_statement", "delete_statement")
+        return inner.type in (
+            *UPDATES,
+            "await",
+            "await_expression",
+            "raise_statement",
+            "throw_statement",
+            "delete_statement",
+        )

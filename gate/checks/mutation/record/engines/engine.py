@@ -23,6 +23,7 @@ class Watch(NamedTuple):
     lasting: Collection[int] = ()  # their effect outlives the test, as in a cache, so any test may notice
     early: Collection[int] = ()  # they run while the tests are loaded
     unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
+    is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
 
 
 class Result(NamedTuple):
@@ -37,6 +38,9 @@ class Engine(ABC):
     def __init__(self, bench: Bench, candidates: Sequence[Candidate]) -> None:
         self.bench, self.candidates = bench, candidates
         self.command = bench.suite.command.replace("{shard}", "1").replace("{shards}", "1")
+
+    def plant(self) -> None:
+        self.bench.plant(self.candidates)
 
     @abstractmethod
     def start(self) -> None:

@@ -25,7 +25,7 @@ class JavaScriptEngine(Engine):
         self._is_isolated, self._at_start = True, set[int]()
 
     def start(self) -> None:
-        self.bench.plant(self.candidates)
+        self.plant()
         self._running()
         self._at_start = {entry[0] for entry in self.bench.reached()}
 

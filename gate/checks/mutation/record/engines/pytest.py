@@ -21,7 +21,7 @@ class PytestEngine(Engine):
         self._loading_seconds, self._has_threads = 0.0, False
 
     def start(self) -> None:
-        self.bench.plant(self.candidates)
+        self.plant()
         greeting = self._start(is_early=False)
         # A thread that an import started would be missing from a fork.
         self._loading_seconds, self._has_threads = greeting["seconds"], greeting["threads"] > 1
