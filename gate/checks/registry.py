@@ -44,7 +44,10 @@ def record(inputs: Inputs, checks: Sequence[Check]) -> Inputs:
     try:
         for check in checks:
             if "record" in check.steps:
-                check.module("record").record(inputs)
+                # The criteria build on mutation, so it cannot ask them itself which tests are linked.
+                has_links = check is mutation.CHECK and criteria.CHECK in checks
+                links = [criteria.CHECK.module("gather").linked_tests(inputs)] if has_links else []
+                check.module("record").record(inputs, *links)
                 inputs = inputs.refreshed()
     finally:
         chown_to_owner(inputs.checkout.root, started)

@@ -18,7 +18,7 @@ from gate.fill.agent import DEFAULT_TIMEOUT_SECONDS
     metavar="SECONDS",
     help=f"Limit for each call of the agent. Default: {DEFAULT_TIMEOUT_SECONDS}.",
 )
-@shared_options("criteria", "base", "config", "out")
+@shared_options("criteria", "mutate", "base", "config", "out")
 def command(agent: str | None, feature: str | None, print_only: bool, timeout: float, **given: Any) -> None:
     """Hand open gaps to a coding agent, then verify its work.
 

@@ -33,6 +33,7 @@ REVIEW_CODES = frozenset(
         "row-before-work",
         "task-start-unknown",
         "test-asserts-nothing",
+        "test-catches-nothing",
         "test-proves-nothing",
         "test-removed",
         "test-silenced",

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Sequence
 
-from gate.checks import tests
+from gate.checks import mutation, tests
 from gate.checks.criteria import gather as criteria
 from gate.checks.criteria.facts import CriteriaFacts
 from gate.checks.criteria.judge import Feature, trace
 from gate.checks.criteria.judge.findings import project_language
 from gate.checks.criteria.publish import write_back
 from gate.checks.inputs import Inputs
+from gate.checks.mutation.gather import gather as gather_mutants
 from gate.checks.registry import record
 from gate.checks.tests.gather.suites import commanded_suites
 from gate.core import console
@@ -18,6 +19,7 @@ from gate.core.model import GateError
 from gate.core.words import suggest
 from gate.fill.agent import Agent
 from gate.fill.briefs import ROLES, Briefs
+from gate.fill.survivors import ORIGIN, fill_survivors, survivor_tasks, survivors_of
 from gate.fill.tasks import criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
@@ -37,18 +39,27 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
         raise GateError("bad-config", "`gate fill` runs the tests itself, and no suite is configured", fix)
     started, inputs = time.time(), _with_suites_run(inputs)
     facts = criteria.gather(inputs, for_fill=True)
-    features = _chosen(facts, slug)
+    has_mutants = _wants_mutants(inputs, slug)
+    features = _chosen(facts, slug) if facts.origins or not has_mutants else []
+    survivors = survivors_of(gather_mutants(record(inputs, [mutation.CHECK])).mutants) if has_mutants else []
     outcomes: dict[str, dict[str, Outcome]] = {feature.origin.name: {} for feature in features}
     with temporary_worktree(inputs.checkout) as worktree:
         bench = Workbench(inputs, worktree, facts)
+        if has_mutants:  # first, since a testability change would move the code that they edit
+            briefs = Briefs(bench.suites, inputs.checkout.files, ORIGIN)
+            fill_survivors(Agent(command, timeout, bench, briefs), bench, survivors)
         for feature in features:
             agent = Agent(command, timeout, bench, Briefs(bench.suites, inputs.checkout.files, feature.origin))
             Workflow(agent, bench, feature, outcomes[feature.origin.name]).run()
     inputs = _with_suites_run(inputs.refreshed())
-    after = {feature.origin.name: feature for feature in _chosen(criteria.gather(inputs, for_fill=True), slug)}
+    after = {feature.origin.name: feature for feature in trace(criteria.gather(inputs, for_fill=True))[0]}
     for feature in features:
         _conclude(inputs.checkout, feature, after[feature.origin.name], outcomes[feature.origin.name])
     chown_to_owner(inputs.checkout.root, started)
+
+
+def _wants_mutants(inputs: Inputs, slug: str | None) -> bool:
+    return slug is None and bool(mutation.CHECK.is_requested(inputs))
 
 
 def _with_suites_run(inputs: Inputs) -> Inputs:
@@ -70,6 +81,10 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
 
 def _print_briefs(inputs: Inputs, slug: str | None) -> None:
     facts = criteria.gather_links(inputs, for_fill=True)
+    if _wants_mutants(inputs, slug):
+        _print_mutant_brief(inputs)
+        if not facts.origins:
+            return
     for feature in _chosen(facts, slug):
         briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, feature.origin)
         every = criteria_tasks(feature, project_language(facts))
@@ -78,6 +93,18 @@ def _print_briefs(inputs: Inputs, slug: str | None) -> None:
             tasks = [task for task in every if role == "validator" or not task.linked]
             write_atomic(path, briefs.write(role, tasks))
             console.write(console.inert(inputs.checkout.name_of(path)))
+
+
+def _print_mutant_brief(inputs: Inputs) -> None:
+    try:
+        tasks = survivor_tasks(survivors_of(gather_mutants(inputs).mutants))
+    except GateError as error:
+        console.log(f"gate: no brief for mutants: {error}. {error.fix}")
+        return
+    path = inputs.checkout.output("briefs") / ORIGIN.name / "implementer.md"
+    briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, ORIGIN)
+    write_atomic(path, briefs.write("implementer", tasks))
+    console.write(console.inert(inputs.checkout.name_of(path)))
 
 
 def _conclude(checkout: Checkout, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:

@@ -96,6 +96,12 @@ class Workbench:
         except GateError as error:
             raise RejectedError(f"with its edits, {error}") from error
 
+    def with_file(self, trial: Trial, path: str, content: bytes) -> Trial:
+        """Run the suites on a trial with one file replaced."""
+        self.worktree.switch(trial.commit)
+        self.worktree.write({path: content})
+        return self._run(self.worktree.commit(trial.commit))
+
     def _run(self, commit: str) -> Trial:
         worktree = self.worktree
         runs = {

@@ -102,7 +102,7 @@ def run_command(
             _running.add(process)
             _watch_over(process, cleanup)
             out, err = _Capture(process.stdout, live), _Capture(process.stderr, live)
-            with _turn_held(False):
+            with turn_held(False):
                 timed_out = not _wait(process, timeout, live)
         finally:
             _end_group(process)
@@ -114,7 +114,7 @@ def run_command(
 
 
 @contextmanager
-def _turn_held(held: bool) -> Iterator[None]:
+def turn_held(held: bool) -> Iterator[None]:
     before = _hold_turn(held)
     try:
         yield
@@ -138,7 +138,7 @@ def side_by_side(first: Callable[[], First], second: Callable[[], Second], toget
 
     with ThreadPoolExecutor(1) as pool:
         _hold_turn(True)
-        other = pool.submit(_turn_held(True)(second))
+        other = pool.submit(turn_held(True)(second))
         try:
             result = first()
             _hold_turn(False)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from gate.checks.criteria.formats import Criterion, Extraction
 from gate.checks.criteria.formats.covers import Claim
 from gate.checks.criteria.formats.review_history import History
+from gate.checks.mutation.facts import Mutant
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure, Results
 from gate.core.model import NOTHING
@@ -90,6 +91,7 @@ class CriteriaFacts(NamedTuple):
     unread_claims: Sequence[str] = ()
     about_bundle: bool = False
     skip_reason: str | None = None
+    mutants: Sequence[Mutant] = ()
 
 
 class LinkedTest(NamedTuple):
@@ -119,3 +121,5 @@ class Item(NamedTuple):
     problem: str = ""  # the code of its finding
     regression: bool = False
     suggestions: Sequence[str] = ()
+    mutants_reached: int = 0  # by its linked tests
+    mutants_caught: int = 0

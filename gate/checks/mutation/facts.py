@@ -1,8 +1,10 @@
 """What the mutation check is given."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
+
+from gate.repo.syntax.source import titles
 
 Status = Literal["caught", "not_run", "survived", "not_covered"]
 # Of several suites' answers about one mutant, the earliest here stands.
@@ -26,6 +28,9 @@ class Mutant(NamedTuple):
     linked_reached: Sequence[str] = ()  # of the tests that are linked to criteria
     linked_caught: Sequence[str] = ()
 
+    def applied(self, source: bytes) -> bytes:
+        return source[: self.start] + self.text.encode() + source[self.end :]
+
 
 class MutationFacts(NamedTuple):
     mutants: Sequence[Mutant] = ()
@@ -33,6 +38,12 @@ class MutationFacts(NamedTuple):
     left_out: int = 0  # by `max_mutants`
     minimum: float | None = None
     skip_reason: str | None = None
+
+
+def is_among(test: str, keys: Collection[str]) -> bool:
+    """A shard has no results of the others, so it knows a linked test only by its title in the source."""
+    file, _, name = test.partition("::")
+    return any(f"{file}::{title}" in keys for title in titles(name))
 
 
 def test_key(subject: str, file: str | None) -> str:

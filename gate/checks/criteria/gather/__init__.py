@@ -1,14 +1,18 @@
 """Facts for the criteria check: what was asked for, which tests ran, and every link between the two."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
+from gate.checks import mutation
 from gate.checks.criteria.facts import CriteriaFacts, Group, Origin, Outcome
 from gate.checks.criteria.formats.covers import parse_covers, unread_covers
 from gate.checks.criteria.gather.documents import deleted_origins, document_origins, other_features
 from gate.checks.criteria.gather.issues import issue_origins, pull_bodies
 from gate.checks.criteria.gather.sweep import gather_sweeps
+from gate.checks.criteria.judge import trace
 from gate.checks.criteria.judge.identity import entries
 from gate.checks.criteria.judge.linking import recorded_references
+from gate.checks.criteria.judge.mutants import linked_keys
 from gate.checks.criteria.judge.references import readings
 from gate.checks.inputs import Inputs
 from gate.checks.integrity.gather import empty_test_ids
@@ -44,7 +48,18 @@ def gather(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
         from gate.checks.criteria.gather.proofs import gather_proofs
 
         facts = facts._replace(proofs=gather_proofs(inputs, required))
+    if mutation.CHECK.is_requested(inputs) and not for_fill:
+        with suppress(GateError):  # the mutation check reports it
+            facts = facts._replace(mutants=mutation.CHECK.module("gather").gather(inputs).mutants)
     return facts._replace(sweeps=gather_sweeps(inputs, facts.origins))
+
+
+def linked_tests(inputs: Inputs) -> list[set[str]]:
+    """Each criterion's tests, for the mutation check to try by themselves."""
+    try:
+        return [keys for feature in trace(gather_links(inputs))[0] for keys in map(linked_keys, feature.items) if keys]
+    except GateError:  # the criteria check reports it
+        return []
 
 
 def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:

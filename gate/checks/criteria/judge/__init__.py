@@ -16,6 +16,7 @@ from gate.checks.criteria.judge.findings import (
 )
 from gate.checks.criteria.judge.identity import identify
 from gate.checks.criteria.judge.linking import Stray, link
+from gate.checks.criteria.judge.mutants import with_mutants
 from gate.checks.criteria.judge.wording import suggest_tests
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, some
@@ -52,6 +53,7 @@ def trace(facts: CriteriaFacts) -> tuple[list[Feature], list[Stray]]:
     items = [item for each in identified for item in each]
     links, strays = link(facts, items)
     items = [decide(item, found, facts) for item, found in zip(items, links, strict=True)]
+    items = [with_mutants(item, facts.mutants) for item in items]
     similar = iter(suggest_tests([item.criterion.text for item in items if item.status == "gap"], facts.groups))
     judged = iter([item._replace(suggestions=next(similar)) if item.status == "gap" else item for item in items])
     features = [
@@ -138,7 +140,8 @@ def _row(item: Item) -> list[Cell]:
     # The usual grade is not shown.
     if item.status == "covered" and item.grade and item.grade != "test-verified":
         status = Badge(item.grade, "good" if item.grade == "proven" else "warn")
-    return [status, f"{item.id}: {item.criterion.text}", Code(some([test.id[1] for test in item.tests], 2))]
+    caught = f" (caught {count(item.mutants_caught, 'mutant')})" if item.mutants_reached else ""
+    return [status, f"{item.id}: {item.criterion.text}", Code(some([test.id[1] for test in item.tests], 2) + caught)]
 
 
 def _as_json(item: Item, finding: Finding | None) -> dict[str, Any]:
@@ -153,6 +156,7 @@ def _as_json(item: Item, finding: Finding | None) -> dict[str, Any]:
         "status": item.status,
         "grade": item.grade,
         "tests": [test.subject for test in item.tests],
+        **({"mutants_caught": item.mutants_caught} if item.mutants_reached else {}),
         "note": item.note,
         "regression": item.regression,
         "suggestions": list(item.suggestions),

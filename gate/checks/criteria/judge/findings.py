@@ -11,7 +11,7 @@ from gate.checks.criteria.judge.linking import Stray
 from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
 from gate.core.model import Finding, Severity
 from gate.core.paths import language
-from gate.core.words import shorten, some, suggest
+from gate.core.words import count, shorten, some, suggest
 
 _LINK_IT = "Name a test as on the first line below, or link an existing one"
 _ADVICE: dict[str, tuple[Severity, str, str]] = {
@@ -89,6 +89,9 @@ def paste(item: Item, style: str) -> str:
 def item_findings(item: Item, facts: CriteriaFacts, style: str) -> Iterator[Finding]:
     if item.problem:
         yield _problem(item, facts, style)
+    if item.mutants_reached and not item.mutants_caught:
+        message = f"its linked tests reach {count(item.mutants_reached, 'mutant')} in the changed lines and catch none"
+        yield _about(item, "test-catches-nothing", message, "Assert the behaviour that the criterion describes.")
     criterion = item.criterion
     needs_test = criterion.type in TYPES and criterion.type != "manual"
     if facts.hedges_waive and needs_test and (phrase := vague_phrase(criterion.text)):

@@ -57,7 +57,7 @@ def with_switches(path: str, source: bytes, sites: Mapping[int, Site], folder: s
     versions: dict[Host, list[tuple[int, str]]] = {}
     for number, site in sites.items():
         if host := site.host:
-            versions.setdefault(host, []).append((number, site.applied(source, host.start, host.end).decode()))
+            versions.setdefault(host, []).append((number, site.in_host(source, host)))
     # Outer hosts come off the end first.
     pending = sorted(versions, key=lambda host: (-host.start, host.end, host.kind == "statement"))
 

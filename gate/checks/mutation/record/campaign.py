@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, nullcontext, suppress
+from contextlib import ExitStack, closing, suppress
 
 from gate.checks.mutation.facts import Mutant
 from gate.checks.mutation.record.bench import Bench, OutOfTimeError, Plan
@@ -20,7 +20,7 @@ from gate.checks.mutation.record.plain import Plain, UnusableError
 from gate.core import console
 from gate.core.model import GateError
 from gate.core.words import count
-from gate.runner.process import side_by_side
+from gate.runner.process import side_by_side, turn_held
 from gate.runner.worktree import scratch_folder, temporary_worktree
 
 _MUTANTS_PER_WORKER = 3  # fewer do not pay for a checkout
@@ -60,8 +60,8 @@ class Campaign:
             env = private_cache(scratch) if has_go else {}
 
             def others() -> None:
-                with ThreadPoolExecutor(self.workers) as pool:
-                    list(pool.map(lambda _: self._work(False, env), range(1, self.workers)))
+                with turn_held(False), ThreadPoolExecutor(self.workers) as pool:
+                    list(pool.map(turn_held(True)(lambda _: self._work(False, env)), range(1, self.workers)))
 
             side_by_side(lambda: self._work(True, env), others, self.workers > 1)
         self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - self._started:.1f} s")
@@ -74,7 +74,10 @@ class Campaign:
             with ExitStack() as cleanup:
                 plan.time_left()
                 worktree = cleanup.enter_context(temporary_worktree(plan.places.checkout))
-                with self._setting_up if plan.suite.setup else nullcontext():  # two setups may share something
+                with ExitStack() as alone:
+                    if plan.suite.setup:  # two setups may use something that they share
+                        with turn_held(False):
+                            alone.enter_context(self._setting_up)
                     bench = Bench(plan, worktree, self.workers, env)
                 if self.engine and self.switched:
                     with closing(self.engine(bench, self.switched)) as engine:
@@ -89,6 +92,7 @@ class Campaign:
                 self._watch.set_result(None)
 
     def _hunt(self, engine: Engine, is_first: bool) -> None:
+        is_ready = True
         try:
             engine.start()
             if is_first:
@@ -98,9 +102,10 @@ class Campaign:
                 self._log(f"each mutant gets the suite's whole command, since {error}")
                 self.plain.extend(_drain(self.fast))
                 self._watch.set_result(None)
-            self._watch.result()
-            return
-        if (watch := self._watch.result()) is None:
+            is_ready = False
+        with turn_held(False):
+            watch = self._watch.result()
+        if watch is None or not is_ready:
             return
         hunter = Hunter(engine, watch, self._catches)
         for candidate in _drain(self.fast):

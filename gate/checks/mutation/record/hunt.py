@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from gate.checks.mutation.facts import Mutant
+from gate.checks.mutation.facts import Mutant, is_among
 from gate.checks.mutation.record.bench import OFF
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
@@ -43,13 +43,15 @@ class Hunter:
         usable = [test for test in reaching if test not in watch.failed and test not in self.plan.excused_keys]
         units = self._likeliest_first(candidate, usable)
         if is_lasting:
-            units = list(dict.fromkeys([*units, *self._likeliest_first(candidate, list(watch.seconds))]))
+            rest, importers = self._likeliest_first(candidate, list(watch.seconds)), watch.early.get(number, ())
+            rest.sort(key=lambda unit: unit.partition("::")[0] not in importers)
+            units = list(dict.fromkeys([*units, *rest]))
         catchers = self._catchers(number, units)
         if not catchers and watch.is_partial:
             raise UnsettledError
         for counter in self.catches.near(candidate):
             counter.update(map(self.engine.unit_of, catchers[:1]))
-        groups = [tests for group in self.plan.linked if (tests := [test for test in usable if test in group])]
+        groups = [tests for group in self.plan.linked if (tests := [test for test in usable if is_among(test, group)])]
         witnesses = catchers or usable or units
         return candidate.mutant._replace(
             status="caught" if catchers else "survived",

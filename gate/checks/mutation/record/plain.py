@@ -2,7 +2,7 @@
 
 import re
 
-from gate.checks.mutation.facts import Mutant
+from gate.checks.mutation.facts import Mutant, is_among
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.tests.formats.results import WHOLE_SUITE
@@ -36,7 +36,7 @@ class Plain:
 
     def answer(self, candidate: Candidate) -> Mutant | None:
         """None if it does not compile."""
-        edited = candidate.site.applied(self.bench.checkout.content(candidate.file))
+        edited = candidate.mutant.applied(self.bench.checkout.content(candidate.file))
         try:
             run = self._run(f"mutant {candidate.number}", self._seconds, {candidate.file: edited})
         except GateError as error:
@@ -50,7 +50,7 @@ class Plain:
         if failures and not self._is_broken and _DOES_NOT_COMPILE.search(said):
             return None
         keys = [self.plan.key_of(failure.id, run.results) for failure in failures if failure.name != WHOLE_SUITE]
-        linked = [key for key in keys if any(key in group for group in self.plan.linked)]
+        linked = [key for key in keys if any(is_among(key, group) for group in self.plan.linked)]
         return candidate.mutant._replace(
             status="caught" if failures else "survived",
             tests=keys[:KEPT_TESTS],

@@ -10,7 +10,7 @@ from gate.repo.syntax.mutations.rules import BINARY, BLOCKS, BRANCHES, CALLS, ST
 # These match names that the tree has already picked out.
 _LOGS = re.compile(
     r"(?i)(?:.*\.)?(?:_*(?:\w+_)?(?:log|logger|logging|slog|klog|glog|console|warnings|metrics|statsd)(?:\(.*\))?\.\w+"
-    r"|_*(?:debug|debugf|trace|logf|warn|getLogger|sleep|gc\.collect|TypeVar|ParamSpec|NewType))|log"
+    r"|_*(?:debug|debugf|trace|logf|warn\w*|getLogger|sleep|gc\.collect|TypeVar|ParamSpec|NewType))|log"
 )
 _MAKES_ERROR = re.compile(r"(?:.*\.)?(?:\w*(?:Error|Exception|Warning|Errorf)|panic|_|n?gettext)|errors\.\w+")
 _TUNING = re.compile(

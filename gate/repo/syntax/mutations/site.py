@@ -24,6 +24,6 @@ class Site(NamedTuple):
     text: str
     host: Host | None  # None if the edit needs a build of its own
 
-    def applied(self, source: bytes, start: int = 0, end: int | None = None) -> bytes:
-        """The source, or a part of it that holds the edit, with the edit made."""
-        return source[start : self.start] + self.text.encode() + source[self.end : end]
+    def in_host(self, source: bytes, host: Host) -> str:
+        """The host's text with the edit made."""
+        return source[host.start : self.start].decode() + self.text + source[self.end : host.end].decode()

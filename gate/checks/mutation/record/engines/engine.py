@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.choose import Candidate
+from gate.core.model import NOTHING
 
 SLOWDOWN = 10  # past this many times their own time, and some to spare, tests count as endless
 
@@ -21,7 +22,7 @@ class Watch(NamedTuple):
     failed: frozenset[str]
     reach: Mapping[int, Sequence[str]]  # the tests that reach each mutant
     lasting: Collection[int] = ()  # their effect outlives the test, as in a cache, so any test may notice
-    early: Collection[int] = ()  # they run while the tests are loaded
+    early: Mapping[int, Collection[str]] = NOTHING  # those that run at import, with the test files that import them
     unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
     is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
 

@@ -73,7 +73,9 @@ class JavaScriptEngine(Engine):
         seconds = {self._key(entry["file"], ""): entry["seconds"] for entry in reply["files"] if entry["passed"]}
         tests = {number: sorted(found) for number, found in reach.items()}
         lasting = () if self._is_isolated else set(reach)
-        return Watch(dict(sorted(seconds.items())), frozenset(self._failed(reply)), tests, lasting, (), unswitched)
+        return Watch(
+            dict(sorted(seconds.items())), frozenset(self._failed(reply)), tests, lasting, unswitched=unswitched
+        )
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         log, excused = self.bench.own / "reached", {*watch.failed, *self.bench.plan.excused_keys}

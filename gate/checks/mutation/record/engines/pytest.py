@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from gate.checks.mutation.record.bench import WATCH, Bench
@@ -17,35 +18,41 @@ _COLLECTION = ""  # stands for a test, while the tests are loaded
 class PytestEngine(Engine):
     def __init__(self, bench: Bench, candidates: Sequence[Candidate]) -> None:
         super().__init__(bench, candidates)
-        self._servers: dict[bool, Server] = {}
-        self._loading_seconds, self._has_threads = 0.0, False
+        self._servers: dict[str, Server] = {}  # by the point at which they fork
+        self._loading_seconds, self._has_threads, self._preload = 0.0, False, ""
+        self._early_point, self._at_start, self._at_import = "conftest", set[int](), dict[int, set[str]]()
 
     def start(self) -> None:
         self.plant()
-        greeting = self._start(is_early=False)
+        greeting = self._start("tests")
         # A thread that an import started would be missing from a fork.
         self._loading_seconds, self._has_threads = greeting["seconds"], greeting["threads"] > 1
-        self._before_fork = {entry[0] for entry in self.bench.reached() if entry[1] == "start"}
-        self._at_import = {entry[0] for entry in self.bench.reached()}
+        self._preload, reached = " ".join(greeting["modules"]), self.bench.reached()
+        self._at_start = {number for number, phase, _ in reached if phase == "start"}
+        for number, _, file in reached:
+            self._at_import.setdefault(number, set()).add(file)
+        if not self._has_threads and all(phase != "conftest" for _, phase, _ in reached):
+            self._early_point = "collection"
 
-    def _start(self, is_early: bool) -> Any:
-        """An early server forks before it loads the project, for mutants that run at import."""
+    def _start(self, point: str) -> Any:
         bench, own = self.bench, str(self.bench.own)
         env = bench.env | {
             "PYTEST_ADDOPTS": f"{bench.env.get('PYTEST_ADDOPTS', '')} -p gate_mutants",
             "PYTHONPATH": os.pathsep.join((bench.env["PYTHONPATH"], own)),
-            "GATE_FORK_EARLY": "1" * is_early,
+            "GATE_FORK_AT": point,
+            "GATE_PRELOAD": self._preload,
         }
-        self._servers[is_early] = Server(bench, with_python_path(self.command, own, os.pathsep), env)
-        return self._servers[is_early].greeting()
+        self._servers[point] = Server(bench, with_python_path(self.command, own, os.pathsep), env)
+        return self._servers[point].greeting()
 
     def _ask(self, active: int | str, request: dict[str, Any], is_early: bool) -> Any:
-        if (is_early := is_early or self._has_threads) not in self._servers:
-            self._start(is_early)
+        point = self._early_point if is_early or self._has_threads else "tests"
+        if point not in self._servers:
+            self._start(point)
         self.bench.switch(active)
         request |= {"loading": SLOWDOWN * self._loading_seconds + _SPARE_SECONDS}
-        if (reply := self._servers[is_early].ask(request, float("inf"))) is None:
-            self._servers.pop(is_early).close()
+        if (reply := self._servers[point].ask(request, float("inf"))) is None:
+            self._servers.pop(point).close()
             raise UnsettledError("pytest ended early")
         return reply
 
@@ -61,15 +68,23 @@ class PytestEngine(Engine):
             if phase == "again":
                 repeated.add(number)
                 continue
-            reach.setdefault(number, {}).update({test: None} if test else {})
+            reach.setdefault(number, {}).update({test: None} if "::" in test else {})
             if phase != "test":
                 lasting.add(number)
         # What the same test does not reach a second time has been cached.
         lasting |= reach.keys() - repeated
         tests = {number: list(found) for number, found in reach.items()}
-        return Watch(reply["passed"], frozenset(reply["failed"]), tests, lasting, self._at_import, self._before_fork)
+        return Watch(reply["passed"], frozenset(reply["failed"]), tests, lasting, self._at_import, self._at_start)
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
+        # A fork that has to collect does the likeliest file by itself first, which is much quicker.
+        file = units[0].partition("::")[0] + "::"
+        first = list(takewhile(lambda unit: unit.startswith(file), units))
+        if is_early and len(first) < len(units) and (result := self._run(active, first, watch, is_early)).failed:
+            return result
+        return self._run(active, units, watch, is_early)
+
+    def _run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         limits = {unit: SLOWDOWN * watch.seconds[unit] + _SPARE_SECONDS for unit in units}
         reply = self._ask(active, {"tests": limits}, is_early)
         if reply["is_complete"] and not reply["failed"]:

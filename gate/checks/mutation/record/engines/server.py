@@ -16,6 +16,7 @@ from typing import Any
 
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.engines.engine import UnsettledError
+from gate.runner.process import turn_held
 
 _POLL_SECONDS = 0.05
 
@@ -47,7 +48,10 @@ class Server:
         reply, limit = bytearray(), time.monotonic() + seconds
         while not reply.endswith(b"\n"):
             self._plan.time_left()
-            can_read, can_write, _ = select.select([self._replies], [self._requests] * bool(unsent), [], _POLL_SECONDS)
+            with turn_held(False):
+                can_read, can_write, _ = select.select(
+                    [self._replies], [self._requests] * bool(unsent), [], _POLL_SECONDS
+                )
             if can_write:
                 unsent = unsent[os.write(self._requests, unsent) :]
             if can_read:

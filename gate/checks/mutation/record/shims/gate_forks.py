@@ -13,7 +13,7 @@ from typing import Any
 
 # Tests may replace any of these.
 _write, _encode, _set_timer, _exit = os.write, json.JSONEncoder().encode, signal.setitimer, os._exit
-_WAITING_SECONDS = 5  # on the clock, beside the limit on processor time, which a busy machine does not shorten
+_WAITING_SECONDS = 2  # on the clock, beside the limit on processor time, which a busy machine does not shorten
 _POLL_SECONDS = 0.1
 
 
@@ -38,12 +38,13 @@ class Fork:
         _exit(0)
 
 
-def serve(seconds: float) -> Fork:
+def serve(seconds: float, modules: list[str]) -> Fork:
     """Returns only in a child."""
     stem = os.environ.pop("GATE_PIPES")
     reaper = _start_reaper()
     with open(stem + ".requests", "rb") as requests, open(stem + ".replies", "wb") as replies:
         reply: dict[str, Any] = {"pid": os.getpid(), "seconds": seconds, "threads": threading.active_count()}
+        reply["modules"] = modules
         gc.freeze()  # or each child's first collection would copy every page
         while True:
             replies.write(json.dumps(reply).encode() + b"\n")

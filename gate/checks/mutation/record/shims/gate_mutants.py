@@ -5,15 +5,24 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from typing import Any
 
 import pytest
 from gate_forks import Fork, serve
 from gate_switch import SWITCH
 
-IS_EARLY = bool(os.environ.pop("GATE_FORK_EARLY", ""))
+FORK_AT = os.environ.pop("GATE_FORK_AT")  # before the `conftest` files, before `collection`, or before the `tests`
 TREE = os.environ["GATE_TREE"]
 _now = time.monotonic  # tests may freeze the clock
+
+
+@lru_cache(maxsize=None)  # noqa: UP033
+def tree_path(path: Any) -> str:
+    return os.path.relpath(os.path.realpath(path), TREE)
 
 
 class Runner:
@@ -21,12 +30,31 @@ class Runner:
     items: dict[str, Any]
 
     def __init__(self) -> None:
-        self.started, self.outcomes, self.has_errors = _now(), set(), False  # type: float, set[str], bool
+        self.started, self.has_errors = _now(), False
+        self.outcomes: set[str] = set()
+        self.files: set[str] = set()  # all that a fork has to collect, if it is known
 
-    def start_fork(self) -> None:
-        self.fork = serve(_now() - self.started)
+    def pass_point(self, point: str) -> None:
+        SWITCH.enter(point, "")
+        if point != FORK_AT:
+            return
+        standard = getattr(sys, "stdlib_module_names", ())
+        for name in os.environ.pop("GATE_PRELOAD").split():  # or every fork would import them
+            with suppress(Exception):
+                import_module(name)
+        self.fork = serve(_now() - self.started, [name for name in sys.modules if name.partition(".")[0] in standard])
         SWITCH.read_active()
-        SWITCH.enter("import", "")
+        SWITCH.enter(point, "")
+        if "tests" in self.fork.request:
+            self.files = {os.path.join(TREE, test.partition("::")[0]) for test in self.fork.request["tests"]}
+            self.fork.begin("", self.fork.request["loading"])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        self.pass_point("collection")
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        SWITCH.enter("collection", tree_path(collector.fspath))
 
     def pytest_collectreport(self, report: Any) -> None:
         self.has_errors |= report.failed
@@ -45,15 +73,13 @@ class Runner:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
-        files = {path: os.path.relpath(os.path.realpath(path), TREE) for path in {i.fspath for i in session.items}}
-        self.items = {files[item.fspath] + "::" + item.nodeid.partition("::")[2]: item for item in session.items}
+        self.items = {tree_path(item.fspath) + "::" + item.nodeid.partition("::")[2]: item for item in session.items}
         for item in session.items:  # nobody reads a traceback here, and writing one takes longer than most tests
             item.repr_failure = item._repr_failure_py = lambda *_args, **_named: ""
-        if not IS_EARLY:
-            self.start_fork()
+        self.pass_point("tests")
         if "watch" in self.fork.request:
             self.watch()
-        if IS_EARLY and self.has_errors:
+        if FORK_AT != "tests" and self.has_errors:
             os._exit(1)
         self.run(session, self.fork.request["tests"])
 
@@ -98,16 +124,36 @@ class Runner:
 RUNNER = Runner()
 
 
+def cache_bytecode_in_tree() -> None:
+    """Forks that collect would each compile every test. Outside the temporary checkout, the user's wish stands."""
+    write = SourceFileLoader.set_data
+
+    def write_in_tree(loader: Any, path: str, *data: Any, **options: Any) -> None:
+        if os.path.realpath(path).startswith(TREE + os.sep):
+            write(loader, path, *data, **options)
+
+    SourceFileLoader.set_data = write_in_tree  # type: ignore[method-assign, assignment]
+    sys.dont_write_bytecode = False
+
+
+class SkipOtherFiles:
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        path = os.path.realpath(collection_path)
+        is_other = RUNNER.files and path not in RUNNER.files and os.path.isfile(path)
+        return True if is_other and not path.endswith("__init__.py") else None
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Any:
     # Tests that start pytest themselves must get an ordinary one.
     os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace("-p gate_mutants", "")
     early_config.known_args_namespace.cov_source = []
     early_config.pluginmanager.register(RUNNER)
-    SWITCH.enter("import", "")
-    if IS_EARLY:
-        RUNNER.start_fork()
-        RUNNER.fork.begin("", 0 if "watch" in RUNNER.fork.request else RUNNER.fork.request["loading"])
+    if int(pytest.__version__.partition(".")[0]) >= 7:
+        early_config.pluginmanager.register(SkipOtherFiles())
+    if sys.dont_write_bytecode:
+        cache_bytecode_in_tree()
+    RUNNER.pass_point("conftest")
     yield
 
 

@@ -1,0 +1,257 @@
+"""The mutation check on real repositories, with real runners."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from support.project import GATE, pull_request
+from support.suites import config, pytest_file
+from support.tools import need
+
+SHIPPING = "def shipping(total):\n    if total >= 50:\n        return 0\n    return 5\n"
+WEAK = pytest_file(test_ac1_free="assert cart.shipping(60) is not None")
+STRONG = pytest_file(test_ac2_rates="assert [cart.shipping(n) for n in (49, 50)] == [5, 0]")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has only the plain path")
+
+
+def change(project, files, *suites, base=None, **settings):
+    start = project.commit(
+        {"gate.yml": config(*suites, **settings), ".gitignore": "gate-out\nnode_modules\n"} | (base or {})
+    )
+    project.branch()
+    return start, project.commit(files)
+
+
+def mutate(project, **env):
+    return project.check("--run", "--mutate", "--only", "mutation", env=env)
+
+
+def statuses(run):
+    return {
+        (mutant["line"], mutant["summary"]): mutant["status"] for mutant in run.report["checks"]["mutation"]["mutants"]
+    }
+
+
+def assert_agreement(project):
+    fast, plain = mutate(project), mutate(project, GATE_MUTATION_PLAIN="1")
+    assert " at mutant " not in fast.stderr
+    assert statuses(plain) == {key: status.replace("not_covered", "survived") for key, status in statuses(fast).items()}
+    assert project.git("status", "--porcelain") == ""
+    return statuses(fast)
+
+
+def test_survivors_are_annotated_and_for_review(project):
+    base, head = change(project, {"cart.py": SHIPPING, "test_cart.py": WEAK})
+    run = project.action({"run": "true", "mutate": "true"}, "pull_request", pull_request(base, head))
+    assert (run.verdict, run.outputs["needs-review"]) == ("PASS", "true")
+    expected = {"mutants": 4, "caught": 0, "survived": 3, "not_covered": 1, "not_run": 0, "percent": 0}
+    assert run.metrics("mutation") == expected
+    message = "`>=` became `>` in `total >= 50`, and test_cart.py::test_ac1_free still passed"
+    assert any("file=cart.py,line=2" in line and message in line for line in run.annotations("warning"))
+    assert run.finding("mutant-not-covered")["line"] == 4
+
+
+def test_shards_share_the_mutants_and_min_blocks(project):
+    change(project, {"cart.py": SHIPPING, "test_cart.py": WEAK}, {"shards": 2}, mutation={"min": "50%"})
+    assert "2 mutants on" in project.gate("run", "--suite", "unit 1 of 2").stderr
+    assert project.check("--only", "mutation").codes("error") == ["missing-state"]
+    project.gate("run", "--suite", "unit 2 of 2")
+    run = project.check()
+    assert (run.verdict, run.codes("error"), run.metrics("mutation")["mutants"]) == ("BLOCK", ["mutation-below-min"], 4)
+    project.write({"cart.py": SHIPPING + "\n"})
+    assert project.check("--only", "mutation").codes("error") == ["stale-state"]
+
+
+def test_each_criterion_is_told_what_its_own_tests_catch(project):
+    criteria = {"cart.md": "## Acceptance criteria\n- AC-1: Large orders ship free\n- AC-2: Others pay 5\n"}
+    files = {"cart.py": SHIPPING, "test_free.py": WEAK, "test_rates.py": STRONG}
+    change(project, files, base=criteria, criteria={"from": "cart.md"}, mutation={})
+    run = project.check("--run")
+    assert [item["mutants_caught"] for item in run.report["checks"]["criteria"]["items"]] == [0, 4]
+    assert run.finding("test-catches-nothing")["subject"].endswith("AC-1")
+    assert "(caught 4 mutants)" in run.stdout
+    assert run.report["needs_review"]
+
+
+def test_a_red_suite_skips_it(project):
+    change(project, {"cart.py": SHIPPING, "test_cart.py": pytest_file(test_red="assert not cart")}, {"retries": 0})
+    assert mutate(project).report["reason"] == "red-suite"
+
+
+def test_an_old_failure_catches_nothing(project):
+    old = {"cart.py": "", "test_old.py": pytest_file(test_old="assert hasattr(cart, 'shipping') and cart.shipping(60)")}
+    change(project, {"cart.py": SHIPPING, "test_cart.py": WEAK}, {"retries": 0}, base=old)
+    metrics = mutate(project).metrics("mutation")
+    assert (metrics["mutants"], metrics["caught"]) == (4, 0)
+
+
+def test_what_was_not_tried_is_never_caught(project):
+    files = {"cart.py": SHIPPING, "cart.rb": "puts 1 + 2\n", "test_cart.py": STRONG}
+    change(project, files, mutation={"timeout": 0.001, "min": 1, "max_mutants": 3})
+    run = mutate(project)
+    assert (run.verdict, run.metrics("mutation")["not_run"]) == ("BLOCK", 3)
+    assert "cart.rb" in run.finding("mutation-unsupported")["message"]
+    assert "ran out" in run.finding("mutants-not-run")["message"]
+
+
+def test_it_needs_a_suite(project):
+    project.commit({"cart.py": SHIPPING})
+    assert project.check("--mutate").finding("bad-option")["message"] == "mutation needs a suite that Gate can run"
+
+
+AWKWARD = """\
+import functools
+LIMIT = 3
+@functools.cache
+def rate():
+    return 7
+def in_child():
+    return 1
+def shared():
+    return 2
+def unchecked():
+    return 4
+"""
+AWKWARD_TESTS = """\
+import subprocess, sys, pytest, cart
+order = []
+@pytest.fixture(scope="module")
+def value():
+    return cart.shared()
+def test_first(value):
+    order.append(cart.rate())
+def test_later(value):
+    cart.unchecked()
+    assert (cart.rate(), value, cart.LIMIT, len(order)) == (7, 2, 3, 1)
+def test_child():
+    subprocess.run([sys.executable, "-ESB", "-c", "import cart; assert cart.in_child() == 1"], check=True)
+"""
+
+
+@posix
+def test_pytest_agrees_with_the_plain_path_on_caches_fixtures_imports_and_children(project):
+    change(project, {"cart.py": AWKWARD, "test_cart.py": AWKWARD_TESTS})
+    assert list(assert_agreement(project).values()) == ["caught"] * 4 + ["survived"]
+
+
+HOSTILE = """\
+import os, subprocess
+def guarded(loop, eat, leave, pids):
+    while loop == 'yes':
+        pass
+    grown = bytearray(0x400000000000) if eat == 'yes' else None
+    if leave == 'yes':
+        print(subprocess.Popen(['sleep', '99']).pid, file=open(pids, 'a'), flush=True)  # pragma: no mutate
+        os._exit(0)  # pragma: no mutate
+"""
+
+
+def has_ended(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] in ("", "Z")
+
+
+def wait_for(condition):
+    limit = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < limit
+        time.sleep(0.05)
+
+
+@posix
+def test_hostile_mutants_are_contained_and_caught(project, tmp_path):
+    test = pytest_file(test_calm=f"cart.guarded('', '', '', {str(tmp_path / 'pids')!r})")
+    change(project, {"cart.py": HOSTILE, "test_cart.py": test})
+    assert list(statuses(mutate(project)).values()) == ["caught"] * 3
+    wait_for(lambda: all(map(has_ended, (tmp_path / "pids").read_text().split())))
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_signal_leaves_no_mutant_and_no_process(project, tmp_path, name):
+    pids, source = tmp_path / "pids", "def ready():\n    return True\n"
+    stall = f"cart.ready() or (print(os.getpid(), file=open({str(pids)!r}, 'w'), flush=True), time.sleep(99))"
+    change(project, {"cart.py": source, "test_cart.py": pytest_file("import cart, os, time", test_ready=stall)})
+    env = project.env | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([*GATE, "run", "--mutate"], cwd=project.path, env=env) as gate:
+        wait_for(lambda: pids.exists() and pids.read_text())
+        os.kill(gate.pid, getattr(signal, name))
+    wait_for(lambda: has_ended(pids.read_text().strip()))
+    assert project.git("status", "--porcelain", "--ignored") == "!! gate-out/"
+    assert project.check("--mutate", "--only", "mutation").codes("error") == ["missing-state"]
+
+
+@posix
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_javascript_agrees_with_the_plain_path(project, runner):
+    need("node"), need(runner)
+    body = "function free(total) {\n  return total > limit\n}\nconst limit = 50\n"
+    test = "describe('cart', () => { test('large', () => expect([free(49), free(51)]).toEqual([false, true])) })"
+    if runner == "jest":
+        files = {"cart.js": body + "exports.free = free", "cart.test.js": f"const {{free}} = require('./cart')\n{test}"}
+    else:
+        files = {"cart.ts": f"export {body}", "cart.test.ts": f"import {{free}} from './cart'\n{test}"}
+    command = "jest" if runner == "jest" else "vitest run --globals"
+    change(project, files, {"command": command}, base={"package.json": "{}"})
+    assert list(assert_agreement(project).values()) == ["survived", "caught", "caught"]
+
+
+GO = """\
+package cart
+
+const one = 0x1
+
+func Free(total int) bool {
+	net := total - one
+	return net > 0x31
+}
+
+func Join(a, b string) string { return a + b }
+"""
+GO_TEST = """\
+package cart
+
+import "testing"
+
+func TestFree(t *testing.T) {
+	if !Free(60) || Free(49) {
+		t.Fail()
+	}
+}
+"""
+
+
+@posix
+def test_go_agrees_with_the_plain_path_and_drops_what_does_not_compile(project):
+    need("go")
+    files = {"cart.go": GO, "cart_test.go": GO_TEST}
+    change(project, files, {"command": "CGO_ENABLED=0 go test -vet=off ./..."}, base={"go.mod": "module cart\n"})
+    fast = mutate(project)
+    assert fast.stderr.count(" at mutant ") == 1  # `a - b` of strings
+    assert list(statuses(fast).values()) == ["caught", "survived"]
+    assert statuses(mutate(project, GATE_MUTATION_PLAIN="1")) == statuses(fast)
+
+
+def test_fill_accepts_only_a_test_that_fails_on_the_mutant(project, tmp_path):
+    files = {
+        "cart.py": "def free(total):\n    return total >= 50\n",
+        "test_cart.py": pytest_file(test_a="cart.free(1)"),
+    }
+    change(project, files, {"retries": 0})
+    steps = [
+        {"write": {"test_new.py": pytest_file(test_new=body)}, "reply": {"test": "test_new.py::test_new"}}
+        for body in ("assert cart.free(60)", "assert cart.free(50)")
+    ]
+    (script := tmp_path / "script.json").write_text(json.dumps({"implementer": steps}))
+    agent = Path(__file__).parents[2] / "fill/scripted_agent.py"
+    run = project.gate("fill", "--mutate", "--agent", f"python {agent.as_posix()} {script.as_posix()}")
+    assert "passes on the mutant too" in run.stdout
+    assert "test-added" in run.stdout
+    assert "cart.free(50)" in project.read("test_new.py")
+    assert project.git("status", "--porcelain") == "?? test_new.py"
