@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from gate.checks import mutation, tests
+from gate.checks.criteria import CHECK as CRITERIA
 from gate.checks.criteria import gather as criteria
 from gate.checks.criteria.facts import CriteriaFacts
 from gate.checks.criteria.judge import Feature, trace
@@ -38,9 +39,9 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
         fix = "Add a suite with a `command` to gate.yml, or run `gate init`."
         raise GateError("bad-config", "`gate fill` runs the tests itself, and no suite is configured", fix)
     started, inputs = time.time(), _with_suites_run(inputs)
-    facts = criteria.gather(inputs, for_fill=True)
-    has_mutants = _wants_mutants(inputs, slug)
-    features = _chosen(facts, slug) if facts.origins or not has_mutants else []
+    has_mutants, has_criteria = _wants_mutants(inputs, slug), _wants_criteria(inputs, slug)
+    facts = criteria.gather(inputs, for_fill=True) if has_criteria else CriteriaFacts()
+    features = _chosen(facts, slug) if has_criteria else []
     survivors = survivors_of(gather_mutants(record(inputs, [mutation.CHECK])).mutants) if has_mutants else []
     outcomes: dict[str, dict[str, Outcome]] = {feature.origin.name: {} for feature in features}
     with temporary_worktree(inputs.checkout) as worktree:
@@ -52,7 +53,8 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
             agent = Agent(command, timeout, bench, Briefs(bench.suites, inputs.checkout.files, feature.origin))
             Workflow(agent, bench, feature, outcomes[feature.origin.name]).run()
     inputs = _with_suites_run(inputs.refreshed())
-    after = {feature.origin.name: feature for feature in trace(criteria.gather(inputs, for_fill=True))[0]}
+    judged = _chosen(criteria.gather(inputs, for_fill=True), slug) if has_criteria else []
+    after = {feature.origin.name: feature for feature in judged}
     for feature in features:
         _conclude(inputs.checkout, feature, after[feature.origin.name], outcomes[feature.origin.name])
     chown_to_owner(inputs.checkout.root, started)
@@ -60,6 +62,10 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
 
 def _wants_mutants(inputs: Inputs, slug: str | None) -> bool:
     return slug is None and bool(mutation.CHECK.is_requested(inputs))
+
+
+def _wants_criteria(inputs: Inputs, slug: str | None) -> bool:
+    return bool(CRITERIA.is_requested(inputs)) or not _wants_mutants(inputs, slug)
 
 
 def _with_suites_run(inputs: Inputs) -> Inputs:
@@ -80,11 +86,11 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
 
 
 def _print_briefs(inputs: Inputs, slug: str | None) -> None:
-    facts = criteria.gather_links(inputs, for_fill=True)
     if _wants_mutants(inputs, slug):
         _print_mutant_brief(inputs)
-        if not facts.origins:
-            return
+    if not _wants_criteria(inputs, slug):
+        return
+    facts = criteria.gather_links(inputs, for_fill=True)
     for feature in _chosen(facts, slug):
         briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, feature.origin)
         every = criteria_tasks(feature, project_language(facts))

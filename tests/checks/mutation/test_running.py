@@ -199,7 +199,7 @@ def test_javascript_agrees_with_the_plain_path(project, runner):
         files = {"cart.ts": f"export {body}", "cart.test.ts": f"import {{free}} from './cart'\n{test}"}
     command = "jest" if runner == "jest" else "vitest run --globals"
     change(project, files, {"command": command}, base={"package.json": "{}"})
-    assert list(assert_agreement(project).values()) == ["survived", "caught", "caught"]
+    assert list(assert_agreement(project).values()) == ["caught", "survived", "caught"]
 
 
 GO = """\

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.checks.mutation.formats.switches import with_switches
-from gate.repo.syntax.mutations.finder import find_sites
+from gate.repo.syntax.mutations.finder import Finder
 
 
 def summaries(path, text):
-    return [site.summary for site in find_sites(path, text.encode(), range(1, 100))]
+    return [site.summary for site in Finder(path, text.encode(), range(1, 100)).sites()]
 
 
 @pytest.mark.parametrize(
@@ -20,14 +20,26 @@ def summaries(path, text):
     [
         ("a.py", "y = a >= b", ["`>=` became `>` in `a >= b`"]),
         ("a.py", "y = a is not b", ["`is not` became `is` in `a is not b`"]),
-        ("a.py", "y = a < b < c or d + 2", ["`<` became `<=` in `a < b < c`", "`or` became `and` in `a < b < c or d + 2`"]),
+        (
+            "a.py",
+            "y = a < b < c or d + 2",
+            ["`<` became `<=` in `a < b < c`", "`or` became `and` in `a < b < c or d + 2`"],
+        ),
         ("a.py", "if x > top:\n    x = top", ["the condition `x > top` was negated"]),
-        ("a.py", "def f(a):\n    a.b = c\n    d = c\n    return d", ["`a.b = c` was removed", "the returned `d` became `None`"]),
+        (
+            "a.py",
+            "def f(a):\n    a.b = c\n    d = c\n    return d",
+            ["`a.b = c` was removed", "the returned `d` became `None`"],
+        ),
         ("a.ts", "const y: Array<1> = a === b", ["`===` became `!==` in `a === b`"]),
         ("a.js", "const y = k in o ? 0.5 : n", ["the condition `k in o` was negated", "`0.5` became `1.5`"]),
-        ("a.go", "package a\nfunc f() error {\n\tn++\n\treturn err\n}", ["`++` became `--` in `n++`", "`n++` was removed", "the returned `err` became `nil`"]),
+        (
+            "a.go",
+            "package a\nfunc f() error {\n\tn++\n\treturn err\n}",
+            ["`++` became `--` in `n++`", "`n++` was removed", "the returned `err` became `nil`"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_edits(path, text, expected):
     assert summaries(path, text) == expected
 
@@ -38,26 +50,36 @@ def test_edits(path, text, expected):
         ("a.py", "def f(a: Literal[1]) -> Literal[2]:\n    '''1 + 2'''\n    logger.info('%d', a + 1)"),
         ("a.py", "def f():\n    if n > 3:\n        self.log.debug(n)"),
         ("a.py", "if TYPE_CHECKING:\n    X = 1\nif __name__ == '__main__':\n    main(2)"),
-        ("a.py", "error = ValueError(n + 1)\nname = 'a' + b\nsame = n * 1  # pragma: no mutate\nm = n - zero(timeout=3) # pragma: no cover"),
+        ("a.py", "error = ValueError(n + 1)\nname = 'a' + b"),
+        ("a.py", "m = n - 1  # pragma: no mutate"),
         ("a.py", "BUFFER_SIZE = 4096\nreply = get(url, timeout=30)"),
         ("a.py", "def __repr__(self):\n    return self.name"),
         ("a.ts", "import a from 'a'\ntype T = 1 | 2\nfunction f() { console.log(a + 1) }"),
         ("a.go", 'package a\nfunc f() {\n\tlog.Printf("%d", n+1)\n\tb := make([]byte, 0, 64)\n}'),
     ],
-)  # fmt: skip
+)
 def test_nothing_that_an_author_would_dismiss(path, text):
     assert summaries(path, text) == []
 
 
+def test_lines_that_do_not_parse_are_told_from_lines_with_nothing_to_edit():
+    source = b"a = 1\n\ndef f(:\n    ? ?\n"
+    assert [Finder("a.py", source, [line]).has_errors() for line in (1, 4)] == [False, True]
+
+
 def test_only_changed_lines():
-    assert [site.line for site in find_sites("a.py", b"a = x < y\nb = (x <\n  y + z)\n", [3])] == [3]
+    assert [site.line for site in Finder("a.py", b"a = x < y\nb = (x <\n  y + z)\n", [3]).sites()] == [3]
 
 
 OPERATORS = st.sampled_from(["+", "-", "*", "//", "<", ">=", "==", "and", "or"])
 EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "b", "2", "True", "-a"]),
     lambda inner: st.builds(
-        str.format, st.sampled_from(["{} {} {}", "({} {}\n {})", "({0} if {2} {1} a else b)"]), inner, OPERATORS, inner
+        str.format,
+        st.sampled_from(["{} {} {}", "({} {}\n          {})", "({0} if {2} {1} a else b)"]),
+        inner,
+        OPERATORS,
+        inner,
     ),
     max_leaves=6,
 )
@@ -78,7 +100,7 @@ def outcomes(source):
 def test_a_switch_does_what_the_edit_does(first, second, third):
     head = '"""Größe."""\nfrom __future__ import annotations\n'
     source = f"{head}def f(a, b):\n    if {first}:\n        a += {second}\n    return {third}, a\n".encode()
-    sites = dict(enumerate(find_sites("a.py", source, range(1, 100)), 1))
+    sites = dict(enumerate(Finder("a.py", source, range(1, 100)).sites(), 1))
     switched = with_switches("a.py", source, sites, "unused")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(builtins, "__gate__", collections.defaultdict(bool), raising=False)

@@ -12,7 +12,7 @@ from gate.config import Config
 from gate.core import paths
 from gate.repo.checkout import Checkout
 from gate.repo.syntax import has_grammar
-from gate.repo.syntax.mutations.finder import find_sites
+from gate.repo.syntax.mutations.finder import Finder
 from gate.repo.syntax.mutations.rules import RULES
 from gate.repo.syntax.mutations.site import KINDS, Site
 
@@ -41,7 +41,9 @@ def choose(checkout: Checkout, config: Config) -> Choice:
     for path, lines in _changed_code(checkout, config):
         content = checkout.content(path)
         if paths.language(path) in RULES and has_grammar(path) and content.decode(errors="ignore").encode() == content:
-            by_file.append([(path, site) for site in _across_functions(find_sites(path, content, lines))])
+            finder = Finder(path, content, lines)
+            by_file.append([(path, site) for site in _across_functions(finder.sites())])
+            unsupported += [path] * finder.has_errors()
         elif not set(lines).isdisjoint(checkout.source(path).code_lines()):
             unsupported.append(path)
     every = _in_turn(by_file)

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from gate.core import paths
 from gate.core.words import one_line, shorten
 from gate.repo.syntax import grammar_of
-from gate.repo.syntax.grammar import ancestors, field, text_of
+from gate.repo.syntax.grammar import ancestors, descendants, field, text_of
 from gate.repo.syntax.mutations import dismissed
 from gate.repo.syntax.mutations.dismissed import bare, callee, operands
 from gate.repo.syntax.mutations.hosts import host_of
@@ -33,22 +33,28 @@ class _Edit(NamedTuple):
     summary: str = ""
 
 
-def find_sites(path: str, content: bytes, lines: Iterable[int]) -> list[Site]:
-    """At most two for each of these lines, the most telling first. The content must be UTF-8."""
-    return _Finder(path, content, sorted(lines)).sites()
-
-
 def _quoted(node: Node) -> str:
     return f"`{shorten(one_line(text_of(node)), 60)}`"
 
 
-class _Finder:
-    def __init__(self, path: str, content: bytes, lines: list[int]) -> None:
-        self.content, self.lines, self.language = content, lines, paths.language(path) or ""
+class Finder:
+    def __init__(self, path: str, content: bytes, lines: Iterable[int]) -> None:
+        """The content must be UTF-8."""
+        self.content, self.lines, self.language = content, sorted(lines), paths.language(path) or ""
         self.rules, self.is_typed = RULES[self.language], "ts" in paths.ending(path)
         self.source = TreeSource(content.decode(), grammar_of(path))
 
+    def has_errors(self) -> bool:
+        """Whether the grammar could not read some of the lines."""
+        root = self.source.root
+        return root.has_error and any(node.is_error and self._is_changed(node) for node in descendants(root))
+
+    def _is_changed(self, node: Node) -> bool:
+        at = bisect_left(self.lines, node.start_point.row + 1)
+        return at < len(self.lines) and self.lines[at] <= node.end_point.row + 1
+
     def sites(self) -> list[Site]:
+        """At most two for a line, the most telling first."""
         texts = self.source.text.split("\n")
         wanted = {line for line in self.lines if line <= len(texts) and not dismissed.is_opted_out(texts[line - 1])}
         found = [self._site(edit) for node in self._nodes() for edit in self._edits(node)]
@@ -65,9 +71,7 @@ class _Finder:
         pending = [self.source.root]
         while pending:
             node = pending.pop()
-            at = bisect_left(self.lines, node.start_point.row + 1)
-            is_changed = at < len(self.lines) and self.lines[at] <= node.end_point.row + 1
-            if is_changed and not dismissed.is_dismissed(node, self.rules):
+            if self._is_changed(node) and not dismissed.is_dismissed(node, self.rules):
                 yield node
                 pending += reversed(node.named_children)
 
@@ -155,6 +159,8 @@ class _Finder:
             target = inner.child_by_field_name("left")
             is_member = target is not None and bare(target).type in (*_MEMBERS, "index_expression")
             return bool(field(inner, "right")) and (is_member or self.language == "go")
+        if inner.type in ("inc_statement", "dec_statement"):
+            return True
         if inner.type in CALLS:
             return callee(inner) not in ("super", "panic")
         return inner.type in (
