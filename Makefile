@@ -34,11 +34,12 @@ test-image: $(READY) ## Build the Dockerfile and run it as a runner would; needs
 demo: $(READY) ## A bug that pytest passes and Gate blocks, in examples/shop
 	$(BIN)/python examples/demo.py
 
-bench: $(READY) ## Time Gate beside its peers; with SUITE, beside a real suite too
+bench: $(READY) ## Time Gate beside its peers; with SUITE, beside a real suite too; with MUTATE, on a real change
 	$(BIN)/pip install --quiet diff-cover junitparser pytest-split
 	$(BIN)/python benchmarks/run.py $(ARGS)
 	$(BIN)/python benchmarks/shards.py
 	$(if $(SUITE),$(BIN)/python benchmarks/suites.py $(SUITE))
+	$(if $(MUTATE),$(BIN)/python benchmarks/mutation.py $(MUTATE))
 
 generate: $(READY) ## Rewrite the action manifests and the reference tables
 	$(BIN)/python scripts/generate.py

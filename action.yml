@@ -51,6 +51,9 @@ inputs:
   prove:
     description: "Run new and edited tests on the base's code, to see which fail there."
     default: "false"
+  mutate:
+    description: "Plant small bugs in the changed lines, to see whether the tests notice."
+    default: "false"
   comment:
     description: "Keep one comment on the pull request up to date."
     default: "false"

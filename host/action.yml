@@ -51,6 +51,9 @@ inputs:
   prove:
     description: "Run new and edited tests on the base's code, to see which fail there."
     default: "false"
+  mutate:
+    description: "Plant small bugs in the changed lines, to see whether the tests notice."
+    default: "false"
   comment:
     description: "Keep one comment on the pull request up to date."
     default: "false"
@@ -141,6 +144,7 @@ runs:
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_BLAME: ${{ inputs.blame }}
         INPUT_PROVE: ${{ inputs.prove }}
+        INPUT_MUTATE: ${{ inputs.mutate }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_FILE_ISSUES: ${{ inputs.file-issues }}
         INPUT_WRITE_BACK: ${{ inputs.write-back }}

@@ -27,7 +27,7 @@ class GoTest(Adapter):
         for file in (target.file for target in targets if not target.name and target.file.is_file()):
             names.update(test.name for test in read_source(file.name, file.read_bytes()).tests())
         packages = sorted({str(target.file.parent) for target in targets})
-        return self._for_packages(packages)._call([_run_flag(names), "-count=1"], setting)
+        return self._for_packages(packages)._call([run_flag(names), "-count=1"], setting)
 
     def shard(self, shard: Shard, setting: Setting) -> Call:
         """Namesakes in several packages go to one shard, since a pattern cannot tell them apart."""
@@ -36,7 +36,7 @@ class GoTest(Adapter):
         for times in shard.seconds.values():
             seconds.update(times)
         # Even with no test of its own a shard builds the packages, so a broken build is never missed.
-        call = self._call([_run_flag(share_of(names, seconds, shard.number, shard.of))], setting)
+        call = self._call([run_flag(share_of(names, seconds, shard.number, shard.of))], setting)
         return call._replace(listing=digest(names))
 
     def _for_packages(self, packages: Sequence[str]) -> "GoTest":
@@ -61,5 +61,5 @@ class GoTest(Adapter):
         return Call(self.with_arguments([*arguments, "-json"], f" | tee {shlex.quote(report)}"), report=report)
 
 
-def _run_flag(names: Collection[str]) -> str:
+def run_flag(names: Collection[str]) -> str:
     return f"-run=^({'|'.join(sorted(names))})$"

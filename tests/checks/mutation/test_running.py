@@ -231,7 +231,7 @@ func TestFree(t *testing.T) {
 def test_go_agrees_with_the_plain_path_and_drops_what_does_not_compile(project):
     need("go")
     files = {"cart.go": GO, "cart_test.go": GO_TEST}
-    change(project, files, {"command": "CGO_ENABLED=0 go test -vet=off ./..."}, base={"go.mod": "module cart\n"})
+    change(project, files, {"command": "CGO_ENABLED=0 go test -vet=off -cover ./..."}, base={"go.mod": "module cart\n"})
     fast = mutate(project)
     assert fast.stderr.count(" at mutant ") == 1  # `a - b` of strings
     assert list(statuses(fast).values()) == ["caught", "survived"]

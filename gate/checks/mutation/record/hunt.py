@@ -9,7 +9,7 @@ from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
 from gate.checks.mutation.record.plain import KEPT_TESTS
 
-_QUICK_SECONDS = 0.05
+_QUICK_SECONDS, _SLOW_SECONDS = 0.05, 0.5
 
 
 class Catches:
@@ -64,13 +64,14 @@ class Hunter:
     def _likeliest_first(self, candidate: Candidate, tests: Sequence[str]) -> list[str]:
         near, seconds = self.catches.near(candidate), self.watch.seconds
         name = candidate.site.function.rpartition(".")[2].strip("_").lower()
-        units = (unit for unit in dict.fromkeys(map(self.engine.unit_of, tests)) if unit in seconds)
+        sizes = Counter(map(self.engine.unit_of, tests))
+        named = {self.engine.unit_of(test) for test in tests if name in test.lower()}
 
         def rank(unit: str) -> tuple[object, ...]:
-            is_slow, is_named = seconds[unit] > 10 * _QUICK_SECONDS, name in unit.lower()
-            return -near[0][unit], is_slow, -near[1][unit], not is_named, -near[2][unit], seconds[unit]
+            cost = seconds[unit] / sizes[unit]
+            return -near[0][unit], cost > _SLOW_SECONDS, -near[1][unit], unit not in named, -near[2][unit], cost
 
-        return sorted((unit for unit in units if unit not in self.plan.excused_keys), key=rank)
+        return sorted((unit for unit in sizes if unit in seconds and unit not in self.plan.excused_keys), key=rank)
 
     def _among(self, number: int, tests: Collection[str], known: Sequence[str]) -> list[str]:
         """Some of these tests that catch it, if any does."""

@@ -49,7 +49,7 @@ def _in_go(node: Node) -> Host | None:
         is_test = parent.type in BRANCHES and parent.child_by_field_name("condition") == outer
         if is_test or _kind(outer) in ("boundary", "logic", "comparison"):
             return Host(outer.start_byte, outer.end_byte, "condition")
-        if parent.type in _GO_BODIES and outer.type in (*RULES["go"].statements, "return_statement"):
+        if parent.type in _GO_BODIES and outer.type.endswith("_statement") and outer.type != "labeled_statement":
             return Host(outer.start_byte, outer.end_byte, "statement")
         if parent.type in _GO_BODIES and outer.type == "short_var_declaration" and _can_repeat(outer):
             return Host(outer.start_byte, outer.end_byte, "declaration")

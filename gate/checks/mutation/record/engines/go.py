@@ -14,6 +14,7 @@ from gate.checks.mutation.record.bench import WATCH, Bench
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import SLOWDOWN, Engine, Result, UnsettledError, Watch
 from gate.runner.adapters import find_adapter
+from gate.runner.adapters.go import run_flag
 from gate.runner.process import Outcome, child_environment
 
 _SPARE_SECONDS = 2
@@ -33,7 +34,7 @@ def private_cache(scratch: Path) -> dict[str, str]:
 
 
 def _only(names: Sequence[str]) -> str:
-    return f"-test.run=^({'|'.join(names)})$"
+    return f"-test.{run_flag(names).removeprefix('-')}"
 
 
 class GoEngine(Engine):

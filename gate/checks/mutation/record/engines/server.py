@@ -6,11 +6,12 @@ Wrappers such as npm close inherited descriptors, and tests own the standard str
 import json
 import os
 import select
+import shlex
 import signal
 import sys
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +25,9 @@ _POLL_SECONDS = 0.05
 class Server:
     def __init__(self, bench: Bench, command: str, env: Mapping[str, str]) -> None:
         assert sys.platform != "win32"
-        self._plan, self._group, stem = bench.plan, 0, bench.own / os.urandom(4).hex()
+        self._plan, stem = bench.plan, bench.own / os.urandom(4).hex()
+        self._group = stem.with_suffix(".group")
+        command = f"echo $$ > {shlex.quote(str(self._group))}; {command}"  # the shell leads the process group
         pipes = [f"{stem}.requests", f"{stem}.replies"]
         for pipe in pipes:
             os.mkfifo(pipe)
@@ -38,8 +41,6 @@ class Server:
         if (greeting := self.ask(None, float("inf"))) is None:
             said = self._command.result().stdout.strip().rpartition("\n")[2][-200:]
             raise UnsettledError(f"its runner could not be kept running ({said})")
-        with suppress(OSError):
-            self._group = os.getpgid(greeting["pid"])
         return greeting
 
     def ask(self, request: object, seconds: float) -> Any:
@@ -65,9 +66,9 @@ class Server:
 
     def close(self) -> None:
         assert sys.platform != "win32"
-        if self._group and not self._command.done():
-            with suppress(OSError):
-                os.killpg(self._group, signal.SIGKILL)
-            self._command.exception()
+        while not self._command.done():
+            with suppress(OSError, ValueError):  # it may not have started yet
+                os.killpg(int(self._group.read_text()), signal.SIGKILL)
+            wait([self._command], _POLL_SECONDS)
         os.close(self._requests)
         os.close(self._replies)

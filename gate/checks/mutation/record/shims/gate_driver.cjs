@@ -59,7 +59,7 @@ module.exports = async (runner, program, pipes) => {
   process.env.NODE_ENV ??= "test";
   const reply = (message) => appendFileSync(`${pipes}.replies`, JSON.stringify(message) + "\n");
   const { run, isolated } = await drivers[runner](program, process.argv.slice(2));
-  reply({ pid: process.pid, isolated });
+  reply({ isolated });
   for await (const line of createInterface({ input: createReadStream(`${pipes}.requests`) })) {
     try {
       reply({ files: await run(JSON.parse(line).files), error: "" });

@@ -43,7 +43,7 @@ def serve(seconds: float, modules: list[str]) -> Fork:
     stem = os.environ.pop("GATE_PIPES")
     reaper = _start_reaper()
     with open(stem + ".requests", "rb") as requests, open(stem + ".replies", "wb") as replies:
-        reply: dict[str, Any] = {"pid": os.getpid(), "seconds": seconds, "threads": threading.active_count()}
+        reply: dict[str, Any] = {"seconds": seconds, "threads": threading.active_count()}
         reply["modules"] = modules
         gc.freeze()  # or each child's first collection would copy every page
         while True:

@@ -8,6 +8,10 @@ ln -s "$PWD" "$kept/folder"
 {
   export -p
   printf 'cd %q\n' "$PWD"
-  printf '%q ' exec "$kept/program" "$@"
+  printf '%q ' exec "$kept/program"
+  for argument; do
+    # These name files in a folder that `go test` is about to remove, or mark the output for a reader of JSON.
+    [[ $argument =~ ^-test\.(coverprofile|gocoverdir|v=test2json) ]] || printf '%q ' "$argument"
+  done
   echo '"$@"'
 } > "$kept/start"
