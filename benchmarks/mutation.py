@@ -60,7 +60,8 @@ def run_in_clone(command: Sequence[str], given: argparse.Namespace, **variables:
         subprocess.run(["git", "-C", clone, "checkout", "--quiet", "--detach", given.head], check=True)
         if given.prepare:
             subprocess.run(given.prepare, shell=True, cwd=clone, check=True)
-        config = {"suites": [{"name": "unit", "command": given.command}], "mutation": {"timeout": given.limit}}
+        limits = {"timeout": given.limit, "max_mutants": given.most}
+        config = {"suites": [{"name": "unit", "command": given.command}], "mutation": limits}
         Path(scratch, "gate.yml").write_text(json.dumps(config))
         env = os.environ | {"PYTHONPATH": str(clone / "src"), **variables}
         return timed(command, clone, env, 2 * given.limit if command[0] == sys.executable else given.limit)
@@ -93,6 +94,7 @@ def main() -> int:
     parser.add_argument("--source", default="src", help="the folder of the code, which some peers need")
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
     parser.add_argument("--limit", type=float, default=600, help="seconds for each tool")
+    parser.add_argument("--most", type=int, default=200, help="`max_mutants`")
     parser.add_argument("--agree", action="store_true", help="compare each answer with the plain path's")
     given = parser.parse_args()
     show("bare suite", run_in_clone(["bash", "-c", given.command], given), 0)
