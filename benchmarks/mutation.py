@@ -24,7 +24,7 @@ CORES = str(len(os.sched_getaffinity(0)))
 GATE = [sys.executable, "-m", "gate", "check", "--run", "--mutate", "--format=json"]
 # Each peer's command, and the pattern that finds its number of mutants.
 PEERS = {
-    "catchscore": ("catchscore --base {base} --jobs {cores} --max-mutants 10000", r"\d+ ?(?:/|of) ?(\d+)"),
+    "catchscore": ("catchscore --base {base} --jobs {cores} --max-mutants 10000", r"Injected (\d+)"),
     "irradiate": ("irradiate run {source} --diff {base} --workers {cores}", r"(\d+) mutants"),
     "fermut": ("fermut run {source} --tests tests --diff-only {base} --jobs {cores} --no-ty-filter", r"(\d+) mutants"),
 }

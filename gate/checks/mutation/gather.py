@@ -28,7 +28,7 @@ def state_definition(config: Config, suite: Suite) -> dict[str, Any]:
 @cached
 def gather(inputs: Inputs) -> MutationFacts:
     if not commanded_suites(inputs.options, inputs.config):
-        fix = "Add a suite with a `command` to gate.yml: Gate has to run the tests itself."
+        fix = "Add a suite with a `command` to gate.yml."
         raise GateError("bad-option", "mutation needs a suite that Gate can run", fix)
     if not inputs.checkout.commits.merge_base:
         raise GateError("no-base", "mutation needs a base, and none is known", "Name one with `--base REF`.")

@@ -100,6 +100,13 @@ def test_what_was_not_tried_is_never_caught(project):
     assert "ran out" in run.finding("mutants-not-run")["message"]
 
 
+def test_any_command_will_do_and_a_file_that_a_mutant_leaves_catches_no_other(project):
+    source = "import os\ndef tidy():\n    os.remove('lock')\ndef spare():\n    return 1\n"
+    check = "import cart, os\nopen('lock', 'x').close()\ncart.tidy()\nassert not os.path.exists('lock')\n"
+    change(project, {"cart.py": source, "tests/check.py": check}, {"command": "PYTHONPATH=. python -B tests/check.py"})
+    assert list(statuses(mutate(project)).values()) == ["caught", "survived"]
+
+
 def test_it_needs_a_suite(project):
     project.commit({"cart.py": SHIPPING})
     assert project.check("--mutate").finding("bad-option")["message"] == "mutation needs a suite that Gate can run"
@@ -232,10 +239,7 @@ def test_go_agrees_with_the_plain_path_and_drops_what_does_not_compile(project):
     need("go")
     files = {"cart.go": GO, "cart_test.go": GO_TEST}
     change(project, files, {"command": "CGO_ENABLED=0 go test -vet=off -cover ./..."}, base={"go.mod": "module cart\n"})
-    fast = mutate(project)
-    assert fast.stderr.count(" at mutant ") == 1  # `a - b` of strings
-    assert list(statuses(fast).values()) == ["caught", "survived"]
-    assert statuses(mutate(project, GATE_MUTATION_PLAIN="1")) == statuses(fast)
+    assert list(assert_agreement(project).values()) == ["caught", "survived"]
 
 
 def test_fill_accepts_only_a_test_that_fails_on_the_mutant(project, tmp_path):

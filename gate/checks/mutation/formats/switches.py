@@ -13,7 +13,7 @@ from gate.repo.syntax.mutations.header import header_end
 from gate.repo.syntax.mutations.site import Host, Site
 
 Versions = Sequence[tuple[int, str]]  # each mutant's number, and the host's text with its edit
-GO_ERROR = re.compile(r"\bgate-mutant-(\d+):\d+")
+GO_ERROR = re.compile(r"\bgate-mutant-(\d+):[\d:]+ (invalid operation: operator . not defined)?")
 
 # It loads the switch by its path, so that a child process finds it in any environment.
 _PYTHON_HEADER = """

@@ -110,7 +110,7 @@ class Campaign:
         hunter = Hunter(engine, watch, self._catches)
         for candidate in _drain(self.fast):
             try:
-                self._note(candidate, hunter.answer(candidate))
+                self._note(candidate, None if candidate.number in watch.invalid else hunter.answer(candidate))
             except UnsettledError:
                 self.plain.append(candidate)
 

@@ -53,6 +53,8 @@ def is_dismissed(node: Node, rules: Rules) -> bool:
     """Whether to leave the node alone, with all that it holds."""
     if node.type in rules.idle or node.type in STRINGS or node.is_error or _only_logs(node):
         return True
+    if decides_nothing(node):
+        return True
     if node.type in CALLS:
         return _MAKES_ERROR.fullmatch(callee(node)) is not None
     if node.type in BRANCHES:
@@ -62,6 +64,15 @@ def is_dismissed(node: Node, rules: Rules) -> bool:
     if node.type == "assignment":
         return field(node, "left").startswith("__") and field(node, "left").endswith("__")
     return node.type in ("function_definition", "method_declaration") and field(node, "name") in _FOR_DEBUGGING
+
+
+def decides_nothing(node: Node) -> bool:
+    """The condition of an `if` whose two branches are the same."""
+    branch = node.parent
+    if branch is None or branch.type != "if_statement" or node != condition_of(branch):
+        return False
+    first, second = (field(branch, name).removeprefix("else").lstrip(":") for name in ("consequence", "alternative"))
+    return first.split() == second.split()
 
 
 def _only_logs(node: Node) -> bool:

@@ -13,7 +13,7 @@ from gate.core.words import one_line, shorten
 from gate.repo.syntax import grammar_of
 from gate.repo.syntax.grammar import ancestors, descendants, field, text_of
 from gate.repo.syntax.mutations import dismissed
-from gate.repo.syntax.mutations.dismissed import bare, callee, operands
+from gate.repo.syntax.mutations.dismissed import bare, callee, decides_nothing, operands
 from gate.repo.syntax.mutations.hosts import host_of
 from gate.repo.syntax.mutations.rules import BINARY, BOOLEANS, BRANCHES, CALLS, NUMBERS, RULES, SWAPS, UPDATES
 from gate.repo.syntax.mutations.site import KINDS, Site
@@ -97,7 +97,7 @@ class Finder:
             return
         if node.type in (*BINARY, *UPDATES, "assignment_statement", "inc_statement", "dec_statement"):
             yield from self._swaps(node)
-        if node.type in BRANCHES and (condition := dismissed.condition_of(node)):
+        if node.type in BRANCHES and (condition := dismissed.condition_of(node)) and not decides_nothing(condition):
             yield from self._negation(bare(condition))
         if node.type in (*NUMBERS, "true", "false"):
             yield from self._constant(node)

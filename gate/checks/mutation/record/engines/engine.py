@@ -24,6 +24,7 @@ class Watch(NamedTuple):
     lasting: Collection[int] = ()  # their effect outlives the test, as in a cache, so any test may notice
     early: Mapping[int, Collection[str]] = NOTHING  # those that run at import, with the test files that import them
     unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
+    invalid: Collection[int] = ()  # they do not compile at all
     is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
 
 

@@ -41,7 +41,7 @@ class GoEngine(Engine):
     def __init__(self, bench: Bench, candidates: Sequence[Candidate]) -> None:
         super().__init__(bench, candidates)
         self._programs: dict[str, Path] = {}  # by the package's folder
-        self._refused = set[int]()
+        self._refused: dict[int, bool] = {}  # true if it would not compile by itself either
 
     def start(self) -> None:
         bench, kept = self.bench, self.bench.own / "programs"
@@ -54,7 +54,8 @@ class GoEngine(Engine):
             shutil.rmtree(kept, ignore_errors=True)
             kept.mkdir()
             outcome = bench.run(command)
-            if not (refused := set(map(int, GO_ERROR.findall(outcome.stdout))) - self._refused):
+            refused = {int(number): bool(is_invalid) for number, is_invalid in GO_ERROR.findall(outcome.stdout)}
+            if refused.keys() <= self._refused.keys():
                 break
             self._refused |= refused
         self._programs = {bench.repo_path(os.fspath(link)): link.parent / "start" for link in kept.glob("*/folder")}
@@ -84,7 +85,8 @@ class GoEngine(Engine):
                     seconds[test] = alone.seconds
                 for (number,) in bench.reached():
                     reach.setdefault(number, []).append(test)
-        return Watch(seconds, frozenset(failed), reach, unswitched=self._refused)
+        invalid = [number for number, is_invalid in self._refused.items() if is_invalid]
+        return Watch(seconds, frozenset(failed), reach, unswitched=self._refused, invalid=invalid)
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         self.bench.switch(active)
