@@ -52,6 +52,7 @@ def test_edits(path, text, expected):
         ("a.py", "if TYPE_CHECKING:\n    X = 1\nif __name__ == '__main__':\n    main(2)"),
         ("a.py", "error = ValueError(n + 1)\nname = 'a' + b"),
         ("a.py", "if a < b:\n    y = c\nelse:\n    y = c"),
+        ("a.py", "is_odd = WIN or sys.platform == 'os2'"),
         ("a.py", "m = n - 1  # pragma: no mutate"),
         ("a.py", "BUFFER_SIZE = 4096\nreply = get(url, timeout=30)"),
         ("a.py", "def __repr__(self):\n    return self.name"),

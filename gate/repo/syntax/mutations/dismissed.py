@@ -18,6 +18,7 @@ _TUNING = re.compile(
     r"|make|.*\.Grow|(?:.*\.)?lru_cache|__\w+__"
 )
 _ENVIRONMENT = re.compile(r"\b(?:TYPE_CHECKING|__name__ *==|sys\.version_info|require\.main|import\.meta\.main)")
+_PLATFORM = re.compile(r"\b(?:sys\.platform|os\.name|process\.platform|runtime\.GOOS)\b")
 _OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)")
 _FOR_DEBUGGING = ("__repr__", "GoString", "__dir__")
 _SEQUENCES = ("list", "tuple", "list_comprehension", "array")
@@ -99,8 +100,10 @@ def is_tuning(number: Node) -> bool:
 
 
 def is_pointless(node: Node, operator: str) -> bool:
-    """Whether swapping the operator of a binary node gives the same values, or only a type error."""
+    """Whether swapping the operator of a binary node gives the same values here, or only a type error."""
     left, right = (bare(side) for side in (operands(node)[0], operands(node)[-1]))
+    if _PLATFORM.search(text_of(node)):  # one machine cannot test both sides
+        return True
     if operator in ("<", "<=", ">", ">="):
         return _is_clamp(node, {text_of(left), text_of(right)})
     if operator.rstrip("=") in ("+", "*", "%") and any(map(_is_sequence, (left, right))):
