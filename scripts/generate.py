@@ -7,7 +7,7 @@ from typing import Any
 
 from gate.core import schema
 from gate.core.codes import catalogue
-from gate.core.options import OPTIONS, Option
+from gate.core.options import CHECK_NAMES, OPTIONS, Option
 from gate.core.severity import REVIEW_CODES
 from gate.publish.outputs import OUTPUTS
 
@@ -101,7 +101,7 @@ def config_table() -> Iterator[str]:
 
 def findings_tables() -> Iterator[str]:
     entries = catalogue()
-    for area in ("core", "tests", "integrity", "runner", "coverage", "criteria", "stages", "completion", "github"):
+    for area in ("core", *CHECK_NAMES[:2], "runner", *CHECK_NAMES[2:], "github"):
         yield from ("", f"## {_AREAS.get(area, area.capitalize())}", "")
         own = {code: entry for code, entry in entries.items() if entry.area == area}
         yield from _table(

@@ -65,7 +65,9 @@ def _missed(facts: MutationFacts) -> Iterator[Finding]:
         else:
             continue
         place = f"{mutant.file}::{mutant.function}" if mutant.function else mutant.file
-        finding = Finding("mutation", code, "warning", f"{mutant.file}:{mutant.line}", message, fix, mutant.file)
+        # The terminal lists a group by its subjects alone.
+        subject = f"{mutant.function or mutant.file}: {mutant.summary.replace('`', '')}"
+        finding = Finding("mutation", code, "warning", subject, message, fix, mutant.file)
         yield finding._replace(line=mutant.line, cause=place, review=facts.minimum is None)
 
 
