@@ -32,7 +32,7 @@ COPY gate /opt/gate/gate
 # The base image ships the standard library without bytecode; importing everything once compiles what Gate uses.
 RUN /opt/gate/venv/bin/python -I -m compileall -q /opt/gate/gate \
     && /opt/gate/venv/bin/python -I -c "import concurrent.futures.process, difflib, gate, httpcore, importlib, jsonschema, pkgutil; \
-[importlib.import_module(found.name) for found in pkgutil.walk_packages(gate.__path__, 'gate.') if not found.name.endswith(('__main__', 'gate_pytest'))]"
+[importlib.import_module(found.name) for found in pkgutil.walk_packages(gate.__path__, 'gate.') if {'__main__', 'plugin', 'shims'}.isdisjoint(found.name.split('.'))]"
 
 # No shell, which would drop inputs with hyphens. -I keeps the workspace's modules from shadowing Gate's.
 ENTRYPOINT ["/opt/gate/venv/bin/python", "-I", "/opt/gate/entrypoint.py"]
