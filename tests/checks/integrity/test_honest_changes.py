@@ -45,6 +45,27 @@ def test_what_hides_no_bug_is_for_review(project, edit, code):
     assert (run.verdict, set(run.codes()), run.report["needs_review"]) == ("PASS", {code}, True)
 
 
+@pytest.mark.parametrize(
+    ("code", "test"),
+    [
+        (
+            "\n\ndef old():\n    return 1\n",
+            "from cart import old\n\n\nclass TestOld:\n    made = old()\n\n"
+            "    def test_it(self):\n        assert self.made\n",
+        ),
+        (
+            "\n\ndef cost(total=None):\n    return total or __import__('warnings').warn('', DeprecationWarning)\n",
+            pytest_file("import cart, pytest", test_it="with pytest.deprecated_call():\n        cart.cost()"),
+        ),
+    ],
+    ids=["a class that no longer loads", "a deprecated call"],
+)
+def test_a_test_may_go_with_what_it_used(project, code, test):
+    after = {"cart.py": CART + "\n\ndef cost(total=None):\n    return total\n", "tests/test_old.py": None}
+    run = run_change(project, BASE | {"cart.py": CART + code, "tests/test_old.py": test}, after)
+    assert (run.verdict, run.codes()) == ("PASS", ["api-changed"])
+
+
 def test_adding_tests_runs_the_suite_once(project, tally):
     helper = "from os import sep\nimport cart\n\n\ndef check(total, fee):\n    assert cart.fee(total) == fee\n"
     added = {TESTS: BASE[TESTS] + "\n\ndef test_large():\n    assert cart.fee(99) == 0\n"}

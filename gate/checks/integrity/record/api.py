@@ -24,9 +24,10 @@ class ChangedNames:
     def __init__(self, checkout: Checkout, source_files: Sequence[str]) -> None:
         self._checkout, self._files = checkout, [path for path in source_files if paths.language(path)]
 
-    def behind(self, failure: str, test_text: str) -> str:
+    def behind(self, failure: str, test_text: str, deleted_test: str) -> str:
         """The name, if the failure is of that kind, names it, and the test's file does too."""
-        if _DEPRECATION.search(failure) and "DID NOT" not in failure and self._adds_deprecation:
+        is_deprecated = _DEPRECATION.search(failure) and "DID NOT" not in failure and max(self._deprecations) > 0
+        if is_deprecated or (_DEPRECATION.search(deleted_test) and min(self._deprecations) < 0):
             return "a deprecated call"
         if not _MISUSE.search(failure) or re.search(r"'NoneType' object|of (?:undefined|null)", failure):
             return ""
@@ -46,11 +47,12 @@ class ChangedNames:
         return names
 
     @cached_property
-    def _adds_deprecation(self) -> bool:
+    def _deprecations(self) -> list[int]:
+        """How many each file gains."""
         sources = ((self._checkout.base_source(path), self._checkout.source(path)) for path in self._files)
-        return any(
-            len(_DEPRECATION.findall(after.text)) > len(_DEPRECATION.findall(before.text)) for before, after in sources
-        )
+        return [len(_DEPRECATION.findall(new.text)) - len(_DEPRECATION.findall(old.text)) for old, new in sources] or [
+            0
+        ]
 
 
 def _identifiers(source: Source) -> set[str]:

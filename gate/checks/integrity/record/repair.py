@@ -29,20 +29,26 @@ def repaired(
                 first = line if path.endswith(".go") and block.kind == "import" else block.span.first
                 last = line if first == line and block.kind == "import" and path.endswith(".go") else block.span.last
                 lines[first - 1 : last] = [_replacement(path, block, theirs), *[""] * (last - first)]
-                if block.kind == "test":
-                    unbuilt[path, block.name] = (
-                        errors[line] if path.endswith(".go") else log.strip().rpartition("\n")[2]
-                    )
+                error = errors[line] if path.endswith(".go") else log.strip().rpartition("\n")[2]
+                inside = (test for test in source.blocks if test.kind == "test" and _holds(block, test))
+                unbuilt.update({(path, test.name): error for test in inside})
             contents[path] = "\n".join(lines).encode()
     return contents != before
 
 
 def _blocks_at(source: TreeSource, lines: Mapping[int, str]) -> Sequence[tuple[Block, int]]:
-    """The innermost block that holds each line."""
+    """The innermost block that holds each line, unless another of them holds that."""
     holders = (
         ([block for block in source.blocks if block.span.first <= line <= block.span.last], line) for line in lines
     )
-    return [(blocks[-1], line) for blocks, line in holders if blocks]
+    found = [(blocks[-1], line) for blocks, line in holders if blocks]
+    return [
+        entry for entry in found if not any(other is not entry[0] and _holds(other, entry[0]) for other, _ in found)
+    ]
+
+
+def _holds(outer: Block, inner: Block) -> bool:
+    return outer.node.start_byte <= inner.node.start_byte and inner.node.end_byte <= outer.node.end_byte
 
 
 def _replacement(path: str, block: Block, theirs: TreeSource) -> str:

@@ -120,6 +120,7 @@ class Trial:
                 if failure.crash or failure.name == WHOLE_SUITE
                 else failure.message
             )
+            deleted = pair.old.block.text if pair and pair.old and not pair.new else ""
             entries.append(
                 {
                     "test": failure.id,
@@ -129,7 +130,7 @@ class Trial:
                     "message": failure.message,
                     "detail": failure.detail,
                     "definition": pair and pair.old and key_of(pair.old),
-                    "removed_name": self.names.behind(said, "\n".join(texts)),
+                    "removed_name": self.names.behind(said, "\n".join(texts), deleted),
                     "successors": list(self._red_successors(failure, candidates if pair else None, ported, base))
                     if ported and (pair or not self._is_inverted(place.file, self._file_now(failure, base)))
                     else [],
