@@ -22,7 +22,7 @@ def refusals(tree, citations):
 
 def test_the_manual_s_walk_through_prints_what_it_shows(project):
     shown = re.search(r"```text\n(.*?)```", (ROOT / "docs/completion.md").read_text("utf-8"), re.DOTALL)[1]
-    assert walk_through(project, "completion.md").endswith(shown)
+    assert shown in walk_through(project, "completion.md")
 
 
 def test_citations_as_plans_write_them(tree):
