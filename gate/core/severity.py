@@ -27,6 +27,7 @@ REVIEW_CODES = frozenset(
         "judge-unverified",
         "new-test-skipped",
         "no-test-row",
+        "package-not-reported",
         "policy-changed",
         "review-not-passed",
         "review-stale",

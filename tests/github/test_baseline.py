@@ -214,3 +214,9 @@ def test_a_renewed_baseline_outlives_the_pushs_and_keeps_its_regressions(project
     run = judge("push", broken, test_total="fail")
     assert [len(run.findings(code)) for code in ("new-failure", "preexisting-failure")] == [1, 1]
     assert "test_total" in run.finding("new-failure")["subject"]
+
+
+def test_a_skip_that_no_baseline_accounts_for_is_for_review(branch):
+    run = branch.judge("skip")
+    assert (run.verdict, run.outputs["needs-review"]) == ("PASS", "true")
+    assert "1 skipped test may be newly skipped" in run.finding("no-baseline")["message"]

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from gate.checks.criteria.gather import gather_links, wants_proof
-from gate.checks.criteria.gather.proofs import proof_definition, require_provable
+from gate.checks.criteria.gather.proofs import proof_definition
 from gate.checks.criteria.judge import trace
 from gate.checks.inputs import Inputs
 from gate.checks.integrity.record.sides import Sides
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.sources import Sources
-from gate.checks.tests.gather.suites import selected_jobs
+from gate.checks.tests.gather.suites import require_suite_and_base, selected_jobs
 from gate.checks.tests.record.execute import Run
 from gate.config import Suite
 from gate.core.model import GateError
@@ -23,7 +23,7 @@ from gate.repo.freshness import snapshot
 def record(inputs: Inputs) -> None:
     if not wants_proof(inputs.options, inputs.config) or inputs.documentation_only:
         return
-    require_provable(inputs)
+    require_suite_and_base(inputs, "proving")
     try:
         facts = gather_links(inputs)
     except GateError:

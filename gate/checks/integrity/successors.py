@@ -12,44 +12,47 @@ _EXPECTS_TO_FAIL = (
 )
 
 
-def successors_of(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:
-    before = pair.old.block.text if pair.old else ""
-    return (test for test in _candidates(pair, pairs) if not is_inverted(before, test.block.text))
-
-
 def is_inverted(before: str, after: str) -> bool:
     """A test that is only turned upside down does fail on the base's code, and yet expects nothing new."""
     return len(re.findall(_EXPECTS_TO_FAIL, after)) > len(re.findall(_EXPECTS_TO_FAIL, before))
 
 
-def _candidates(pair: Pair, pairs: Sequence[Pair]) -> Iterator[Definition]:
-    """The same test, or a new or edited one that makes the same call with the same input, or stands where it stood."""
-    if pair.new:
-        yield pair.new
-    if pair.old is None:
-        return
-    uses = Counter(call for other in pairs if other.old for call in other.old.block.calls)
-    calls, names = {call for call in pair.old.block.calls if uses[call] <= _COMMON}, _called(pair.old)
-    gap = _gap(pair.old, [(other.old, other) for other in pairs if other.old and other.new and other is not pair])
-    kept = [(other.new, other) for other in pairs if other.old and other.new and other is not pair]
-    for other in pairs:
-        if other is not pair and other.new and (other.old is None or other.is_edited):
-            is_in_place = other.old is None and other.new.file == pair.old.file and _gap(other.new, kept) == gap
-            if not calls.isdisjoint(other.new.block.calls) or (
-                is_in_place and not names.isdisjoint(_called(other.new))
+class Successors:
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self._uses = Counter(call for pair in pairs if pair.old for call in pair.old.block.calls)
+        self._written = [(pair.new, pair) for pair in pairs if pair.new and (pair.old is None or pair.is_edited)]
+        self._before = [(pair.old, pair) for pair in pairs if pair.old and pair.new]
+        self._after = [(pair.new, pair) for pair in pairs if pair.old and pair.new]
+
+    def of(self, pair: Pair) -> list[Definition]:
+        before = pair.old.block.text if pair.old else ""
+        return [test for test in self._candidates(pair) if not is_inverted(before, test.block.text)]
+
+    def _candidates(self, pair: Pair) -> Iterator[Definition]:
+        """The same test, or a new or edited one that makes the same call with the same input, or has its place."""
+        if pair.new:
+            yield pair.new
+        if (old := pair.old) is None:
+            return
+        calls, names = {call for call in old.block.calls if self._uses[call] <= _COMMON}, _called(old)
+        gap = _gap(old, self._before, pair)
+        for new, other in self._written:
+            is_near = other.old is None and new.file == old.file and not names.isdisjoint(_called(new))
+            if other is not pair and (
+                not calls.isdisjoint(new.block.calls) or (is_near and _gap(new, self._after, pair) == gap)
             ):
-                yield other.new
+                yield new
 
 
 def _called(test: Definition) -> set[str]:
     return {name for name, _ in test.block.calls}
 
 
-def _gap(test: Definition, kept: Sequence[tuple[Definition, Pair]]) -> Pair | None:
-    """The nearest test above it that both sides have."""
+def _gap(test: Definition, kept: Sequence[tuple[Definition, Pair]], own: Pair) -> Pair | None:
+    """The nearest other test above it that both sides have."""
     above = (
         (other.block.span.line, pair)
         for other, pair in kept
-        if other.file == test.file and other.block.span.line < test.block.span.line
+        if pair is not own and other.file == test.file and other.block.span.line < test.block.span.line
     )
     return max(above, key=lambda entry: entry[0], default=(0, None))[1]

@@ -7,10 +7,9 @@ from typing import Any
 from gate.checks.inputs import Inputs
 from gate.checks.mutation.facts import STATUSES, Mutant, MutationFacts
 from gate.checks.tests.gather.recorded import definition
-from gate.checks.tests.gather.suites import Job, commanded_suites, needed_suites, shards_of
+from gate.checks.tests.gather.suites import Job, needed_suites, require_suite_and_base, shards_of
 from gate.config import Config, Suite
 from gate.core.cache import cached
-from gate.core.model import GateError
 
 KIND = "mutation"
 DEFAULTS = {"max_mutants": 200, "timeout": 300}
@@ -27,11 +26,7 @@ def state_definition(config: Config, suite: Suite) -> dict[str, Any]:
 
 @cached
 def gather(inputs: Inputs) -> MutationFacts:
-    if not commanded_suites(inputs.options, inputs.config):
-        fix = "Add a suite with a `command` to gate.yml."
-        raise GateError("bad-option", "mutation needs a suite that Gate can run", fix)
-    if not inputs.checkout.commits.merge_base:
-        raise GateError("no-base", "mutation needs a base, and none is known", "Name one with `--base REF`.")
+    require_suite_and_base(inputs, "mutation")
     if inputs.documentation_only:
         return MutationFacts(skip_reason="no-mutants")
     bodies = [body for suite in needed_suites(inputs) for body in _bodies(inputs, suite)]

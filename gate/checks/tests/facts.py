@@ -53,7 +53,7 @@ class LabelFacts(NamedTuple):
     history: History = NOTHING
     has_base: bool = False  # a base commit is known
     commands: Mapping[TestId, str] = NOTHING  # what runs each failed test alone
-    unbuilt: frozenset[str] = frozenset()  # compiled languages that changed, if the base ran with no `setup`
+    may_run_the_head: frozenset[TestId] = frozenset()  # old failures whose run of the base may have used its build
 
 
 class BaselineSource(NamedTuple):
@@ -74,5 +74,6 @@ class TestFacts(NamedTuple):
     regressions: frozenset[str] = frozenset()  # what earlier pushes broke; empty on other events
     baseline: BaselineSource = BaselineSource()
     missing_labels: Sequence[str] = ()
+    unreported: Sequence[str] = ()  # Go packages with tests
     errors: Sequence[GateError] = ()
     skip_reason: str | None = None

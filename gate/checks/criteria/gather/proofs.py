@@ -6,7 +6,7 @@ from gate.checks.criteria.facts import Proof
 from gate.checks.inputs import Inputs
 from gate.checks.tests.attempts import fold
 from gate.checks.tests.gather.recorded import definition, read_attempts
-from gate.checks.tests.gather.suites import commanded_suites
+from gate.checks.tests.gather.suites import commanded_suites, require_suite_and_base
 from gate.config import Suite
 from gate.core.model import GateError
 from gate.repo.checkout import Checkout
@@ -14,14 +14,6 @@ from gate.repo.checkout import Checkout
 
 def proof_definition(checkout: Checkout, suite: Suite) -> dict[str, Any]:
     return {**definition(suite), "base": None if checkout.commits.absent_head else checkout.commits.merge_base}
-
-
-def require_provable(inputs: Inputs) -> None:
-    if not commanded_suites(inputs.options, inputs.config):
-        fix = "Add a suite with a `command` to gate.yml: Gate has to run the tests itself."
-        raise GateError("bad-option", "proving needs a suite that Gate can run", fix)
-    if not inputs.checkout.commits.merge_base:
-        raise GateError("unknown-base", "proving needs a base, and none is known", "Name one with `--base`.")
 
 
 def read_proof(inputs: Inputs, suite: Suite) -> Proof:
@@ -35,7 +27,7 @@ def read_proof(inputs: Inputs, suite: Suite) -> Proof:
 def gather_proofs(inputs: Inputs, required: bool) -> dict[str, Proof]:
     """Fresh proofs count whether or not they were asked for."""
     if required:
-        require_provable(inputs)
+        require_suite_and_base(inputs, "proving")
     proofs = {}
     for suite in commanded_suites(inputs.options, inputs.config):
         try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.checks.integrity.record.api import ChangedNames
 from gate.checks.integrity.record.sides import Files, Outcome, Sides
-from gate.checks.integrity.successors import is_inverted, successors_of
+from gate.checks.integrity.successors import Successors, is_inverted
 from gate.checks.tests.compare import stem_of
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
@@ -101,7 +101,8 @@ class Trial:
 
     def _entries(self, broken: Sequence[Failure], base: Results) -> list[Entry]:
         pairs = [self.sources.pair_before(failure.id, base) for failure in broken]
-        successors = [list(successors_of(pair, self.edits.pairs)) if pair else [] for pair in pairs]
+        search = Successors(self.edits.pairs)
+        successors = [search.of(pair) if pair else [] for pair in pairs]
         files = {test.file for tests in successors for test in tests}.union(
             self._file_now(failure, base) or "" for failure, pair in zip(broken, pairs, strict=True) if not pair
         )

@@ -73,6 +73,7 @@ class _Stream:
             (self.panicked if "\ngoroutine " in log and "panic: " in log else self.explained).add(package)
 
     def _end_package(self, package: str, action: str) -> None:
+        self.results.packages.add(package)
         # Benchmarks start and never report an end.
         unfinished = sorted(test for test in self.running.pop(package, ()) if test[:9] not in ("", "Benchmark"))
         log = "".join(line for test in (*unfinished, "") for line in self.output.pop((package, test), ()))

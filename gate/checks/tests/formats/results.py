@@ -74,6 +74,7 @@ class Results:
         self.files: dict[str, str] = {}  # a group's file, as the report spells it
         self.tags: dict[TestId, list[str]] = {}
         self.seconds = Names()  # each entry is a duration, a space and a name
+        self.packages: set[str] = set()  # every Go package that ended, with or without tests
         self.is_partial = False  # only some of the suite was run, on purpose
 
     def add_flaky(self, attempt: Failure) -> None:
@@ -126,6 +127,7 @@ class Results:
         self.passed.extend(other.passed, renamed)
         self.skipped.extend(other.skipped, renamed)
         self.seconds.extend(other.seconds, renamed)
+        self.packages |= other.packages
         self.is_partial |= other.is_partial
         for mine, theirs in ((self.failed, other.failed), (self.flaky, other.flaky), (self.uncounted, other.uncounted)):
             mine += [test._replace(group=renamed[test.group]) if test.group in renamed else test for test in theirs]

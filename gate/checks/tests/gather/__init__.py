@@ -1,7 +1,7 @@
 """Facts for the tests check: each label's results beside its base, and where the notable tests live."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,15 +24,12 @@ from gate.checks.tests.gather.memory import is_default_branch_run
 from gate.checks.tests.gather.regroup import settle
 from gate.checks.tests.gather.runs import TestRuns, gather_test_runs, prefetch_tests, report_files
 from gate.checks.tests.gather.sources import Sources
-from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.options import choose
 from gate.repo.checkout import Checkout
 
 _OUTCOMES = ("success", "failure", "cancelled", "skipped")
-
-_COMPILED = frozenset({"c", "go", "rust", "swift"})
 
 
 def prefetch(inputs: Inputs) -> None:
@@ -65,12 +62,14 @@ def gather(inputs: Inputs) -> TestFacts:
         return facts
     _refuse_own_reports(inputs)
     is_whole = not (runs.errors or inputs.documentation_only)
+    judged = [
+        _label_facts(Sources(checkout, inputs.policy, label), runs, saved.get(label, LabelBaseline()))
+        for label in labels
+    ]
     return facts._replace(
-        labels=[
-            _label_facts(Sources(checkout, inputs.policy, label), runs, saved.get(label, LabelBaseline()))
-            for label in labels
-        ],
+        labels=judged,
         outcome=_outcome(inputs.options.outcome),
+        unreported=_unreported(checkout, judged) if is_whole and not inputs.options.outcome else (),
         remembers=is_default_branch_run(checkout),
         missing_labels=sorted(saved.keys() - {*labels, *runs.carried}) if is_whole else (),
         errors=runs.errors,
@@ -136,13 +135,27 @@ def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> Labe
     places = _places(sources, comparison)
     gone, silenced = gone_tests(comparison, places, sources, is_exact), silenced_tests(comparison, sources, ran)
     has_base, commands = bool(sources.checkout.commits.base), _commands(sources, comparison, places)
-    unbuilt = _unbuilt_languages(sources) if ran and comparison.old else frozenset()
-    return LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands, unbuilt)
+    facts = LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands)
+    if not (ran and comparison.old):
+        return facts
+    from gate.checks.tests.gather.builds import may_run_the_head
+
+    return facts._replace(may_run_the_head=may_run_the_head(sources, comparison, places))
 
 
-def _unbuilt_languages(sources: Sources) -> frozenset[str]:
-    has_setup = any(suite.setup for suite in sources.config.suites if suite.name == sources.label)
-    return frozenset() if has_setup else _COMPILED.intersection(map(paths.language, sources.checkout.change.status))
+def _unreported(checkout: Checkout, labels: Sequence[LabelFacts]) -> list[str]:
+    """Where Gate did not see the tests end. A baseline already accounts for every package that it has."""
+    heads = [label.comparison.head for label in labels]
+    if not (unwatched := [label for label in labels if label.comparison.head.packages and not label.run]):
+        return []
+    from gate.checks.tests.gather.packages import unreported_packages
+
+    reported = {package for head in heads for package in (*head.packages, *head.groups)}
+    if not all(label.comparison.base for label in unwatched):
+        return unreported_packages(checkout, reported, checkout.files.paths)
+    return unreported_packages(
+        checkout, reported, (path for path, how in checkout.change.status.items() if how in "A?")
+    )
 
 
 def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> Mapping[TestId, str]:

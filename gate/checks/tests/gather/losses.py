@@ -23,29 +23,31 @@ def gone_tests(
         reborn[stem_of(test)] -= 1
         if reborn[stem_of(test)] < 0:
             file = sources.file_before(test, base)
-            if file is None and is_exact and sources.checkout.commits.base:
-                is_meant = _may_be_meant(head, sources)
-            else:
-                is_meant = _is_meant(test, file, places[test], stem_of(test) in running, base, sources, is_exact)
+            is_meant = _is_meant(test, file, places[test], stem_of(test) in running, comparison, sources, is_exact)
             yield Loss(test, sources.checkout.change.touches(file or ""), is_meant)
 
 
-def _may_be_meant(head: Results, sources: Sources) -> bool:
-    """For a test with no known file. Where no file looks like a test, the tests may live in the source."""
-    is_suspect = head.failures or (sources.checkout.change.status and sources.head.test_files)
-    return bool(sources.edits.files or sources.edits.commands or not is_suspect)
-
-
 def _is_meant(
-    test: TestId, file: str | None, place: Place, has_other_cases: bool, base: Results, sources: Sources, is_exact: bool
+    test: TestId,
+    file: str | None,
+    place: Place,
+    has_other_cases: bool,
+    comparison: Comparison,
+    sources: Sources,
+    is_exact: bool,
 ) -> bool:
     checkout, edits = sources.checkout, sources.edits
-    if pair := sources.pair_before(test, base):
+    if file is None and is_exact and checkout.commits.base:
+        # Where no file looks like a test, the tests may live in the source.
+        is_suspect = comparison.head.failures or (checkout.change.status and sources.head.test_files)
+        return bool(edits.files or edits.commands or not is_suspect)
+    if pair := sources.pair_before(test, comparison.base or Results()):
         return pair.new is None or (has_other_cases and (pair.is_edited or edits.may_explain(file, sources.label)))
-    if not (file and is_exact and checkout.change.status):  # what else changed is unknown, so only the source can speak
-        return place.line is None or has_other_cases
-    is_in_source = place.line is not None and not has_other_cases
-    return not is_in_source and (checkout.change.touches(file) or edits.may_explain(file, sources.label))
+    if place.line is not None and not has_other_cases:  # still in the source
+        return False
+    if not (file and is_exact and checkout.change.status):  # what else changed is unknown
+        return True
+    return checkout.change.touches(file) or edits.may_explain(file, sources.label)
 
 
 def silenced_tests(comparison: Comparison, sources: Sources, ran: Results | None) -> Iterator[Loss]:

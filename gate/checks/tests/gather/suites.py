@@ -26,6 +26,14 @@ def commanded_suites(options: Options, config: Config) -> list[Suite]:
     return [] if replaces_all(options) else [suite for suite in unreplaced_suites(options, config) if suite.command]
 
 
+def require_suite_and_base(inputs: Inputs, purpose: str) -> None:
+    if not commanded_suites(inputs.options, inputs.config):
+        fix = "Add a suite with a `command` to gate.yml: Gate has to run the tests itself."
+        raise GateError("bad-option", f"{purpose} needs a suite that Gate can run", fix)
+    if not inputs.checkout.commits.merge_base:
+        raise GateError("unknown-base", f"{purpose} needs a base, and none is known", "Name one with `--base REF`.")
+
+
 class Job(NamedTuple):
     """One machine's share of a suite."""
 

@@ -1,6 +1,6 @@
 """Findings about the evidence itself: unreadable reports, the baseline, services and the bisection."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gate.checks.tests.facts import BaselineSource, LabelFacts, TestFacts
 from gate.core.model import Finding
@@ -9,8 +9,12 @@ from gate.core.words import count, some
 
 def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
     yield from (error.finding("tests") for error in facts.errors)
-    yield from _baseline_findings(facts.baseline, any(map(_rests_on_baseline, facts.labels)))
+    yield from _baseline_findings(facts.baseline, facts.labels)
     yield from _outcome_findings(facts)
+    if facts.unreported:
+        message = f"no report has {count(len(facts.unreported), 'Go package')} with tests: {some(facts.unreported, 3)}"
+        fix = "The report may be cut short. If those are left out on purpose, pass the test step's `outcome`."
+        yield Finding("tests", "package-not-reported", "warning", "", message, fix)
     for name in facts.missing_labels:
         message = f"the baseline has tests {f'labelled `{name}`' if name else 'with no label'}, and this run has none"
         fix = "Add that report under the same label. If the label is meant to go, run once with `baseline: none`."
@@ -26,15 +30,18 @@ def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
             yield Finding("tests", "blame-incomplete", "notice", name, message, fix, extra={"commits": commits})
 
 
-def _baseline_findings(source: BaselineSource, excuses: bool) -> Iterator[Finding]:
+def _baseline_findings(source: BaselineSource, labels: Sequence[LabelFacts]) -> Iterator[Finding]:
+    excuses = any(map(_rests_on_baseline, labels))
     for name, commit, base in source.elsewhere:
         message = f"it was saved at {commit[:7]}, not at the base, {base[:7]}"
         fix = "A test that was fixed in between counts as an old failure. Use the base's own baseline."
         yield Finding("tests", "baseline-elsewhere", "warning", name, message, fix, review=excuses)
     if source.error:
-        message = f"no baseline, so every failure counts as new: {source.error}"
-        extra = {"outage": True} if source.is_outage else {}
-        yield Finding("github", "no-baseline", "notice", source.artifact, message, source.error.fix, extra=extra)
+        skipped = sum(len(label.comparison.head.skipped) for label in labels if not label.run)
+        unknown = f" and {count(skipped, 'skipped test')} may be newly skipped" if skipped else ""
+        message = f"no baseline, so every failure counts as new{unknown}: {source.error}"
+        finding = Finding("github", "no-baseline", "notice", source.artifact, message, source.error.fix)
+        yield finding._replace(review=bool(skipped), extra={"outage": True} if source.is_outage else {})
     elif source.artifact:
         fix = "A test that was broken or fixed since then is judged as it stood. Run again once the base has its own."
         message = f"compared with {source.origin}"

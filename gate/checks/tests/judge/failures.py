@@ -8,7 +8,6 @@ from gate.checks.tests.failures import masked
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
 from gate.checks.tests.history import is_known_flake
-from gate.core import paths
 from gate.core.model import Finding, Severity
 
 _FIX_THE_PUSH = "An earlier push broke this test. Fix it, revert that push or override."
@@ -55,7 +54,7 @@ def failure_findings(label: LabelFacts, regressions: frozenset[str]) -> Iterator
         elif failure.id == ("", WHOLE_SUITE):
             fix = "It fails alike at the base. With no result for each test the comparison is inconclusive."
             yield _finding(label, failure, "preexisting-failure", "warning", message, fix)._replace(review=True)
-        elif label.unbuilt - {paths.language(label.places[failure.id].file or "")}:
+        elif failure.id in label.may_run_the_head:
             fix = "It fails at the base too, but may have run the head's build there. Give the suite a `setup`."
             yield _finding(label, failure, "preexisting-failure", "warning", message, fix)._replace(review=True)
         else:
