@@ -1,5 +1,6 @@
 """Just enough of the shell's syntax to find a program in a command and to add arguments to it."""
 
+import os
 import posixpath
 import re
 import shlex
@@ -48,4 +49,6 @@ def steps_of(command: str) -> list[Step]:
 
 def with_python_path(command: str, folder: str, separator: str) -> str:
     """A command that sets PYTHONPATH itself would drop what the environment has there."""
+    if not os.environ.get("PYTHONPATH"):  # unset, it leaves an empty entry, which stands for the current folder
+        command = re.sub(r"\$PYTHONPATH\b|\$\{PYTHONPATH\}", lambda found: found[0] + separator, command)
     return re.sub(r"\bPYTHONPATH=", lambda found: found[0] + shlex.quote(folder + separator), command)

@@ -3,14 +3,16 @@
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from gate.config.commands import own_pytest_report
+from gate.core.files import write_atomic
 from gate.runner.adapters.adapter import Adapter, Call, Setting, Shard, Target
 from gate.runner.shell import with_python_path
 
-_PLUGIN = str(Path(__file__).parents[1] / "plugin")
+_PLUGIN = Path(__file__).parents[1] / "plugin"
 LISTING = "request.json.listing"  # the plugin writes it beside its request
 
 
@@ -18,6 +20,10 @@ class Pytest(Adapter):
     name = "pytest"
 
     def whole(self, setting: Setting) -> Call:
+        call = self._reporting(setting)
+        return _with_cheap_report(call, setting) if call.env else call
+
+    def _reporting(self, setting: Setting) -> Call:
         if not setting.wants_report:
             return Call(self.command)
         if own := own_pytest_report(self.command):
@@ -27,7 +33,7 @@ class Pytest(Adapter):
 
     def narrow(self, targets: Sequence[Target], setting: Setting) -> Call:
         listed = [(str(target.file), target.group, target.name) for target in targets]
-        return with_plugin(self.whole(setting), {"targets": listed}, setting)
+        return with_plugin(self._reporting(setting), {"targets": listed}, setting)
 
     def shard(self, shard: Shard, setting: Setting) -> Call:
         seconds = {f"{group}::{name}": time for group, times in shard.seconds.items() for name, time in times.items()}
@@ -37,9 +43,22 @@ class Pytest(Adapter):
 def with_plugin(call: Call, request: Mapping[str, object], setting: Setting) -> Call:
     file, env = setting.scratch / "request.json", {**setting.env, **call.env}
     file.write_text(json.dumps(request), "utf-8")
-    path = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), _PLUGIN)))
-    env = _with_option(env, "-p gate_pytest") | {"GATE_PYTEST": str(file), "PYTHONPATH": path}
-    return call._replace(command=with_python_path(call.command, _PLUGIN, os.pathsep), env=env)
+    return _on_path(call._replace(env=_with_option(env, "-p gate_pytest") | {"GATE_PYTEST": str(file)}), _PLUGIN)
+
+
+def _with_cheap_report(call: Call, setting: Setting) -> Call:
+    """As an installed plugin, since pytest then goes on without it wherever it is not found, as under `python -I`."""
+    folder = setting.scratch / "plugin"
+    write_atomic(folder / "gate_report-1.dist-info/METADATA", b"Name: gate-report\nVersion: 1\n")
+    write_atomic(folder / "gate_report-1.dist-info/entry_points.txt", b"[pytest11]\ngate_report = gate_report\n")
+    shutil.copy(_PLUGIN / "gate_report.py", folder)
+    return _on_path(call, folder)
+
+
+def _on_path(call: Call, folder: Path) -> Call:
+    path = os.pathsep.join(filter(None, (call.env.get("PYTHONPATH"), str(folder))))
+    command = with_python_path(call.command, str(folder), os.pathsep)
+    return call._replace(command=command, env={**call.env, "PYTHONPATH": path})
 
 
 def _with_option(env: Mapping[str, str], option: str) -> dict[str, str]:
