@@ -58,7 +58,9 @@ def _calls_alike(old: Block, new: Block) -> bool:
 
 
 def _stands_for(old: Assertion, test: Definition, new: Assertion) -> bool:
-    """The same expected values, perhaps moved into a table, and no looser a comparison."""
+    """It is only reworded, or has the same expected values, perhaps moved into a table, and no looser a comparison."""
+    if old.condition == new.condition:
+        return True
     return old.literals <= new.literals.union(test.block.tokens) and _looseness(new) <= _looseness(old)
 
 

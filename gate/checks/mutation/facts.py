@@ -1,9 +1,11 @@
 """What the mutation check is given."""
 
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from textwrap import dedent
 from typing import Literal, NamedTuple
 
+from gate.core.model import NOTHING
 from gate.repo.syntax.source import titles
 
 Status = Literal["caught", "not_run", "survived", "not_covered"]
@@ -31,6 +33,15 @@ class Mutant(NamedTuple):
     def applied(self, source: bytes) -> bytes:
         return source[: self.start] + self.text.encode() + source[self.end :]
 
+    def excerpt(self, source: bytes) -> tuple[str, str]:
+        """The lines that it edits, before and after."""
+        start, rest = source.rfind(b"\n", 0, self.start) + 1, source[self.end :].partition(b"\n")[0]
+        sides = (
+            source[start : self.start] + part + rest for part in (source[self.start : self.end], self.text.encode())
+        )
+        before, after = (dedent(side.decode(errors="replace").replace("\r", "")) for side in sides)
+        return before, after
+
 
 class MutationFacts(NamedTuple):
     mutants: Sequence[Mutant] = ()
@@ -38,6 +49,7 @@ class MutationFacts(NamedTuple):
     left_out: int = 0  # by `max_mutants`
     minimum: float | None = None
     skip_reason: str | None = None
+    sources: Mapping[str, bytes] = NOTHING  # of the files that have mutants
 
 
 def is_among(test: str, keys: Collection[str]) -> bool:

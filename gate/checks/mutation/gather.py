@@ -38,7 +38,8 @@ def gather(inputs: Inputs) -> MutationFacts:
     invalid = {tuple(key) for body in bodies for key in body["invalid"]}
     mutants = [_joined(answers[key]) for key in sorted(answers.keys() - invalid)]
     minimum = inputs.config.section("mutation").get("min")
-    return MutationFacts(mutants, bodies[0]["unsupported"], bodies[0]["left_out"], minimum)
+    sources = {file: inputs.checkout.content(file) for file in {mutant.file for mutant in mutants}}
+    return MutationFacts(mutants, bodies[0]["unsupported"], bodies[0]["left_out"], minimum, sources=sources)
 
 
 def _bodies(inputs: Inputs, suite: Suite) -> list[Any]:

@@ -68,7 +68,8 @@ def _missed(facts: MutationFacts) -> Iterator[Finding]:
         # The terminal lists a group by its subjects alone.
         subject = f"{mutant.function or mutant.file}: {mutant.summary.replace('`', '')}"
         finding = Finding("mutation", code, "warning", subject, message, fix, mutant.file)
-        yield finding._replace(line=mutant.line, cause=place, review=facts.minimum is None)
+        before, after = mutant.excerpt(facts.sources[mutant.file])
+        yield finding._replace(line=mutant.line, cause=place, review=facts.minimum is None, before=before, after=after)
 
 
 def _witnesses(mutant: Mutant) -> str:

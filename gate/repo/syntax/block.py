@@ -29,6 +29,7 @@ class Assertion(NamedTuple):
     text: str
     tokens: tuple[str, ...]
     literals: frozenset[str]
+    condition: tuple[str, ...]  # its tokens without the branch that reports the failure, if it has one
 
 
 class Block:
@@ -51,7 +52,7 @@ class Block:
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
-        """Equal for two blocks that differ only in their title, layout, quotes and comments."""
+        """Equal for two blocks that differ only in their title, layout, quotes, comments and TypeScript's types."""
         return tuple(_tokens(self.node, [*self._statement.bodies, *filter(None, [self._statement.title])]))
 
     @cached_property
@@ -82,7 +83,10 @@ class Block:
             if self._grammar.can_fail(shown):
                 literals = (_literal(node) for node in descendants(shown) if node.type in _LITERALS)
                 lines = shown.start_point.row + 1, shown.end_point.row + 1
-                found.append(Assertion(*lines, _shown(shown), tuple(_tokens(shown, ())), frozenset(literals)))
+                tokens, condition = (
+                    tuple(_tokens(shown, skipped)) for skipped in ((), shown.children_by_field_name("consequence"))
+                )
+                found.append(Assertion(*lines, _shown(shown), tokens, frozenset(literals), condition))
         return found
 
     @property
@@ -138,7 +142,7 @@ def _tokens(node: Node, skipped: Sequence[Node]) -> Iterator[str]:
     while pending:
         if isinstance(current := pending.pop(), str):
             yield current
-        elif current in skipped or _is_remark(current):
+        elif current in skipped or current.type == "type_annotation" or _is_remark(current):
             continue
         elif current.type in _STRINGS or not current.child_count:
             yield _literal(current)

@@ -112,3 +112,26 @@ def test_an_old_failure_follows_its_test(project):
     head = junit(case("tests.test_free::test_no_fee", "fail"), test_small="pass")
     run = judge_reports(project, edit, head, junit(test_free="fail", test_small="pass"))
     assert run.codes() == ["preexisting-failure"]
+
+
+GO_CHECK = (
+    'package cart\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {{\n\tif {} {{\n\t\tt.Errorf("{}")\n\t}}\n}}\n'
+)
+TS_CHECK = "test('fee', () => {{ expect(fees(({}) => total)).toEqual([5]); }});\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after", "review"),
+    [
+        ("cart_test.go", GO_CHECK.format("Fee() != 5", "bad"), GO_CHECK.format("Fee() != 5", "wrong fee"), False),
+        ("cart_test.go", GO_CHECK.format("Fee() != 5", "bad"), GO_CHECK.format("Fee() < 0", "bad"), True),
+        ("cart.test.ts", TS_CHECK.format("total"), TS_CHECK.format("total: any"), False),
+    ],
+)
+def test_a_reworded_message_or_a_new_type_loses_no_assertion(project, file, before, after, review):
+    project.commit({file: before})
+    project.branch()
+    project.commit({file: after})
+    project.write({"junit.xml": junit(test_fee="pass")})
+    run = project.check("--tests", "junit.xml", "--base", "main")
+    assert run.codes() == ["assertion-removed"] * review

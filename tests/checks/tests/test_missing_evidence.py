@@ -47,6 +47,12 @@ def test_with_a_baseline_only_a_new_go_package_is_missed(module):
     assert "shop/vat" in module.check(*arguments).finding("package-not-reported")["message"]
 
 
+def test_a_go_that_cannot_start_is_quoted(module):
+    suite = {"command": "GOFLAGS=-mod=none go test ./...", "working_dir": "api"}
+    run = run_change(module, {"gate.yml": config(suite)}, {"api/shop.go": "package shop\n"})
+    assert (run.verdict, "-mod=none" in run.finding("broken-environment")["message"]) == ("ERROR", True)
+
+
 @pytest.mark.parametrize(
     ("imports", "helper", "review"),
     [("", "", False), ("require('node:child_process');\n", "", True), ("", "require('node:child_process');\n", True)],

@@ -163,6 +163,8 @@ class SuiteRunner:
         before = self._stamps([*patterns, *suite.coverage])
         outcome = self._execute(call.command or "true", call.env, live)
         written = self._written(patterns, before)
+        if outcome.exit_code and not suite.tests:  # then the output says more than an empty report does
+            written = [path for path in written if path.stat().st_size]
         self._refuse_faults(outcome, bool(written))
         is_owed = call.command and (suite.tests or (patterns and not is_wrapped(call.command)))
         if is_owed and not (written or outcome.exit_code or narrowed_to):
