@@ -136,7 +136,7 @@ class Isolation:
     def doubt_about_code(self) -> str:
         """After a run: why it may have run the head's code. Empty when it did not."""
         changed, imported = self.worktree.checkout.change.status, self._imported()
-        if leaked := next((file for file in imported or () if self._is_heads_code(Path(file))), None):
+        if leaked := next((file for file in imported or () if self._is_heads_code(file)), None):
             return f"it imported `{Path(leaked).name}` from outside its checkout; {_ADD_SETUP}"
         if imported is None and _PYTHON_COMMAND.search(self.suite.command) and any(p.endswith(".py") for p in changed):
             return "Python ignored PYTHONPATH there, so Gate cannot tell whose code it ran"
@@ -156,16 +156,15 @@ class Isolation:
             return f"the change edits `{manifest}`, and the run had the head's dependencies; {_ADD_SETUP}"
         return ""
 
-    def _is_heads_code(self, file: Path) -> bool:
-        _, installed, tail = file.as_posix().rpartition("-packages/")
+    def _is_heads_code(self, file: str) -> bool:
+        checkout, file = self.worktree.checkout, file.replace(os.sep, "/")
+        _, installed, tail = file.rpartition("-packages/")
         if not installed:
-            return file.is_relative_to(self.home) and paths.language(file.name) == "python" and self._is_tracked(file)
+            own = file.removeprefix(f"{self.home.as_posix()}/")
+            return own != file and paths.language(own) == "python" and own in checkout.files
         # A copy of the project that was installed without -e.
-        edited = [path for path in self.worktree.checkout.change.status if f"/{path}".endswith(f"/{tail}")]
-        return any(_content(self.worktree.root / path) != _content(file) for path in edited)
-
-    def _is_tracked(self, file: Path) -> bool:
-        return file.relative_to(self.home).as_posix() in self.worktree.checkout.files
+        edited = [path for path in checkout.change.status if f"/{path}".endswith(f"/{tail}")]
+        return any(_content(self.worktree.root / path) != _content(Path(file)) for path in edited)
 
 
 def _content(path: Path) -> bytes | None:

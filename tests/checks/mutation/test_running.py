@@ -147,6 +147,25 @@ def test_pytest_agrees_with_the_plain_path_on_caches_fixtures_imports_and_childr
     assert list(assert_agreement(project).values()) == ["caught"] * 4 + ["survived"]
 
 
+@posix
+@pytest.mark.parametrize("needs", ["", "assert cart.seen; "], ids=["apart", "one file needs the other"])
+def test_workers_share_the_search_for_reaching_tests(project, needs):
+    source = "seen = []\n" + "".join(f"def rate{n}():\n    return {n}\n" for n in range(6))
+    first = pytest_file("import cart, time", test_a="time.sleep(0.3); cart.seen.append(1); assert cart.rate0() == 0")
+    second = pytest_file(test_b=f"{needs}assert cart.rate1() == 1; cart.rate2()")
+    change(project, {"cart.py": source, "test_a.py": first, "test_b.py": second})
+    assert list(statuses(mutate(project)).values()) == ["caught"] * 2 + ["survived"] + ["not_covered"] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a deadlock")
+@pytest.mark.parametrize(("timeout", "status"), [("", "caught"), ("timeout=1", "survived")])
+def test_a_deadlock_is_caught_and_a_wait_that_ends_is_not(project, timeout, status):
+    test = f"done = threading.Event(); cart.finish(done); done.wait({timeout})"
+    files = {"cart.py": "def finish(done):\n    done.set()\n"}
+    change(project, files | {"test_cart.py": pytest_file("import cart, threading", test_wait=test)})
+    assert list(statuses(mutate(project)).values()) == [status]
+
+
 HOSTILE = """\
 import os, subprocess
 def guarded(loop, eat, leave, pids):
@@ -180,7 +199,7 @@ def test_hostile_mutants_are_contained_and_caught(project, tmp_path):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_leaves_no_mutant_and_no_process(project, tmp_path, name):
     pids, source = tmp_path / "pids", "def ready():\n    return True\n"
     stall = f"cart.ready() or (print(os.getpid(), file=open({str(pids)!r}, 'w'), flush=True), time.sleep(99))"

@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from functools import reduce
+from pathlib import Path
 
 from gate.checks.mutation.facts import Mutant
 from gate.checks.mutation.record.bench import Bench, OutOfTimeError, Plan
@@ -48,6 +50,8 @@ class Campaign:
         self.workers = 1 if plan.suite.service else max(1, min(_cores(), self.total // _MUTANTS_PER_WORKER))
         self.answers: dict[int, Mutant | None] = {}
         self._watch, self._catches, self._setting_up = Future[Watch | None](), Catches(), threading.Lock()
+        # With a `setup`, workers get ready in turn, so the first does not wait for the others.
+        self._shares = [Future[Watch | None]() for _ in range(0 if plan.suite.setup else self.workers)]
         self._why_not_run = "`mutation.timeout` ran out"
         self._started = self._shown = time.monotonic()
         self._first_answer = 0.0
@@ -61,14 +65,18 @@ class Campaign:
 
             def others() -> None:
                 with turn_held(False), ThreadPoolExecutor(self.workers) as pool:
-                    list(pool.map(turn_held(True)(lambda _: self._work(False, env)), range(1, self.workers)))
+                    list(
+                        pool.map(
+                            turn_held(True)(lambda number: self._work(number, scratch, env)), range(1, self.workers)
+                        )
+                    )
 
-            side_by_side(lambda: self._work(True, env), others, self.workers > 1)
+            side_by_side(lambda: self._work(0, scratch, env), others, self.workers > 1)
         self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - self._started:.1f} s")
         unrun = {each.number: each.mutant._replace(note=self._why_not_run) for each in self.plan.candidates}
         return {**unrun, **self.answers}
 
-    def _work(self, is_first: bool, env: dict[str, str]) -> None:
+    def _work(self, number: int, claims: Path, env: dict[str, str]) -> None:
         plan = self.plan
         try:
             with ExitStack() as cleanup:
@@ -81,27 +89,34 @@ class Campaign:
                     bench = Bench(plan, worktree, self.workers, env)
                 if self.engine and self.switched:
                     with closing(self.engine(bench, self.switched)) as engine:
-                        self._hunt(engine, is_first)
+                        self._hunt(engine, number, claims)
                 self._run_plain(bench)
         except OutOfTimeError:
             pass
         except (UnusableError, GateError) as error:
             self._why_not_run = str(error)
         finally:
-            if is_first and not self._watch.done():
-                self._watch.set_result(None)
+            self._give_up(number)
 
-    def _hunt(self, engine: Engine, is_first: bool) -> None:
+    def _give_up(self, number: int) -> None:
+        """Others may be waiting for this worker."""
+        for awaited in (*self._shares[number : number + 1], *([] if number else [self._watch])):
+            if not awaited.done():
+                awaited.set_result(None)
+
+    def _hunt(self, engine: Engine, number: int, claims: Path) -> None:
         is_ready = True
         try:
             engine.start()
-            if is_first:
-                self._watch.set_result(self._checked(engine, engine.watch()))
+            if len(self._shares) > 1:
+                self._shares[number].set_result(engine.watch_share(claims))
+            if not number:
+                self._start_hunt(self._shared_watch() or self._checked(engine, engine.watch()))
         except UnsettledError as error:
-            if is_first:
+            if not number:
                 self._log(f"each mutant gets the suite's whole command, since {error}")
                 self.plain.extend(_drain(self.fast))
-                self._watch.set_result(None)
+            self._give_up(number)
             is_ready = False
         with turn_held(False):
             watch = self._watch.result()
@@ -113,6 +128,24 @@ class Campaign:
                 self._note(candidate, None if candidate.number in watch.invalid else hunter.answer(candidate))
             except UnsettledError:
                 self.plain.append(candidate)
+
+    def _shared_watch(self) -> Watch | None:
+        """None also if a test failed, since it may need a file that another worker took."""
+        with turn_held(False):
+            shares = [share.result() for share in self._shares] if len(self._shares) > 1 else [None]
+        if None in shares:
+            return None
+        watch = reduce(Watch.joined, filter(None, shares))
+        return watch if watch.seconds and watch.failed.issubset(self.plan.excused_keys) else None
+
+    def _start_hunt(self, watch: Watch) -> None:
+        def seconds_to_survive(candidate: Candidate) -> float:
+            tests = watch.seconds if candidate.number in watch.lasting else watch.reach.get(candidate.number, ())
+            return sum(watch.seconds.get(test, 0) for test in tests)
+
+        # The longest first, so that the workers end together.
+        self.fast = deque(sorted(self.fast, key=seconds_to_survive, reverse=True))
+        self._watch.set_result(watch)
 
     def _checked(self, engine: Engine, watch: Watch) -> Watch:
         """A test that fails in any temporary checkout is no sign that the switches are in its way."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from gate.checks.mutation.record.bench import Bench
@@ -26,6 +27,17 @@ class Watch(NamedTuple):
     unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
     invalid: Collection[int] = ()  # they do not compile at all
     is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
+    order: Sequence[str] = ()  # every unit, if this is only a share
+
+    def joined(self, other: "Watch") -> "Watch":
+        """With another worker's share of the tests."""
+        seconds = {**self.seconds, **other.seconds}
+        return self._replace(
+            seconds={unit: seconds[unit] for unit in (*self.order, *seconds) if unit in seconds},
+            failed=self.failed | other.failed,
+            reach={key: [*self.reach.get(key, ()), *other.reach.get(key, ())] for key in {*self.reach, *other.reach}},
+            lasting={*self.lasting, *other.lasting},
+        )
 
 
 class Result(NamedTuple):
@@ -50,6 +62,10 @@ class Engine(ABC):
 
     @abstractmethod
     def watch(self) -> Watch: ...
+
+    def watch_share(self, claims: Path) -> Watch | None:
+        """Watch the files that no other worker has claimed in that folder. None if this engine cannot."""
+        return None
 
     @abstractmethod
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:

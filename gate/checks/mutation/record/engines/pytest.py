@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 from itertools import takewhile
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 from gate.checks.mutation.record.bench import WATCH, Bench
@@ -57,10 +59,16 @@ class PytestEngine(Engine):
         return reply
 
     def watch(self) -> Watch:
-        reply = self._ask(WATCH, {"watch": True}, is_early=False)
+        watch = self.watch_share(Path(mkdtemp(dir=self.bench.own)))
+        if not watch.seconds:
+            raise UnsettledError("its tests do not pass in a fork of pytest")
+        return watch
+
+    def watch_share(self, claims: Path) -> Watch:
+        reply = self._ask(WATCH, {"watch": str(claims)}, is_early=False)
         if doubt := self.bench.isolation.doubt_about_code():
             raise UnsettledError(doubt)
-        if not (reply["is_complete"] and reply["passed"]):
+        if not reply["is_complete"]:
             raise UnsettledError("its tests do not run in a fork of pytest")
         reach: dict[int, dict[str, None]] = {}
         lasting, repeated = set(self._at_import), set[int]()
@@ -74,7 +82,8 @@ class PytestEngine(Engine):
         # What the same test does not reach a second time has been cached.
         lasting |= reach.keys() - repeated
         tests = {number: list(found) for number, found in reach.items()}
-        return Watch(reply["passed"], frozenset(reply["failed"]), tests, lasting, self._at_import, self._at_start)
+        failed = frozenset(reply["failed"])
+        return Watch(reply["passed"], failed, tests, lasting, self._at_import, self._at_start, order=reply["order"])
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         # A fork that has to collect does the likeliest file by itself first, which is much quicker.

@@ -9,6 +9,7 @@ import select
 import signal
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 # Tests may replace any of these.
@@ -86,7 +87,7 @@ def _end_group(group: int) -> None:
 
 def _supervise(pid: int, pipe: int) -> dict[str, Any]:
     state: dict[str, Any] = {"current": "", "limit": 0, "failed": [], "is_complete": False, "timed_out": False}
-    unread, waited, status = b"", 0.0, None
+    unread, waited, stuck, status = b"", 0.0, 0, None
     while not (state["is_complete"] or state["timed_out"]):
         if select.select([pipe], [], [], _POLL_SECONDS)[0]:
             data = os.read(pipe, 1 << 16)
@@ -95,12 +96,13 @@ def _supervise(pid: int, pipe: int) -> dict[str, Any]:
             *lines, unread = (unread + data).split(b"\n")
             for line in lines:
                 state.update(json.loads(line))
-            waited = 0
+            waited = stuck = 0
         elif status is not None:  # it has ended, and a child of its own holds the pipe
             break
         else:
             waited += _POLL_SECONDS
-            state["timed_out"] = 0 < state["limit"] < waited - _WAITING_SECONDS
+            stuck = stuck + 1 if _is_deadlocked(pid) else 0
+            state["timed_out"] = state["limit"] > 0 and (stuck > 1 or state["limit"] < waited - _WAITING_SECONDS)
             ended, code = os.waitpid(pid, os.WNOHANG)
             status = code if ended else None
     _end_group(pid)
@@ -108,3 +110,15 @@ def _supervise(pid: int, pipe: int) -> dict[str, Any]:
     status = os.waitpid(pid, 0)[1] if status is None else status
     state["timed_out"] |= os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF
     return state
+
+
+def _is_deadlocked(pid: int) -> bool:
+    """Whether every thread waits for a lock, with no time limit and no child to free it. Only Linux tells."""
+    with suppress(OSError):
+        return all(
+            "futex" in (thread / "wchan").read_text()
+            and (thread / "syscall").read_text().split()[4:5] == ["0x0"]
+            and not (thread / "children").read_text()
+            for thread in Path(f"/proc/{pid}/task").iterdir()
+        )
+    return False

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from hashlib import sha256
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
+from itertools import islice
 from typing import Any
 
 import pytest
@@ -17,7 +20,7 @@ from gate_switch import SWITCH
 
 FORK_AT = os.environ.pop("GATE_FORK_AT")  # before the `conftest` files, before `collection`, or before the `tests`
 TREE = os.environ["GATE_TREE"]
-_now = time.monotonic  # tests may freeze the clock
+_now, _make_folder = time.monotonic, os.mkdir  # tests may replace these
 
 
 @lru_cache(maxsize=None)  # noqa: UP033
@@ -78,7 +81,7 @@ class Runner:
             item.repr_failure = item._repr_failure_py = lambda *_args, **_named: ""
         self.pass_point("tests")
         if "watch" in self.fork.request:
-            self.watch()
+            self.watch(self.share(self.fork.request["watch"]))
         if FORK_AT != "tests" and self.has_errors:
             os._exit(1)
         self.run(session, self.fork.request["tests"])
@@ -89,10 +92,24 @@ class Runner:
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following[0] if following else None)
         return "failed" not in self.outcomes
 
-    def watch(self) -> None:
-        tests, passed, failed = list(self.items), {}, []
+    def share(self, claims: str) -> Iterator[str]:
+        """The tests of each file that no other worker has claimed by the time that this one gets there."""
+        is_own: dict[str, bool] = {}
+        for test in self.items:
+            file = test.partition("::")[0]
+            if file not in is_own:
+                is_own[file] = False
+                with suppress(FileExistsError):
+                    _make_folder(f"{claims}/{sha256(os.fsencode(file)).hexdigest()}")
+                    is_own[file] = True
+            if is_own[file]:
+                yield test
+
+    def watch(self, share: Iterator[str]) -> None:
+        tests, passed, failed = list(islice(share, 1)), {}, []
         first_to_reach: dict[int, str] = {}
         for at, test in enumerate(tests):
+            tests += islice(share, 1)  # pytest has to know the next test, to keep the fixtures that they share
             SWITCH.enter("test", test)
             started = _now()
             if not self.passes(tests, at):
@@ -106,7 +123,7 @@ class Runner:
         for at, test in enumerate(again):
             SWITCH.enter("again", test)
             self.passes(again, at)
-        self.fork.end(passed=passed, failed=failed)
+        self.fork.end(passed=passed, failed=failed, order=list(self.items))
 
     def run(self, session: Any, limits: dict[str, float]) -> None:
         tests = [test for test in limits if test in self.items]
