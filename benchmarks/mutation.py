@@ -27,6 +27,10 @@ PEERS = {
     "catchscore": ("catchscore --base {base} --jobs {cores} --max-mutants 10000", r"Injected (\d+)"),
     "irradiate": ("irradiate run {source} --diff {base} --workers {cores}", r"(\d+) mutants"),
     "fermut": ("fermut run {source} --tests tests --diff-only {base} --jobs {cores} --no-ty-filter", r"(\d+) mutants"),
+    "stryker": (
+        "stryker run --testRunner {runner} --mutate {lines} --concurrency {cores} --reporters clear-text",
+        r"with (\d+) mutant",
+    ),
 }
 
 
@@ -67,6 +71,18 @@ def run_in_clone(command: Sequence[str], given: argparse.Namespace, **variables:
         return timed(command, clone, env, 2 * given.limit if command[0] == sys.executable else given.limit)
 
 
+def changed_lines(given: argparse.Namespace) -> str:
+    """As Stryker takes them."""
+    diff = ["git", "-C", given.repository, "diff", "--unified=0", given.base, given.head, "--", given.source]
+    ranges = []
+    for part in subprocess.check_output(diff, text=True).split("\n+++ b/")[1:]:
+        file = part.partition("\n")[0]
+        for first, length in re.findall(r"(?m)^@@ \S+ \+(\d+),?(\d*)", part):
+            if length != "0" and not re.search(r"\.(?:spec|test)\.", file):
+                ranges.append(f"{file}:{first}-{int(first) + int(length or 1) - 1}")
+    return ",".join(ranges)
+
+
 def show(name: str, timing: Timing, mutants: int) -> None:
     rate = f"{mutants:5} mutants {mutants / timing.wall:6.1f} a second" if mutants else ""
     ending = "no answer" if timing.output is None else rate
@@ -104,7 +120,9 @@ def main() -> int:
             print(f"{'':12}{place}: {summary}")
     for name in filter(shutil.which, given.peers):
         command, pattern = PEERS[name]
-        timing = run_in_clone(command.format(base=given.base, source=given.source, cores=CORES).split(), given)
+        runner = "vitest" if "vitest" in given.command else "jest"
+        command = command.format(**vars(given), cores=CORES, runner=runner, lines=changed_lines(given))
+        timing = run_in_clone(command.split(), given)
         counts = re.findall(pattern, timing.output or "")
         show(name, timing, max(map(int, counts), default=0))
         if timing.output and not counts:

@@ -199,7 +199,7 @@ class Report(_Conclusions):
         if verdict is Verdict.ERROR:
             return next((finding.message for finding in self.findings if finding.fault), "no check ran")
         if verdict is Verdict.SKIP:
-            return ", ".join(dict.fromkeys(check.skip_reason or "" for check in self.rows))
+            return ", ".join(dict.fromkeys(check.skip_reason or "" for check in self.rows or self.checks))
         if verdict is Verdict.PASS and not self.overridden:
             *others, last = (check for check in self.checks if check.verdict is Verdict.PASS)
             return f"{', '.join(check.name for check in others)} and {last.name} passed" if others else last.headline

@@ -55,6 +55,8 @@ def test_survivors_are_annotated_and_for_review(project):
     message = "`>=` became `>` in `total >= 50`, and test_cart.py::test_ac1_free still passed"
     assert any("file=cart.py,line=2" in line and message in line for line in run.annotations("warning"))
     assert run.finding("mutant-not-covered")["line"] == 4
+    edits = {(found["before"].strip(), found["after"].strip()) for found in run.findings("mutant-survived")}
+    assert ("if total >= 50:", "if total > 50:") in edits
 
 
 def test_shards_share_the_mutants_and_min_blocks(project):
@@ -66,6 +68,16 @@ def test_shards_share_the_mutants_and_min_blocks(project):
     assert (run.verdict, run.codes("error"), run.metrics("mutation")["mutants"]) == ("BLOCK", ["mutation-below-min"], 4)
     project.write({"cart.py": SHIPPING + "\n"})
     assert project.check("--only", "mutation").codes("error") == ["stale-state"]
+
+
+def test_a_maintainer_can_override_the_minimum(project, github):
+    base, head = change(project, {"cart.py": SHIPPING, "test_cart.py": WEAK}, mutation={"min": 50})
+    github.pull(7, head=head)
+    blocked = project.action({"run": "true"}, "pull_request", pull_request(base, head), github.env)
+    assert blocked.codes("error") == ["mutation-below-min"]
+    github.comment(7, blocked.finding("override-line")["paste"].replace("<reason>", "a prototype"))
+    run = project.action({}, "pull_request", pull_request(base, head), github.env)
+    assert (run.verdict, run.outputs["overridden"], run.outputs["needs-review"]) == ("PASS", "true", "true")
 
 
 def test_each_criterion_is_told_what_its_own_tests_catch(project):
@@ -105,6 +117,18 @@ def test_any_command_will_do_and_a_file_that_a_mutant_leaves_catches_no_other(pr
     check = "import cart, os\nopen('lock', 'x').close()\ncart.tidy()\nassert not os.path.exists('lock')\n"
     change(project, {"cart.py": source, "tests/check.py": check}, {"command": "PYTHONPATH=. python -B tests/check.py"})
     assert list(statuses(mutate(project)).values()) == ["caught", "survived"]
+
+
+@pytest.mark.parametrize(
+    ("last_line", "elsewhere", "lines"),
+    [("pass", "", set()), ("print(self._depth)", "", {3, 5, 6, 7}), ("pass", "# cart._depth", {3, 5, 6})],
+)
+def test_a_counter_that_nothing_reads_has_no_mutants(project, last_line, elsewhere, lines):
+    source = "class Cart:\n  def __init__(self):\n    self._depth = 0\n  def add(self):\n    self._depth += 1\n"
+    source += f"    self._depth = max(0, self._depth - 1)\n    {last_line}\n"
+    change(project, {"cart.py": source, "test_cart.py": pytest_file(test_add="cart.Cart().add()") + elsewhere})
+    run = mutate(project)
+    assert {line for line, _ in statuses(run)} == lines if lines else run.report["reason"] == "no-mutants"
 
 
 def test_it_needs_a_suite(project):

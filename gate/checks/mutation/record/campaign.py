@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 from gate.checks.mutation.facts import Mutant
@@ -26,7 +26,7 @@ from gate.runner.process import side_by_side, turn_held
 from gate.runner.worktree import scratch_folder, temporary_worktree
 
 _MUTANTS_PER_WORKER = 3  # fewer do not pay for a checkout
-_PROGRESS_SECONDS = 5
+_PROGRESS_SECONDS, _LEAST_SECONDS = 5, 0.01
 
 
 def _cores() -> int:
@@ -55,6 +55,7 @@ class Campaign:
         self._why_not_run = "`mutation.timeout` ran out"
         self._started = self._shown = time.monotonic()
         self._first_answer = 0.0
+        self._weights = {candidate.number: _LEAST_SECONDS for candidate in plan.candidates}  # its time if it survives
 
     def run(self) -> dict[int, Mutant | None]:
         """By number. None for a mutant that does not compile."""
@@ -63,20 +64,18 @@ class Campaign:
             has_go = any(candidate.file.endswith(".go") for candidate in self.plan.candidates)
             env = private_cache(scratch) if has_go else {}
 
+            work = partial(self._work, scratch, env)
+
             def others() -> None:
                 with turn_held(False), ThreadPoolExecutor(self.workers) as pool:
-                    list(
-                        pool.map(
-                            turn_held(True)(lambda number: self._work(number, scratch, env)), range(1, self.workers)
-                        )
-                    )
+                    list(pool.map(turn_held(True)(work), range(1, self.workers)))
 
-            side_by_side(lambda: self._work(0, scratch, env), others, self.workers > 1)
+            side_by_side(partial(work, 0), others, self.workers > 1)
         self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - self._started:.1f} s")
         unrun = {each.number: each.mutant._replace(note=self._why_not_run) for each in self.plan.candidates}
         return {**unrun, **self.answers}
 
-    def _work(self, number: int, claims: Path, env: dict[str, str]) -> None:
+    def _work(self, claims: Path, env: dict[str, str], number: int) -> None:
         plan = self.plan
         try:
             with ExitStack() as cleanup:
@@ -139,12 +138,11 @@ class Campaign:
         return watch if watch.seconds and watch.failed.issubset(self.plan.excused_keys) else None
 
     def _start_hunt(self, watch: Watch) -> None:
-        def seconds_to_survive(candidate: Candidate) -> float:
-            tests = watch.seconds if candidate.number in watch.lasting else watch.reach.get(candidate.number, ())
-            return sum(watch.seconds.get(test, 0) for test in tests)
-
+        for number, *_ in self.fast:
+            tests = watch.seconds if number in watch.lasting else watch.reach.get(number, ())
+            self._weights[number] += sum(watch.seconds.get(test, 0) for test in tests)
         # The longest first, so that the workers end together.
-        self.fast = deque(sorted(self.fast, key=seconds_to_survive, reverse=True))
+        self.fast = deque(sorted(self.fast, key=lambda candidate: -self._weights[candidate.number]))
         self._watch.set_result(watch)
 
     def _checked(self, engine: Engine, watch: Watch) -> Watch:
@@ -167,7 +165,9 @@ class Campaign:
         now, done = time.monotonic(), len(self.answers)
         self._first_answer = self._first_answer or now
         if now - self._shown >= _PROGRESS_SECONDS and 1 < done < self.total:
-            left = min((now - self._first_answer) / (done - 1) * (self.total - done), self.plan.deadline - now)
+            behind = sum(self._weights[number] for number in list(self.answers)[1:])
+            ahead = sum(weight for number, weight in self._weights.items() if number not in self.answers)
+            left = min((now - self._first_answer) * ahead / behind, self.plan.deadline - now)
             self._shown = now
             self._log(f"{done:,} of {count(self.total, 'mutant')}, about {max(left, 1):.0f} s left")
 

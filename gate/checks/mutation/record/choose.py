@@ -1,6 +1,8 @@
 """Chooses the change's mutants, the same way on every machine."""
 
+import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
@@ -42,7 +44,8 @@ def choose(checkout: Checkout, config: Config) -> Choice:
         content = checkout.content(path)
         if paths.language(path) in RULES and has_grammar(path) and content.decode(errors="ignore").encode() == content:
             finder = Finder(path, content, lines)
-            by_file.append([(path, site) for site in _across_functions(finder.sites())])
+            sites = finder.sites(partial(_is_named_outside, checkout, path))
+            by_file.append([(path, site) for site in _across_functions(sites)])
             unsupported += [path] * finder.has_errors()
         elif not set(lines).isdisjoint(checkout.source(path).code_lines()):
             unsupported.append(path)
@@ -61,6 +64,11 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
             if not tree.is_generated(path, text):
                 diff = source_diff(tree).get(path)
                 yield path, range(1, text.count("\n") + 2) if diff is None else diff.lines
+
+
+def _is_named_outside(checkout: Checkout, path: str, name: str) -> bool:
+    found = checkout.history.git.attempt("grep", "--untracked", "-lzF", f"-e{name}").stdout
+    return found != os.fsencode(f"{path}\0")
 
 
 def _across_functions(sites: Sequence[Site]) -> list[Site]:

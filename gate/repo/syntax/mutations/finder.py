@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from gate.repo.syntax.mutations.dismissed import bare, callee, decides_nothing, 
 from gate.repo.syntax.mutations.hosts import host_of
 from gate.repo.syntax.mutations.rules import BINARY, BOOLEANS, BRANCHES, CALLS, NUMBERS, RULES, SWAPS, UPDATES
 from gate.repo.syntax.mutations.site import KINDS, Site
+from gate.repo.syntax.mutations.unread import unread_writes
 from gate.repo.syntax.tree import TreeSource
 
 PER_LINE = 2
@@ -53,11 +54,12 @@ class Finder:
         at = bisect_left(self.lines, node.start_point.row + 1)
         return at < len(self.lines) and self.lines[at] <= node.end_point.row + 1
 
-    def sites(self) -> list[Site]:
+    def sites(self, is_named_elsewhere: Callable[[str], bool] = lambda _: True) -> list[Site]:
         """At most two for a line, the most telling first."""
+        nodes = self._nodes(set(unread_writes(self.source.root, is_named_elsewhere)))
         texts = self.source.text.split("\n")
         wanted = {line for line in self.lines if line <= len(texts) and not dismissed.is_opted_out(texts[line - 1])}
-        found = [self._site(edit) for node in self._nodes() for edit in self._edits(node)]
+        found = [self._site(edit) for node in nodes for edit in self._edits(node)]
         found = sorted((site for site in found if site.line in wanted), key=lambda s: (s.line, KINDS.index(s.kind)))
         chosen = []
         for _, same_line in groupby(found, lambda site: site.line):
@@ -67,11 +69,11 @@ class Finder:
             chosen += [site for _, site in ranked[:PER_LINE]]
         return chosen
 
-    def _nodes(self) -> Iterator[Node]:
+    def _nodes(self, unread: set[Node]) -> Iterator[Node]:
         pending = [self.source.root]
         while pending:
             node = pending.pop()
-            if self._is_changed(node) and not dismissed.is_dismissed(node, self.rules):
+            if self._is_changed(node) and node not in unread and not dismissed.is_dismissed(node, self.rules):
                 yield node
                 pending += reversed(node.named_children)
 

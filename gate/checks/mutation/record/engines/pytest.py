@@ -39,7 +39,8 @@ class PytestEngine(Engine):
     def _start(self, point: str) -> Any:
         bench, own = self.bench, str(self.bench.own)
         env = bench.env | {
-            "PYTEST_ADDOPTS": f"{bench.env.get('PYTEST_ADDOPTS', '')} -p gate_mutants",
+            # Rewriting asserts only makes their messages better, and takes most of a first collection.
+            "PYTEST_ADDOPTS": f"{bench.env.get('PYTEST_ADDOPTS', '')} -p gate_mutants --assert=plain",
             "PYTHONPATH": os.pathsep.join((bench.env["PYTHONPATH"], own)),
             "GATE_FORK_AT": point,
             "GATE_PRELOAD": self._preload,

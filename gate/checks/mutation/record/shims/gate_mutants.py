@@ -163,7 +163,7 @@ class SkipOtherFiles:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Any:
     # Tests that start pytest themselves must get an ordinary one.
-    os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace("-p gate_mutants", "")
+    os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace("-p gate_mutants --assert=plain", "")
     early_config.known_args_namespace.cov_source = []
     early_config.pluginmanager.register(RUNNER)
     if int(pytest.__version__.partition(".")[0]) >= 7:
