@@ -252,6 +252,15 @@ def test_javascript_agrees_with_the_plain_path(project, runner):
     assert list(assert_agreement(project).values()) == ["caught", "survived", "caught"]
 
 
+@posix
+def test_an_endless_javascript_loop_is_caught_even_if_the_test_swallows_errors(project):
+    need("node"), need("jest")
+    source = "exports.count = (end) => {\n  let at = end - end\n  while (at !== end)\n    at++\n}\n"
+    test = "test('ends', () => { try { require('./cart').count(3) } catch {} })"
+    change(project, {"cart.js": source, "cart.test.js": test}, {"command": "jest"}, base={"package.json": "{}"})
+    assert [status for (line, _), status in statuses(mutate(project)).items() if line == 4] == ["caught"] * 2
+
+
 GO = """\
 package cart
 

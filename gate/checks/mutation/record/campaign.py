@@ -17,7 +17,7 @@ from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines import ENGINES
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
 from gate.checks.mutation.record.engines.go import private_cache
-from gate.checks.mutation.record.hunt import Catches, Hunter
+from gate.checks.mutation.record.hunt import Experience, Hunter
 from gate.checks.mutation.record.plain import Plain, UnusableError
 from gate.core import console
 from gate.core.model import GateError
@@ -49,7 +49,7 @@ class Campaign:
         self.plain = deque(candidate for candidate in plan.candidates if candidate not in self.switched)
         self.workers = 1 if plan.suite.service else max(1, min(_cores(), self.total // _MUTANTS_PER_WORKER))
         self.answers: dict[int, Mutant | None] = {}
-        self._watch, self._catches, self._setting_up = Future[Watch | None](), Catches(), threading.Lock()
+        self._watch, self._experience, self._setting_up = Future[Watch | None](), Experience(), threading.Lock()
         # With a `setup`, workers get ready in turn, so the first does not wait for the others.
         self._shares = [Future[Watch | None]() for _ in range(0 if plan.suite.setup else self.workers)]
         self._why_not_run = "`mutation.timeout` ran out"
@@ -121,7 +121,7 @@ class Campaign:
             watch = self._watch.result()
         if watch is None or not is_ready:
             return
-        hunter = Hunter(engine, watch, self._catches)
+        hunter = Hunter(engine, watch, self._experience)
         for candidate in _drain(self.fast):
             try:
                 self._note(candidate, None if candidate.number in watch.invalid else hunter.answer(candidate))

@@ -12,13 +12,15 @@ from gate.checks.mutation.record.plain import KEPT_TESTS
 _QUICK_SECONDS, _SLOW_SECONDS = 0.05, 0.5
 
 
-class Catches:
-    """Which tests have caught a mutant's neighbours. All workers share it; it only decides what is tried first."""
+class Experience:
+    """What all workers have learnt so far."""
 
     def __init__(self) -> None:
         self._near: defaultdict[object, Counter[str]] = defaultdict(Counter)
+        self.passed: dict[tuple[str, ...], bytes] = {}  # tests that pass with no mutant, and the files that they left
 
-    def near(self, candidate: Candidate) -> list[Counter[str]]:
+    def catches_near(self, candidate: Candidate) -> list[Counter[str]]:
+        """The tests that have caught its neighbours. They only decide what is tried first."""
         file, site = candidate.file, candidate.site
         return [self._near[file, site.line], self._near[file, site.function], self._near[file]]
 
@@ -26,9 +28,8 @@ class Catches:
 class Hunter:
     """Its methods raise UnsettledError when only the plain path can tell."""
 
-    def __init__(self, engine: Engine, watch: Watch, catches: Catches) -> None:
-        self.engine, self.watch, self.catches, self.plan = engine, watch, catches, engine.bench.plan
-        self._passed: dict[tuple[str, ...], bytes] = {}
+    def __init__(self, engine: Engine, watch: Watch, experience: Experience) -> None:
+        self.engine, self.watch, self.experience, self.plan = engine, watch, experience, engine.bench.plan
 
     def answer(self, candidate: Candidate) -> Mutant:
         watch, number = self.watch, candidate.number
@@ -49,7 +50,7 @@ class Hunter:
         catchers = self._catchers(number, units)
         if not catchers and watch.is_partial:
             raise UnsettledError
-        for counter in self.catches.near(candidate):
+        for counter in self.experience.catches_near(candidate):
             counter.update(map(self.engine.unit_of, catchers[:1]))
         groups = [tests for group in self.plan.linked if (tests := [test for test in usable if is_among(test, group)])]
         witnesses = catchers or usable or units
@@ -62,7 +63,7 @@ class Hunter:
         )
 
     def _likeliest_first(self, candidate: Candidate, tests: Sequence[str]) -> list[str]:
-        near, seconds = self.catches.near(candidate), self.watch.seconds
+        near, seconds = self.experience.catches_near(candidate), self.watch.seconds
         name = candidate.site.function.rpartition(".")[2].strip("_").lower()
         sizes = Counter(map(self.engine.unit_of, tests))
         named = {self.engine.unit_of(test) for test in tests if name in test.lower()}
@@ -112,15 +113,15 @@ class Hunter:
 
     def _passes(self, units: Sequence[str], is_early: bool) -> bool:
         """With no mutant. An earlier pass of slow tests stands while no run has left anything in the checkout."""
-        bench, key = self.engine.bench, (*units, str(is_early))
+        bench, passed, key = self.engine.bench, self.experience.passed, (*units, str(is_early))
         is_slow = is_early or self.engine.start_seconds + self._seconds(units) > _QUICK_SECONDS
         is_remembered = is_slow and not bench.suite.service
-        if is_remembered and key in self._passed and self._passed[key] == bench.files_state():
+        if is_remembered and key in passed and passed[key] == bench.files_state():
             return True
         if self.engine.run(OFF, units, self.watch, is_early).failed:
             return False
         if is_remembered:
-            self._passed[key] = bench.files_state()
+            passed[key] = bench.files_state()
         return True
 
     def _seconds(self, units: Sequence[str]) -> float:

@@ -13,7 +13,7 @@ from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import SLOWDOWN, Engine, Result, UnsettledError, Watch
 from gate.checks.mutation.record.engines.server import Server
 
-_SPARE_SECONDS = 5
+_SPARE_SECONDS, _SPARE_PROCESSOR_SECONDS = 5, 0.5
 
 
 class JavaScriptEngine(Engine):
@@ -79,11 +79,13 @@ class JavaScriptEngine(Engine):
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         log, excused = self.bench.own / "reached", {*watch.failed, *self.bench.plan.excused_keys}
-        noted = ""
+        noted, endless = "", self.bench.own / "endless"
         for file in units:
+            endless.unlink(missing_ok=True)
+            (self.bench.own / "limit").write_text(str(SLOWDOWN * watch.seconds[file] + _SPARE_PROCESSOR_SECONDS))
             reply = self._ask(active, [file], SLOWDOWN * watch.seconds[file] + _SPARE_SECONDS)
             log.write_text(noted := noted + log.read_text("utf-8"), "utf-8")
-            if reply is None:
+            if reply is None or endless.exists():
                 return Result([file], [file], timed_out=True)
             if not reply["files"]:
                 raise UnsettledError

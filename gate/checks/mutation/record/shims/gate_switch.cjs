@@ -14,11 +14,26 @@ function currentTest(scope) {
   return [jest?.testPath, jest?.currentTestName];
 }
 
+// An endless loop is left by an error, which saves waiting for the runner and starting it again.
+function loopGuard() {
+  const spent = () => process.cpuUsage().user / 1e6;
+  let hits = 0;
+  let deadline;
+  return () => {
+    if (++hits % 4096) return;
+    deadline ??= spent() + Number(readFileSync(`${__dirname}/limit`, "utf8"));
+    if (spent() < deadline) return;
+    appendFileSync(`${__dirname}/endless`, "");
+    throw new Error("This mutant does not end");
+  };
+}
+
 // On `process`, which is all that Jest's sandbox shares with this file.
 process.gateSwitch = (scope) => {
   const active = readFileSync(`${__dirname}/active`, "utf8");
   const chosen = Number(active);
   const noted = new Set();
+  const guard = loopGuard();
   return (number) => {
     if (active === "watch" || (number === chosen && !noted.size)) {
       const [file, name] = currentTest(scope);
@@ -26,6 +41,7 @@ process.gateSwitch = (scope) => {
       if (!noted.has(key)) appendFileSync(`${__dirname}/reached`, JSON.stringify([number, file ?? "", name ?? ""]) + "\n");
       noted.add(key);
     }
+    if (number === chosen) guard();
     return number === chosen;
   };
 };
