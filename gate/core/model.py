@@ -157,7 +157,9 @@ class Report(_Conclusions):
     def findings(self) -> list[Finding]:
         """Most important first: faults, what blocks, what to read, what was waived, warnings, notices."""
         found = [*self.notes, *(finding for check in self.checks for finding in check.findings)]
-        return sorted(found, key=_urgency)
+        # One cause, such as a missing command, can stop several checks.
+        faults = {(finding.code, finding.subject, finding.message): finding for finding in found[::-1] if finding.fault}
+        return sorted([*reversed(faults.values()), *(finding for finding in found if not finding.fault)], key=_urgency)
 
     @property
     def all_tables(self) -> list[Table]:

@@ -165,4 +165,5 @@ def _without_own_base(event: Event, commits: Commits) -> Commits:
 
 
 def _unknown_base(name: str) -> GateError:
-    return GateError("unknown-base", f"the base `{name}` is not a commit here", f"Check its spelling. {FULL_HISTORY}")
+    fix = f"Check its spelling, or leave it out to compare with the default branch. {FULL_HISTORY}"
+    return GateError("unknown-base", f"the base `{name}` is not a commit here", fix)

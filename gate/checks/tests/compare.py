@@ -15,7 +15,7 @@ class Comparison(NamedTuple):
     label: str
     head: Results
     base: Results | None
-    new: Sequence[Failure]  # failure for each test
+    new: Sequence[Failure]  # one for each test
     old: Sequence[Failure]
     flaky: Sequence[Failure]
     fixed: Sequence[TestId] = ()
@@ -86,7 +86,7 @@ def _by_id(failures: Iterable[Failure]) -> dict[TestId, list[Failure]]:
 
 
 def _unmatched(records: Sequence[Failure], earlier: Sequence[Failure], repeated: bool) -> Failure | None:
-    """A record that no failure at the base accounts for. Each of those accounts for failure."""
+    """A record that no failure at the base accounts for. Each of those accounts for only one."""
     known_parts = {part for failure in earlier for part in failure.parts} - {NEVER_EXCUSED}
     spare = list(earlier)
     for record in records:

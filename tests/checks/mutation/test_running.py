@@ -311,3 +311,8 @@ def test_fill_accepts_only_a_test_that_fails_on_the_mutant(project, tmp_path):
     assert "test-added" in run.stdout
     assert "cart.free(50)" in project.read("test_new.py")
     assert project.git("status", "--porcelain") == "?? test_new.py"
+
+
+def test_one_missing_command_is_one_finding_however_many_checks_need_it(project):
+    change(project, {"cart.py": SHIPPING}, {"command": "no-such-runner", "coverage": "c.xml"}, coverage={"patch": 80})
+    assert project.check("--run", "--mutate").codes("error") == ["command-not-found"]

@@ -105,8 +105,11 @@ def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
         for key, noun in (("new_failures", "new failure"), ("preexisting_failures", "old failure"))
         if metrics[key]
     ]
-    parts += [f"{metrics[key]:,} {key}" for key in ("flaky", "skipped", "fixed", "added", "removed") if metrics[key]]
-    return ", ".join(parts)
+    crashed = (label.comparison for label in labels if any(failure.crash for failure in label.comparison.new))
+    unrun = sum(len(comparison.removed) for comparison in crashed)
+    others = {key: metrics[key] for key in ("flaky", "skipped", "fixed", "added")}
+    others |= {"removed": metrics["removed"] - unrun, "not run": unrun}
+    return ", ".join([*parts, *(f"{number:,} {word}" for word, number in others.items() if number)])
 
 
 def _reason(findings: Sequence[Finding]) -> str:

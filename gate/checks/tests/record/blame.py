@@ -49,7 +49,7 @@ def _culprit(suspects: Sequence[str], pulls: Mapping[str, int]) -> dict[str, Any
 
 
 class _Search:
-    """One run of a commit answers for every failure, so failures with one cause cost no more than failure."""
+    """One run of a commit answers for every failure, so failures with one cause cost no more than one."""
 
     def __init__(
         self, places: Locator, worktree: Worktree, suite: Suite, commits: Sequence[str], targets: Targets
