@@ -134,8 +134,8 @@ class Git:
         header, _, content = reply.partition(b"\n")
         if header.split()[1:2] == [b"blob"]:
             return content[:-1]
-        # A partial clone that cannot fetch the content also answers "missing".
-        if header.endswith(b" missing") and self.run("ls-tree", commit, "--", path):
+        # A partial clone that cannot fetch the content also answers "missing", and so does a submodule.
+        if header.endswith(b" missing") and self.run("ls-tree", commit, "--", path).split()[1:2] == [b"blob"]:
             raise GateError("git-failed", f"cannot read `{path}` at {commit[:7]}", "Check out without `filter`.")
         return None
 

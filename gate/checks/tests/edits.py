@@ -20,6 +20,7 @@ class FileEdit(NamedTuple):
     after: bytes | None
     reach: Reach
     ported: bytes | None = None  # for a mixed file: the base's, with the test side as it is now
+    is_opaque: bool = False  # the base has something there that Gate cannot read, such as a submodule
 
 
 class TestEdits:

@@ -135,3 +135,18 @@ def test_a_reworded_message_or_a_new_type_loses_no_assertion(project, file, befo
     project.write({"junit.xml": junit(test_fee="pass")})
     run = project.check("--tests", "junit.xml", "--base", "main")
     assert run.codes() == ["assertion-removed"] * review
+
+
+def test_a_submodule_of_test_data_that_moves_with_the_source_is_for_review(project):
+    def point_at(digit):
+        project.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},tests/data")
+
+    (project.path / "tests/data").mkdir(parents=True)
+    point_at("1")
+    project.commit({"gate.yml": config(), "cart.py": "", "test_cart.py": pytest_file(test_a="assert cart")})
+    project.branch()
+    point_at("2")
+    project.commit({"cart.py": "RATE = 1\n"})
+    run = project.check("--run")
+    assert (run.verdict, run.report["needs_review"]) == ("PASS", True)
+    assert "`tests/data` is a submodule" in run.finding("integrity-unverified")["message"]

@@ -131,6 +131,21 @@ def test_a_counter_that_nothing_reads_has_no_mutants(project, last_line, elsewhe
     assert {line for line, _ in statuses(run)} == lines if lines else run.report["reason"] == "no-mutants"
 
 
+@pytest.mark.parametrize(
+    ("caller", "test", "has_mutants"),
+    [
+        ("cart.skip()", "", False),
+        ("print(cart.skip())", "", True),
+        ("cart.skip()", "cart.skip()", True),
+        ("", "", True),
+    ],
+)
+def test_a_flag_that_every_caller_drops_has_no_mutants_unless_a_test_calls_it(project, caller, test, has_mutants):
+    base = {"shop.py": f"import cart\n{caller}\n", "test_cart.py": pytest_file(test_a=test or "assert cart")}
+    change(project, {"cart.py": "def skip():\n    return True\n"}, base=base | {"cart.py": "def skip(): ..."})
+    assert ("mutation" in mutate(project).report["checks"]) == has_mutants
+
+
 def test_it_needs_a_suite(project):
     project.commit({"cart.py": SHIPPING})
     assert project.check("--mutate").finding("bad-option")["message"] == "mutation needs a suite that Gate can run"

@@ -49,6 +49,8 @@ def test_edits(path, text, expected):
     [
         ("a.py", "def f(a: Literal[1]) -> Literal[2]:\n    '''1 + 2'''\n    logger.info('%d', a + 1)"),
         ("a.py", "def f():\n    if n > 3:\n        self.log.debug(n)"),
+        ("a.py", "def f():\n    if n:\n        msg_list.append(n)\n    elif m:\n        log.info(m)"),
+        ("a.py", "MAX_NESTING_DEPTH = 100"),
         ("a.py", "if TYPE_CHECKING:\n    X = 1\nif __name__ == '__main__':\n    main(2)"),
         ("a.py", "error = ValueError(n + 1)\nname = 'a' + b"),
         ("a.py", "if a < b:\n    y = c\nelse:\n    y = c"),

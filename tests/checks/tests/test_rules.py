@@ -226,7 +226,7 @@ def test_a_crash_that_lets_nothing_run_is_never_old(project):
 def test_the_tests_behind_a_new_crash_are_not_called_removed(project):
     crash = '<testcase classname="" name="tests.test_cart"><error message="collection failure"/></testcase>'
     run = judge(project, junit(crash), junit(test_a="pass", test_b="pass"))
-    assert "no test passed, 1 new failure, 2 not run" in run.stdout
+    assert "2 not run" in run.stdout and "removed" not in run.stdout
 
 
 def test_the_saved_baseline_judges_as_the_raw_reports_do(project):

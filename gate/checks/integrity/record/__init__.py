@@ -33,11 +33,12 @@ def record(inputs: Inputs) -> None:
 
 
 def _body(inputs: Inputs, suite: Suite, files: list[str] | None, proves: bool) -> dict[str, Any]:
-
     errors: list[GateError] = []
     run = gather_suite_runs(inputs, [suite], errors).get(suite.name)
     if errors and errors[0].code != "missing-state":  # that is only other shards, which run elsewhere
         return {"doubt": "the suite itself gave no result"}
+    if opaque := [edit.path for edit in gather_edits(inputs.checkout, inputs.policy).files if edit.is_opaque]:
+        return {"doubt": f"`{opaque[0]}` is a submodule or a link, whose base version Gate cannot check out"}
     body: dict[str, Any] = {"doubt": ""}
     with ExitStack() as cleanup:
         sides = Sides(Sources(inputs.checkout, inputs.policy, suite.name), inputs.policy, suite, cleanup)

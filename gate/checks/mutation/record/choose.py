@@ -1,10 +1,12 @@
 """Chooses the change's mutants, the same way on every machine."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
+
+from tree_sitter import Node
 
 from gate.checks.coverage.gather.scope import source_tree
 from gate.checks.coverage.gather.sources import source_diff
@@ -17,6 +19,7 @@ from gate.repo.syntax import has_grammar
 from gate.repo.syntax.mutations.finder import Finder
 from gate.repo.syntax.mutations.rules import RULES
 from gate.repo.syntax.mutations.site import KINDS, Site
+from gate.repo.syntax.tree import TreeSource
 
 Item = TypeVar("Item")
 
@@ -44,7 +47,7 @@ def choose(checkout: Checkout, config: Config) -> Choice:
         content = checkout.content(path)
         if paths.language(path) in RULES and has_grammar(path) and content.decode(errors="ignore").encode() == content:
             finder = Finder(path, content, lines)
-            sites = finder.sites(partial(_is_named_outside, checkout, path))
+            sites = finder.sites(partial(_other_files, checkout, path))
             by_file.append([(path, site) for site in _across_functions(sites)])
             unsupported += [path] * finder.has_errors()
         elif not set(lines).isdisjoint(checkout.source(path).code_lines()):
@@ -66,9 +69,14 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
                 yield path, range(1, text.count("\n") + 2) if diff is None else diff.lines
 
 
-def _is_named_outside(checkout: Checkout, path: str, name: str) -> bool:
-    found = checkout.history.git.attempt("grep", "--untracked", "-lzF", f"-e{name}").stdout
-    return found != os.fsencode(f"{path}\0")
+def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterator[tuple[str, Node | None]]:
+    search = ("grep", "--untracked", "-lzIF", "-f", "-")
+    found = checkout.history.git.attempt(*search, stdin="\n".join(names).encode()).stdout
+    for path in os.fsdecode(found).split("\0")[:-1]:
+        if path != own and not paths.is_prose(path):
+            source = checkout.source(path)
+            tree = source.root if isinstance(source, TreeSource) and not checkout.layout.is_test(path) else None
+            yield from ((name, tree) for name in names if name in source.text)
 
 
 def _across_functions(sites: Sequence[Site]) -> list[Site]:

@@ -48,6 +48,8 @@ def _read(checkout: Checkout, path: str, is_settings: bool) -> FileEdit | None:
     if name.startswith("vite.") and b"test" not in (before or b"") + (after or b""):
         return None
     edit = FileEdit(path, old_path, before, after, "all")
+    if before is None and checkout.change.status[path] not in "A?":
+        return edit._replace(is_opaque=True)
     return edit._replace(reach=_reach(checkout, edit, is_settings))
 
 

@@ -12,9 +12,11 @@ _LOGS = re.compile(
     r"(?i)(?:.*\.)?(?:_*(?:\w+_)?(?:log|logger|logging|slog|klog|glog|console|warnings|metrics|statsd)(?:\(.*\))?\.\w+"
     r"|_*(?:debug|debugf|trace|logf|warn\w*|getLogger|sleep|gc\.collect|TypeVar|ParamSpec|NewType))|log"
 )
+_MESSAGE = re.compile(r"(?i)_*(?:err(?:or)?_?|warning_?)?(?:msg|message)_?(?:list|parts|lines)\.(?:append|push)")
 _MAKES_ERROR = re.compile(r"(?:.*\.)?(?:\w*(?:Error|Exception|Warning|Errorf)|panic|_|n?gettext)|errors\.\w+")
 _TUNING = re.compile(
     r"(?i).*(?:timeout|stacklevel|(?:buf|buffer|chunk|batch|cache|block|pool)_?size|capacity|delay|interval).*"
+    r"|.*max_?(?:nesting|recursion)\w*"
     r"|make|.*\.Grow|(?:.*\.)?lru_cache|__\w+__"
 )
 _ENVIRONMENT = re.compile(r"\b(?:TYPE_CHECKING|__name__ *==|sys\.version_info|require\.main|import\.meta\.main)")
@@ -77,12 +79,13 @@ def decides_nothing(node: Node) -> bool:
 
 
 def _only_logs(node: Node) -> bool:
-    if node.type == "if_statement" and not any(map(node.child_by_field_name, ("alternative", "initializer"))):
-        body = node.child_by_field_name("consequence")
-        return body is not None and _only_logs(body) and not _acts(condition_of(node))
-    if node.type in (*BLOCKS, "expression_statement", "await", "await_expression"):
+    """Or only words a message."""
+    if node.type in ("if_statement", "elif_clause") and not node.child_by_field_name("initializer"):
+        branches = [*node.children_by_field_name("consequence"), *node.children_by_field_name("alternative")]
+        return bool(branches) and all(map(_only_logs, branches)) and not _acts(condition_of(node))
+    if node.type in (*BLOCKS, "else_clause", "expression_statement", "await", "await_expression"):
         return bool(inner := operands(node)) and all(map(_only_logs, inner))
-    return node.type in CALLS and _LOGS.fullmatch(callee(node)) is not None
+    return node.type in CALLS and bool(_LOGS.fullmatch(callee(node)) or _MESSAGE.fullmatch(callee(node)))
 
 
 def _acts(condition: Node | None) -> bool:

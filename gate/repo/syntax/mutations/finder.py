@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from gate.repo.syntax.mutations.dismissed import bare, callee, decides_nothing, 
 from gate.repo.syntax.mutations.hosts import host_of
 from gate.repo.syntax.mutations.rules import BINARY, BOOLEANS, BRANCHES, CALLS, NUMBERS, RULES, SWAPS, UPDATES
 from gate.repo.syntax.mutations.site import KINDS, Site
-from gate.repo.syntax.mutations.unread import unread_writes
+from gate.repo.syntax.mutations.unread import OtherFiles, unread
 from gate.repo.syntax.tree import TreeSource
 
 PER_LINE = 2
@@ -54,9 +54,9 @@ class Finder:
         at = bisect_left(self.lines, node.start_point.row + 1)
         return at < len(self.lines) and self.lines[at] <= node.end_point.row + 1
 
-    def sites(self, is_named_elsewhere: Callable[[str], bool] = lambda _: True) -> list[Site]:
+    def sites(self, other_files: OtherFiles = lambda _: ()) -> list[Site]:
         """At most two for a line, the most telling first."""
-        nodes = self._nodes(set(unread_writes(self.source.root, is_named_elsewhere)))
+        nodes = self._nodes(unread(self.source.root, self.source.grammar.functions, other_files))
         texts = self.source.text.split("\n")
         wanted = {line for line in self.lines if line <= len(texts) and not dismissed.is_opted_out(texts[line - 1])}
         found = [self._site(edit) for node in nodes for edit in self._edits(node)]
@@ -69,11 +69,11 @@ class Finder:
             chosen += [site for _, site in ranked[:PER_LINE]]
         return chosen
 
-    def _nodes(self, unread: set[Node]) -> Iterator[Node]:
+    def _nodes(self, idle: set[Node]) -> Iterator[Node]:
         pending = [self.source.root]
         while pending:
             node = pending.pop()
-            if self._is_changed(node) and node not in unread and not dismissed.is_dismissed(node, self.rules):
+            if self._is_changed(node) and node not in idle and not dismissed.is_dismissed(node, self.rules):
                 yield node
                 pending += reversed(node.named_children)
 
