@@ -1,37 +1,99 @@
-"""Refuses a report that was made from other code than the checkout holds."""
+"""Refuses a report that was made from other code than the checkout holds, or that stops inside a file."""
 
+import re
 from collections.abc import Mapping
 
 from gate.checks.coverage.formats.lines import FileLines
+from gate.checks.coverage.formats.marks import may_suppress
 from gate.checks.coverage.gather.reports import Mapped
 from gate.checks.coverage.gather.scope import SourceTree
 from gate.core import paths
 from gate.core.model import GateError
 
 _FIX = (
-    "Measure and judge the same commit. On a pull request, actions/checkout gives the merge commit unless `ref` is set."
+    "Measure and judge the same commit, and let the tool finish. "
+    "On a pull request, actions/checkout gives the merge commit unless `ref` is set."
 )
 # Their compilers number inlined code from beyond the end of the file.
 _INLINING = (".kt", ".scala")
+# Macros and templates move the lines of other languages, so a line without code proves nothing there.
+_EXACT = (".py", ".go", ".java", ".rb", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_COMMENT_STARTS = ("#", "//", "/*", "*")
+# A directive that renumbers lines, and the marks of tools that take blocks out of a profile.
+_EDITS_PROFILE = r"(?m)^//line |coverage:ignore|// ?notest"
 
 
 def require_fit(tree: SourceTree, report: Mapped, counted: Mapping[str, FileLines]) -> None:
-    misfits = (_misfit(tree, path, lines) for path, lines in report.files if path in counted)
+    last = report.files[-1][0] if report.files else ""
+    misfits = (_misfit(tree, path, lines, path == last) for path, lines in report.files if path in counted)
     if cause := next(filter(None, misfits), None) or _deleted_file(tree, report):
-        raise GateError("mismatched-coverage", f"made from other code: it lists {cause}", _FIX, report.name)
+        raise GateError("mismatched-coverage", cause, _FIX, report.name)
 
 
-def _misfit(tree: SourceTree, path: str, lines: FileLines) -> str | None:
+def _misfit(tree: SourceTree, path: str, lines: FileLines, ends_report: bool) -> str | None:
     if path.endswith(_INLINING) or not (length := tree.length(path)):
         return None
     if (last := lines.last_line()) > length + 1:  # some tools count the end of the file as a line
-        return f"line {last:,} of `{path}`, which has {length:,}"
-    # Other languages' tools list blank lines, by design or through source maps.
-    if path.endswith(".py") and not lines.is_padded and tree.checkout.change.touches(path):
-        blank = [at for at, line in enumerate(tree.text(path).split("\n")[1:-1], 2) if not line.strip()]
-        if listed := blank and set(blank).intersection(lines.executable_lines()):
-            return f"line {min(listed):,} of `{path}`, which is blank"
+        return f"made from other code: it lists line {last:,} of `{path}`, which has {length:,}"
+    is_changed = tree.checkout.change.touches(path)
+    if lines.blocks and path.endswith(".go"):
+        if not (is_changed or ends_report) or re.search(_EDITS_PROFILE, tree.text(path)):
+            return None
+        if line := _go_statement_after(tree, path, last):
+            return f"cut short, or made from other code: it stops before the statement on line {line:,} of `{path}`"
+    if is_changed and path.endswith(_EXACT) and (line := _line_without_code(tree, path, lines)):
+        what = "a comment" if tree.text(path).split("\n")[line - 1].strip() else "blank"
+        return f"made from other code: it lists line {line:,} of `{path}`, which is {what}"
     return None
+
+
+def _go_statement_after(tree: SourceTree, path: str, last: int) -> int | None:
+    """A profile has no end mark, but Go puts every statement into a block, in the order of the file."""
+    if not any(line.strip(" \t})") for line in tree.text(path).split("\n")[last:]):
+        return None
+    from gate.repo.syntax import grammar_of
+    from gate.repo.syntax.grammar import field
+    from gate.repo.syntax.tree import TreeSource
+
+    pending = TreeSource(tree.text(path), grammar_of(path)).root.named_children[::-1]
+    while pending:
+        node = pending.pop()
+        if node.end_point.row < last or node.type == "comment":
+            continue
+        if node.start_point.row >= last and node.parent and node.parent.type == "statement_list":
+            return node.start_point.row + 1
+        if node.type.endswith("_declaration") and field(node, "name") == "_":  # nothing can call it
+            continue
+        pending += node.named_children[::-1]
+    return None
+
+
+def _line_without_code(tree: SourceTree, path: str, lines: FileLines) -> int | None:
+    """A line that the tool would not have listed. The file is parsed only to confirm one that looks like it."""
+    text = tree.text(path)
+    starts = [line.lstrip()[:2] for line in text.split("\n")]
+    suspects = [
+        line
+        for line in _lines_of_code(path, lines, text)
+        if 1 < line < len(starts) and (not starts[line - 1] or starts[line - 1].startswith(_COMMENT_STARTS))
+    ]
+    # An ignored region cuts a run of lines at any place.
+    if not suspects or (may_suppress(text) and not path.endswith(".py")):
+        return None
+    code = tree.checkout.source(path).without_comments().split("\n")
+    return min((line for line in suspects if not code[line - 1].strip()), default=None)
+
+
+def _lines_of_code(path: str, lines: FileLines, text: str) -> set[int]:
+    """Those that must hold code. Many tools list a region with its comments, but it starts and ends on code."""
+    if lines.blocks:
+        return {line for first, _, last, _ in lines.blocks for line in (first, last)}
+    listed = set() if lines.padding else set(lines.executable_lines())
+    if path.endswith(".py"):
+        return listed
+    if len(listed) == max(listed, default=0):  # from the first line on: V8 lists a file whole, or else only code
+        return set() if len(listed) > text.strip().count("\n") else listed
+    return {line for line in listed if line - 1 not in listed or line + 1 not in listed}
 
 
 def _deleted_file(tree: SourceTree, report: Mapped) -> str | None:
@@ -41,4 +103,4 @@ def _deleted_file(tree: SourceTree, report: Mapped) -> str | None:
     gone = (deleted.resolve(name) for name in report.unmatched)
     # A file that is still on disk has only left git, and a build now writes it.
     missing = (path for path in gone if path and not (tree.checkout.root / path).exists())
-    return next((f"`{path}`, which this change removes" for path in missing), None)
+    return next((f"made from other code: it lists `{path}`, which this change removes" for path in missing), None)
