@@ -11,18 +11,18 @@ _INI = r"\.coveragerc|setup\.cfg|tox\.ini"
 _TOML = r"pyproject\.toml|\.coveragerc\.toml|\.?tarpaulin\.toml"
 _JSON = r"package\.json|\.(?:nyc|c8)rc(?:\.json)?|jest\.config\.json"
 _SCRIPT = r"(?:jest|vite|vitest|nyc)(?:\.[\w-]+)*\.config\.[cm]?[jt]s"
+_JVM = r"pom\.xml|.*\.gradle(?:\.kts)?"
 # Each finds a setting and its value.
 _PLAIN = {
     r"\.simplecov|(?:spec|rails|test)_helper\.rb": r"(?m)^[^#\n]*?\b(add_filter|nocov_token|skip_token)\b(.*)",
     r"\.?lcovrc|gcovr\.cfg": r"(?m)^(exclude[\w-]*+|omit_lines|lcov_excl_\w++) *+=(.*)",
     r".*\.runsettings": r"<(Exclude(?:ByFile|ByAttribute)?)>([^<]*+)",
 }
-_FILES = "|".join((_INI, _TOML, _JSON, _SCRIPT, *_PLAIN))
+_FILES = "|".join((_INI, _TOML, _JSON, _SCRIPT, _JVM, *_PLAIN))
 _KEYS = (
     r"(?:.*[./:])?(?:coverage[.:])?(?:run|report)\.(?:omit|exclude_lines|exclude_also)|.*\.exclude-files"
     r"|(?:.*\.)?(?:coveragePathIgnorePatterns|(?:coverage|nyc|c8)\.(?:exclude|ignoreClassMethods|ignore-class-methods?))"
 )
-_PATTERNS = ("exclude_lines", "exclude_also")
 # The language whose lines a setting hides from a file that is still reported. The others leave out whole files.
 _HIDES_LINES = {
     "javascript": r"ignoreClassMethods|ignore-class-methods?",
@@ -36,10 +36,15 @@ class Exclusion(NamedTuple):
     setting: str
     value: str
 
-    @property
-    def is_pattern(self) -> bool:
-        """Whether it is one of coverage.py's regular expressions for lines of source."""
-        return self.setting in _PATTERNS
+    def pattern_in(self, language: str) -> str | None:
+        """A regular expression for the source at which the hidden code starts, if the setting gives one."""
+        if self.setting in ("exclude_lines", "exclude_also"):  # coverage.py's
+            return self.value if language == "python" else None
+        name = re.split(r"[/.$]", self.value.removesuffix(".class").removesuffix(".*"))[-1]
+        if language != "jvm" or not re.fullmatch(r"\*?\w[\w*]*", name):
+            return None
+        lead = r"@(?:\w+\.)*" if self.setting == "annotatedBy" else r"\b(?:class|object|record|enum) +"
+        return lead + name.replace("*", r"\w*") + r"\b"
 
     def hides_lines_of(self, language: str) -> bool:
         return language in _HIDES_LINES and re.fullmatch(_HIDES_LINES[language], self.setting) is not None
@@ -51,6 +56,11 @@ def is_tool_config(name: str) -> bool:
 
 def read_exclusions(name: str, source: Source) -> set[Exclusion]:
     """Raises ValueError or FormatError for a file that the tool could not read either."""
+    if re.fullmatch(_JVM, name):
+        from gate.checks.coverage.formats.jvm_builds import gradle_exclusions, maven_exclusions
+
+        found = maven_exclusions(source.text) if name == "pom.xml" else gradle_exclusions(source.without_comments())
+        return set(map(Exclusion._make, found))
     for files, pattern in _PLAIN.items():
         if re.fullmatch(files, name):
             return {Exclusion(setting, value.strip()) for setting, value in re.findall(pattern, source.text)}

@@ -14,7 +14,7 @@ from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 from gate.repo.syntax.source import Source
 
-_CONFIG_NAMES = r"rc$|cov|\.(?:toml|cfg|ini|json|runsettings)$|\.config\.|_helper\.rb$"
+_CONFIG_NAMES = r"rc$|cov|\.(?:toml|cfg|ini|json|runsettings|gradle|kts)$|^pom\.xml$|\.config\.|_helper\.rb$"
 
 
 @cached
@@ -28,9 +28,9 @@ def new_exclusions(checkout: Checkout) -> list[NewExclusion]:
     before: set[tuple[str, Exclusion]] = set()
     after: list[NewExclusion] = []
     for path in sorted(path for path in candidates if is_tool_config(names[path])):
-        with suppress(ValueError, FormatError):
+        with suppress(ValueError, FormatError, RecursionError):
             before |= {(_folder(path), old) for old in read_exclusions(names[path], checkout.base_source(path))}
-        with suppress(ValueError, FormatError):
+        with suppress(ValueError, FormatError, RecursionError):
             after += [NewExclusion(path, new) for new in sorted(read_exclusions(names[path], checkout.source(path)))]
     known = {(folder, old.value) for folder, old in before}
     return [new for new in after if (_folder(new.file), new.exclusion.value) not in known]
@@ -82,8 +82,8 @@ def configured_lines(path: str, source: Source, exclusions: Sequence[NewExclusio
     for exclusion in (new.exclusion for new in exclusions):
         if exclusion.hides_lines_of(language):
             return set(range(1, length + 1)).difference(listed)
-        if exclusion.is_pattern and language == "python":
-            for line in _matching_lines(exclusion.value, source.text):
+        if pattern := exclusion.pattern_in(language):
+            for line in _matching_lines(pattern, source.text):
                 hidden.update(_unlisted_from(min(source.continues(line), default=line), listed, length))
     return hidden
 
