@@ -45,7 +45,7 @@ class Denominator(NamedTuple):
     sources: int
     missing: Sequence[str] = ()
     lines: int = 0
-    missing_lines: int = 0  # an upper bound, unless that would be too many
+    missing_lines: int = 0  # an upper bound, unless it could decide the verdict
 
 
 class ChangedFile(NamedTuple):
@@ -73,6 +73,7 @@ class Patch(NamedTuple):
     unmeasured: Sequence[str] = ()  # changed source in a language or package that no report measures
     left_out: Sequence[str] = ()  # changed source that is generated, vendored, tooling or excluded
     newly_marked: Sequence[str] = ()  # new files among those, with nothing but their header to show it
+    moved_out: Sequence[str] = ()  # those among them that counted under their old names
 
 
 class PathProblems(NamedTuple):

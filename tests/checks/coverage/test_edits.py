@@ -140,3 +140,52 @@ def test_a_new_function_that_the_report_does_not_know_is_for_review(project):
     run = judge(project, "a.py", source(2), source(2) + REFUND, "++")
     assert "`refund`" in run.finding("change-not-measured")["message"]
     assert run.report["needs_review"]
+
+
+def pom(plugin, settings):
+    plugins = f"<plugin><artifactId>{plugin}</artifactId><configuration>{settings}</configuration></plugin>"
+    return {"pom.xml": f'<project xmlns="urn:maven"><build><plugins>{plugins}</plugins></build></project>'}
+
+
+EXCLUDES = "<excludes><exclude>**/pay/*</exclude></excludes>"
+TREE = (
+    "jacocoTestReport {\n  classDirectories.setFrom(files.collect {\n    fileTree(dir: 'out', exclude: %s)\n  })\n}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("config", "is_exclusion"),
+    [
+        (pom("jacoco-maven-plugin", EXCLUDES), True),
+        (pom("jacoco-maven-plugin", f"<rules><rule>{EXCLUDES}</rule></rules>"), False),
+        (pom("jacoco-maven-plugin", f"<!-- {EXCLUDES} -->"), False),
+        (pom("maven-surefire-plugin", EXCLUDES), False),
+        (pom("kover-maven-plugin", "<filters><excludes><classes>**/pay/*</classes></excludes></filters>"), True),
+        ({"pom.xml": "<project><properties><jacoco.excludes>**/pay/*</jacoco.excludes></properties></project>"}, True),
+        ({"build.gradle": TREE % "[\n'**/pay/*'\n]"}, True),
+        ({"build.gradle": "def skipped = [\n'**/pay/*',\n]\n" + TREE % "skipped"}, True),
+        ({"build.gradle": "test {\n  jacoco {\n    excludes += ['**/pay/*']\n  }\n}\n"}, True),
+        ({"build.gradle.kts": 'tasks.named<JacocoReport>("all") {\n  fileTree(it) { exclude("**/pay/*") }\n}'}, True),
+        ({"build.gradle.kts": 'kover {\n reports { filters {\n excludes {\n packages("**/pay/*")\n}}}}'}, True),
+        ({"build.gradle": "jacoco {\n  // exclude 'a'\n  toolVersion = '1'\n}\njar {\n  exclude '*.txt'\n}\n"}, False),
+        ({"build.gradle": "plugins { id 'jacoco' }\ndependencies { api('a') { exclude group: 'b' } }\n"}, False),
+    ],
+)
+def test_a_new_exclusion_in_maven_or_gradle_is_for_review(project, config, is_exclusion):
+    run = judge(project, "a.py", source(1), source(2), "++", head=config)
+    assert (run.verdict, run.report["needs_review"]) == ("PASS", is_exclusion)
+    assert all("adds `**/pay/*` to" in found["message"] for found in run.findings())
+
+
+@pytest.mark.parametrize("setting", ['annotatedBy("shop.Untested")', 'classes("shop.Ref*")'])
+def test_lines_that_the_change_hides_from_kover_are_uncovered(project, setting):
+    config = {"build.gradle.kts": f"kover {{ reports {{ filters {{ excludes {{ {setting} }} }} }} }}\n"}
+    added = "@Untested class Refund {\n    fun pay() = send()\n}\n"
+    run = judge(project, "Shop.kt", "val a = 1\n", "val a = 1\n" + added, "+", head=config)
+    assert (run.verdict, counts(run)) == ("BLOCK", (0, 2))
+
+
+def test_moving_source_to_where_it_does_not_count_is_for_review(project):
+    moved = {"pay.py": None, "generated/pay.py": source(9) + REFUND}
+    run = judge(project, "a.py", source(1), source(2), "++", {"pay.py": source(9)}, moved)
+    assert (run.verdict, run.finding("coverage-suppressed")["review"]) == ("PASS", True)

@@ -102,12 +102,10 @@ def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> Cov
             name = next(report.name for report in reports.mapped if report.level == level)
             cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
             raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
-    is_expected = sources.gather_expectation(tree, files)
+    is_expected, facts = sources.gather_expectation(tree, files), facts._replace(levels=measures, total=total)
     return facts._replace(
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
-        levels=measures,
-        total=total,
-        denominators=sources.gather_denominators(tree, files, is_expected, reports),
+        denominators=sources.gather_denominators(tree, facts, files, is_expected, reports),
         patch=sources.gather_patch(tree, files, is_expected, required=facts.policy.patch is not None),
         exclusions=new_exclusions(inputs.checkout),
         base_percent=_base_percent(inputs),

@@ -1,14 +1,14 @@
 """Compares the reports with the source: which files they leave out, and which changed lines they cover."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 
-from gate.checks.coverage.facts import Denominator, Patch, PathProblems
+from gate.checks.coverage.facts import CoverageFacts, Denominator, Patch, PathProblems
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.gather.edits import changed_file
 from gate.checks.coverage.gather.reports import Reports
 from gate.checks.coverage.gather.scope import SourceTree
-from gate.checks.coverage.judge.denominator import is_cherry_picked
+from gate.checks.coverage.judge.denominator import is_cherry_picked, score_with_omitted
 from gate.checks.coverage.scope import language_of, manifest_kind, package_of, unit_of
 from gate.core import paths
 from gate.core.cache import cached
@@ -30,7 +30,7 @@ def gather_expectation(tree: SourceTree, files: Mapping[str, FileLines]) -> Expe
 
 
 def gather_denominators(
-    tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation, reports: Reports
+    tree: SourceTree, facts: CoverageFacts, files: Mapping[str, FileLines], is_expected: Expectation, reports: Reports
 ) -> list[Denominator]:
     # An ambiguous path is credited to no file, but its lines are in the total.
     ambiguous = {name for report in reports.mapped for path in report.ambiguous for name in path.candidates}
@@ -40,24 +40,20 @@ def gather_denominators(
     for path, lines in files.items():
         if lines.total and (language := language_of(path)):
             totals.setdefault(language, []).append(lines.total)
-    return [
-        _denominator(tree, language, measured, [path for path in omitted if language_of(path) == language], ambiguous)
-        for language, measured in sorted(totals.items())
-    ]
 
-
-def _denominator(
-    tree: SourceTree, language: str, totals: Sequence[int], missing: Sequence[str], ambiguous: Collection[str]
-) -> Denominator:
-    def weighed(sizes: Mapping[str, int]) -> Denominator:
-        largest = sorted(sizes, key=lambda path: -sizes[path])
+    def weighed(language: str, size_of: Callable[[str], int]) -> Denominator:
+        sizes = {path: size for path in omitted if language_of(path) == language and (size := size_of(path))}
+        measured, largest = totals[language], sorted(sizes, key=lambda path: -sizes[path])
         lost = sum(size for path, size in sizes.items() if path not in ambiguous)
-        return Denominator(language, len(totals), len(totals) + len(sizes), largest, sum(totals), lost)
+        return Denominator(language, len(measured), len(measured) + len(sizes), largest, sum(measured), lost)
 
-    # The missing files are parsed only if they would be too many with every line counted as code.
-    if not is_cherry_picked(at_most := weighed({path: tree.length(path) for path in missing})):
-        return at_most
-    return weighed({path: size for path in missing if (size := tree.statements(path))})
+    # The omitted files are parsed only if they would matter with every line counted as code.
+    at_most = [weighed(language, lambda path: tree.length(path) or 1) for language in sorted(totals)]
+    may_decide = score_with_omitted(facts._replace(denominators=at_most)) is not None
+    return [
+        weighed(count.language, tree.statements) if may_decide or is_cherry_picked(count) else count
+        for count in at_most
+    ]
 
 
 def gather_patch(
@@ -82,7 +78,9 @@ def _patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expect
     unmeasured = {path for path in rest if path not in judged and tree.is_expected(path)}
     left_out = [path for path in rest if path not in unmeasured]
     marked = [path for path, file in judged.items() if not file and tree.checkout.change.status[path] == "A"]
-    return Patch(list(filter(None, judged.values())), sorted(unmeasured), left_out, marked)
+    old_names = tree.checkout.change.renamed_from
+    moved_out = [path for path in left_out if path in old_names and path not in judged and is_expected(old_names[path])]
+    return Patch(list(filter(None, judged.values())), sorted(unmeasured), left_out, marked, moved_out)
 
 
 @cached

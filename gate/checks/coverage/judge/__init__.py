@@ -38,7 +38,7 @@ def _unmeasured(facts: CoverageFacts) -> CheckResult:
 
 def _judged(facts: CoverageFacts) -> CheckResult:
     policy, total, patch = facts.policy, _total(facts), judge_patch(facts.patch, facts.policy.patch)
-    parts = (judge_tier(facts), total, patch, judge_denominators(facts.denominators))
+    parts = (judge_tier(facts), total, patch, judge_denominators(facts))
     origins = {key: getattr(policy, key) for key in ("tier_source", "app_type", "app_type_source")}
     findings = [*evidence_findings(facts), *(found for part in parts for found in part.findings)]
     is_idle = policy.tier is None and not patch.metrics["patch_lines"] and not any(found.blocks for found in findings)

@@ -86,6 +86,11 @@ def _unmeasured_findings(patch: Patch) -> Iterator[Finding]:
     if patch.newly_marked:
         message = f"this change adds {some([f'`{path}`' for path in patch.newly_marked])}, marked as generated"
         yield finding("coverage-suppressed", "warning", "", message, "Check that a tool wrote them: they do not count.")
+    if patch.moved_out:
+        message = (
+            f"this change moves source to where it does not count: {some([f'`{path}`' for path in patch.moved_out])}"
+        )
+        yield finding("coverage-suppressed", "warning", "", message, "Check that it belongs there.")
     if patch.unmeasured:
         message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
         fix = "Add a coverage report for it; until then its changes do not count."
