@@ -34,14 +34,14 @@ def gather_bundle(remote: Remote) -> Bundle:
         raise GateError("github-not-found", cause, fix)
     own = known[reviewed[0]] if len(reviewed) == 1 else None
     if requested:
-        pulls = {number: known[number] for number in requested}
+        pulls, inexact = {number: known[number] for number in requested}, dict[str, float]()
     else:
         commits = unshipped(remote, commits, own)
         pulls = known | merged_pulls(remote, commits, known)
         if own and len(pulls) > 1:  # it carries others, so it is a release
             del pulls[own.number]
-        pulls, commits = without_reverted(remote, pulls, commits)
-    bundle = Bundle([pulls[number] for number in sorted(pulls)], own=own)
+        pulls, commits, inexact = without_reverted(remote, pulls, commits)
+    bundle = Bundle([pulls[number] for number in sorted(pulls)], own=own, inexact_reverts=inexact)
     return _with_issues(remote, bundle, _closers(remote, bundle, commits))
 
 

@@ -1,7 +1,9 @@
 """What is shipping: pull requests, and the issues that they close. Times are GitHub's ISO 8601 strings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from gate.core.model import NOTHING
 
 
 class PullRequest(NamedTuple):
@@ -34,3 +36,4 @@ class Bundle(NamedTuple):
     issues: Sequence[Issue] = ()  # by number
     own: PullRequest | None = None  # the pull request under review, of either kind
     absent_issues: Sequence[int] = ()  # numbers that the change says it closes, and that name nothing
+    inexact_reverts: Mapping[str, float] = NOTHING  # what left as reverted, with the share of its lines undone

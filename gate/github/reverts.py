@@ -1,39 +1,95 @@
 """Takes out of a release what was merged into it and then reverted."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from gate.github.api.pulls import commit_messages
 from gate.github.model import PullRequest
 from gate.github.pulls import Commit
-from gate.github.references import NUMBER
+from gate.github.references import NUMBER, closed_by_commit
 from gate.github.remote import Remote
+from gate.repo.git import Git
 
 _REVERTS_COMMIT = re.compile(r"^(?:\* |\s*)This reverts commit ([0-9a-f]{7,64})\b", re.MULTILINE)
 # The subject of a revert quotes the old one, with any keyword that closed an issue.
 _QUOTED_SUBJECT = re.compile(r'^(?:\* )?Revert ".*"', re.MULTILINE)
+_DIFF = (
+    "diff-tree",
+    "-r",
+    "--unified=0",
+    "--text",
+    "--no-renames",
+    "--output-indicator-old=<",
+    "--output-indicator-new=>",
+)
+
+Reverts = dict[str, set[str]]  # for a commit, those that say they revert it
 
 
-def without_reverted(
-    remote: Remote, pulls: Mapping[int, PullRequest], commits: Sequence[Commit]
-) -> tuple[dict[int, PullRequest], list[Commit]]:
+class Remainder(NamedTuple):
+    pulls: dict[int, PullRequest]
+    commits: list[Commit]
+    inexact: dict[str, float]  # the pull requests and commits that left with only this share of their lines undone
+
+
+def without_reverted(remote: Remote, pulls: Mapping[int, PullRequest], commits: Sequence[Commit]) -> Remainder:
     """A pull request stays while any of its commits does, and comes back when its revert is reverted."""
+    git, reverts = remote.checkout.history.git, _claimed_reverts(remote, pulls, commits)
+    touched = (pull for pull in pulls.values() if pull.merge_commit in reverts or pull.head in reverts)
+    owned = {pull.number: _commits_of(remote, pull, commits) for pull in touched}
+    gone = {number: own for number, own in owned.items() if _is_claimed(git, own, reverts)}
+    in_pulls = set(chain.from_iterable(gone.values()))
+    loose = (commit for commit in commits if commit.id in reverts and commit.id not in in_pulls)
+    repository = remote.client.repository
+    closing = {commit.id[:7]: [commit.id] for commit in loose if closed_by_commit(commit.message, repository)}
+    undone, inexact = set(reverts), {}
+    for name, own in ({f"#{number}": own for number, own in gone.items()} | closing).items():
+        # Anyone can type the message, so the diff decides. After a conflict an honest revert differs too.
+        share = _share_undone(git, own, {revert for commit in own for revert in reverts.get(commit, ())})
+        if not share:
+            undone.difference_update(own)
+        elif share < 1:
+            inexact[name] = share
+    kept = (commit for commit in commits if commit.id not in undone)
+    return Remainder(
+        {number: pull for number, pull in pulls.items() if number not in gone or undone.isdisjoint(gone[number])},
+        [commit._replace(message=_QUOTED_SUBJECT.sub("", commit.message)) for commit in kept],
+        inexact,
+    )
+
+
+def _claimed_reverts(remote: Remote, pulls: Mapping[int, PullRequest], commits: Sequence[Commit]) -> Reverts:
     by_merge = {pull.merge_commit: pull for pull in pulls.values()}
     by_prefix = {commit.id[:7]: commit.id for commit in commits}
-    undone: set[str] = set()
-    for commit in (commit for commit in commits if commit.id not in undone):  # newest first
+    reverts: Reverts = {}
+    for commit in (commit for commit in commits if commit.id not in reverts):  # newest first
         for name in _REVERTS_COMMIT.findall(commit.message):
             if by_prefix.get(name[:7], "").startswith(name):
-                undone.update(_brought_by(remote, by_prefix[name[:7]]))
+                for target in _brought_by(remote, by_prefix[name[:7]]):
+                    reverts.setdefault(target, set()).add(commit.id)
         if (pull := by_merge.get(commit.id)) and (reverted := pulls.get(_reverted_pull(remote, pull))):
-            undone.update(_commits_of(remote, reverted, commits))
-    merged = (pull for pull in pulls.values() if undone and pull.merge_commit)
-    touched = [pull for pull in merged if pull.merge_commit in undone or pull.head in undone]
-    gone = {pull.number for pull in touched if _is_undone(remote, pull, commits, undone)}
-    kept = (commit for commit in commits if commit.id not in undone)
-    return (
-        {number: pull for number, pull in pulls.items() if number not in gone},
-        [commit._replace(message=_QUOTED_SUBJECT.sub("", commit.message)) for commit in kept],
+            own = _commits_of(remote, pull, commits)
+            for target in _commits_of(remote, reverted, commits):
+                reverts.setdefault(target, set()).update(own)
+    return reverts
+
+
+def _share_undone(git: Git, own: Sequence[str], reverts: Collection[str]) -> float:
+    """How many of the lines that these commits add or remove the reverts take out or put back."""
+    start = own[0] if len(git.parents(own[0])) > 1 else own[-1]
+    made = _edits(git, f"{start}^", own[0])
+    undone = sum((_edits(git, revert, f"{revert}^") for revert in reverts), Counter[bytes]())
+    return (made & undone).total() / made.total() if made else 1
+
+
+def _edits(git: Git, old: str, new: str) -> Counter[bytes]:
+    """Added and removed lines, each with its file's name. The folder may have been renamed meanwhile."""
+    files = (part.partition(b"\n") for part in git.run(*_DIFF, old, new, "--").split(b"\ndiff --git "))
+    return Counter(
+        header.rpartition(b"/")[2] + line for header, _, body in files for line in re.findall(rb"(?m)^[<>].*\S", body)
     )
 
 
@@ -43,10 +99,9 @@ def _reverted_pull(remote: Remote, pull: PullRequest) -> int:
     return int(found[1]) if found else 0
 
 
-def _is_undone(remote: Remote, pull: PullRequest, commits: Sequence[Commit], undone: set[str]) -> bool:
-    own = _commits_of(remote, pull, commits)
-    is_merge = len(remote.checkout.history.git.parents(own[0])) > 1 if own else False
-    return bool(own) and undone.issuperset(own[is_merge:])
+def _is_claimed(git: Git, own: Sequence[str], reverts: Reverts) -> bool:
+    """Whether every commit of a pull request is said to be reverted. Its merge commit need not be."""
+    return bool(own) and all(commit in reverts for commit in own[len(git.parents(own[0])) > 1 :])
 
 
 def _brought_by(remote: Remote, commit: str) -> list[str]:

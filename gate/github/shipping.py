@@ -18,7 +18,8 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         requested = requested_pulls(remote)
     except GateError as error:
         return _unless_reported(report, error, error.finding("gate"))
-    if not (requested or any(check.about_bundle for check in report.checks) or _looks_like_release(remote)):
+    is_judged = any(check.about_bundle for check in report.checks)
+    if not (requested or is_judged or _looks_like_release(remote)):
         return report
     try:
         with remote.client.briefly():
@@ -30,6 +31,10 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         message = f"the change says that it closes {absent}, which {remote.client.repository} does not have"
         fix = "Correct the number. Another repository's issue is written `owner/name#12`."
         report = report.with_notes(Finding("github", "issue-not-found", "warning", absent, message, fix))
+    for name, share in bundle.inexact_reverts.items() if is_judged else ():
+        message = f"its criteria were not judged, although its revert undoes only {int(share * 100)}% of its lines"
+        fix = "Check that none of its behaviour still ships."
+        report = report.with_notes(Finding("github", "revert-inexact", "warning", name, message, fix))
     if not (bundle.pulls or bundle.issues):
         return report
     pulls = [_fields(pull, "number", "title", "author", "url") for pull in bundle.pulls]

@@ -240,33 +240,57 @@ def test_a_workflow_run_finds_a_forks_pull_request_by_its_commit(staging, projec
     assert issues(project.action(INPUTS | {"base": "main"}, "workflow_run", payload, github.env)) == {1: [900]}
 
 
+def revert(staging, commit, files=None):
+    """With `files`, the commit has the message of a revert and those edits."""
+    if files is None:
+        staging.project.git("revert", "--no-commit", "--mainline=1", commit)
+    staging.tip = staging.project.commit(files, f'Revert "Fixes #2"\n\nThis reverts commit {commit}.')
+    staging.project.write({"junit.xml": junit(test_add="pass")})
+    return staging.judge()
+
+
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
 def test_a_reverted_pull_request_leaves_the_bundle_until_its_revert_is_reverted(staging, method):
-    def revert(commit):
-        staging.project.git("commit", "--allow-empty", "-m", f'Revert "Fixes #2"\n\nThis reverts commit {commit}.')
-        staging.tip = staging.project.git("rev-parse", "HEAD")
-        return staging.judge()
-
     staging.land(12, "squash", "Closes #3")
     staging.land(11, method, "Closes #1", message="Fixes #2")
     staging.finish()
-    run = revert(staging.tip)
-    assert (pulls(run), issues(run)) == ([12], {3: [12]})
-    assert issues(revert(staging.tip)) == {1: [11], 2: [11], 3: [12]}
+    run = revert(staging, staging.tip)
+    assert (pulls(run), issues(run), run.findings("revert-inexact")) == ([12], {3: [12]}, [])
+    assert issues(revert(staging, staging.tip)) == {1: [11], 2: [11], 3: [12]}
+
+
+@pytest.mark.parametrize("files", [{}, {"other.py": "1\n"}])
+def test_a_revert_in_name_only_takes_nothing_out(staging, files):
+    staging.land(12, "squash")
+    staging.land(11, "squash", "Closes #1", message="Fixes #2")
+    staging.commit("Hotfix\n\nFixes #3")
+    staging.finish()
+    hotfix = staging.tip
+    revert(staging, staging.project.git("rev-parse", "HEAD^"), files)
+    assert issues(revert(staging, hotfix, {})) == {1: [11], 2: [11], 3: [900]}
+
+
+def test_a_revert_that_is_not_the_exact_inverse_is_for_review(staging):
+    staging.land(12, "squash")
+    staging.land(11, "squash", "Closes #1")
+    staging.finish()
+    run = revert(staging, staging.tip, {"cart.py": "resolved\n"})
+    assert (pulls(run), run.subjects("revert-inexact"), run.report["needs_review"]) == ([12], ["#11"], True)
 
 
 def test_a_pull_request_that_is_partly_reverted_stays(staging):
     staging.land(12, "squash")
     staging.land(11, "rebase", "Closes #1", size=2, messages=["Work"] * 2)
     staging.finish()
-    staging.project.git("commit", "--allow-empty", "-m", f"Undo\n\nThis reverts commit {staging.tip}.")
-    staging.tip = staging.project.git("rev-parse", "HEAD")
-    assert issues(staging.judge()) == {1: [11]}
+    assert issues(revert(staging, staging.tip)) == {1: [11]}
 
 
-def test_the_revert_button_is_known_by_its_description(staging):
+@pytest.mark.parametrize(("cart", "shipping"), [("1\n", [12]), (None, [11, 12])])
+def test_the_revert_button_is_known_by_its_description_and_its_diff(staging, github, cart, shipping):
     staging.land(11, "rebase", "Closes #1", size=2, message="Fixes #2", messages=["Fixes #2"] * 2)
-    staging.land(12, "squash", "Reverts acme/shop#11")
     staging.finish()
+    staging.tip = staging.project.commit(cart and {"cart.py": cart}, "Undo it (#12)")
+    github.pull(12, "Reverts acme/shop#11", merge=staging.tip, base="staging")
+    staging.project.write({"junit.xml": junit(test_add="pass")})
     run = staging.judge()
-    assert (pulls(run), issues(run)) == ([12], {})
+    assert (pulls(run), list(issues(run))) == (shipping, [] if cart else [1, 2])
