@@ -87,3 +87,27 @@ def test_a_hedge_waives_under_forge_yaml(project):
     project.commit({"forge.yaml": "project: {owner: acme, repo: shop}\n"})
     run = judge(project, ["The page shows VAT, if applicable"], {})
     assert (run.verdict, run.codes()) == ("PASS", ["criterion-vague"])
+
+
+@pytest.mark.parametrize("is_met", [True, False])
+@pytest.mark.parametrize(
+    "new",
+    [
+        "A declined card shows no error",
+        "A declined card is logged",
+        "Refusals are explained",
+        "A declined card shows an error ~~within 2*3 s~~",
+        "A declined card shows an error within 23 s",
+    ],
+)
+def test_whether_it_is_taken_for_a_rewording_or_a_removal_no_edit_passes_unread(project, new, is_met):
+    old = f"{CARD} within 2*3 s" + " [test: test_card]" * is_met
+    run = judge(project, [SUMS, old], [SUMS, f"{new} [test: test_card]"], test_card="pass")
+    (finding,) = (found for found in run.findings() if found.get("before") == f"{CARD} within 2*3 s")
+    assert finding["review"] or finding["severity"] == "error"
+
+
+def test_dropping_the_link_to_a_failing_test_is_for_review(project):
+    run = judge(project, [f"{CARD} [test: test_card]"], [f"{CARD} [test: test_sums]"], test_card="fail")
+    assert "test_card" in run.finding("criterion-removed")["message"]
+    assert run.finding("criterion-removed")["review"]

@@ -86,14 +86,16 @@ def _is_waived(item: Item) -> bool:
 
 
 def _edit_findings(old: Item, new: Item | None, is_met: bool) -> Iterator[Finding]:
-    quoted, is_reworded = _quoted(old.criterion.text), new is not None and _text(new) != _text(old)
+    # Ids survive a change of case or of stars, which may still change the meaning.
+    quoted, is_reworded = _quoted(old.criterion.text), new is not None and new.criterion.text != old.criterion.text
     finding = Finding("criteria", "criterion-removed", "warning", label(old), "", "Check that this is meant.")
     finding = finding._replace(file=(new or old).source, line=new.criterion.line if new else None, review=True)
     finding = finding._replace(before=_as_written(old), after=_as_written(new) if new else "")
     waiver = finding._replace(code="waiver-added", severity="error", fix=_OVERRIDE, review=False)
     is_owed = not (is_met or _is_waived(old))
     if new is None and is_owed:
-        yield waiver._replace(message=f"this change removes or strikes out {quoted}, and does not meet it")
+        message = f"this change removes or strikes out {quoted}, and does not meet it"
+        yield waiver._replace(message=message, fix=f"{_OVERRIDE} If it is only reworded, start it with `{old.id}:`.")
     elif new is None:
         yield finding._replace(message=f"{quoted} was removed")
     # Waivers in the history have their own finding.
@@ -103,6 +105,8 @@ def _edit_findings(old: Item, new: Item | None, is_met: bool) -> Iterator[Findin
     elif is_reworded:
         hint = f" To keep its tests, start it with `{old.id}:`." if key_of(new.id) != key_of(old.id) else ""
         yield finding._replace(message=f"{quoted} was reworded", fix=finding.fix + hint)
+    elif new.status == "covered" and (failing := [test.subject for test in old.tests if test.outcome == "failed"]):
+        yield finding._replace(message=f"{quoted} is no longer linked to `{failing[0]}`, which fails")
 
 
 def _as_written(item: Item) -> str:
