@@ -136,9 +136,12 @@ def test_a_new_exclusion_of_files_is_for_review(project, config, is_exclusion):
     assert (run.verdict, run.report["needs_review"]) == ("PASS", is_exclusion)
 
 
-def test_a_new_function_that_the_report_does_not_know_is_for_review(project):
-    run = judge(project, "a.py", source(2), source(2) + REFUND, "++")
-    assert "`refund`" in run.finding("change-not-measured")["message"]
+@pytest.mark.parametrize(
+    "added", [REFUND, "def refund(x):\n    return -x\ndef stub():\n    raise NotImplementedError\n"]
+)
+def test_a_new_function_that_the_report_does_not_know_is_for_review(project, added):
+    run = judge(project, "a.py", source(2), source(2) + added, "++")
+    assert run.finding("change-not-measured")["message"].endswith("new `refund`")
     assert run.report["needs_review"]
 
 

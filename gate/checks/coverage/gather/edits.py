@@ -1,5 +1,6 @@
 """Which lines of one changed file count in the patch. It is parsed only when its text leaves that open."""
 
+import re
 from collections.abc import Sequence
 
 from gate.checks.coverage.facts import ChangedFile
@@ -12,6 +13,9 @@ from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 from gate.repo.syntax import has_grammar, may_hold_comment
 from gate.repo.syntax.source import Source
+
+# Tools and their usual configs pass over a method such as `__repr__`, and a body that only holds its place.
+_STUB = r"^__|\.\.\.\s*$|\b(?:pass|raise|throw|todo|unimplemented)\b"
 
 
 def changed_file(tree: SourceTree, path: str, lines: FileLines | None, diff: FileDiff | None) -> ChangedFile | None:
@@ -88,10 +92,11 @@ def _statements(source: Source, edited: frozenset[int], listed: Sequence[int]) -
 
 def _unlisted_functions(source: Source, edited: frozenset[int], listed: set[int]) -> list[str]:
     """New functions of which the report has no line: it is older than they are, or the tool passed them over."""
-    names = []
+    names, lines = [], source.text.split("\n")
     for function in source.functions():
         span = range(function.line, function.last + 1)
         if function.line in edited and listed.isdisjoint(span):
             statements = [line for line in span[1:] if line in edited and not source.continues(line)]
-            names += [function.name] * (len(statements) > 1)  # one alone may be a stub
+            is_stub = len(statements) == 1 and re.search(_STUB, f"{function.name} {lines[statements[0] - 1]}")
+            names += [function.name] if statements and not is_stub else []
     return names
