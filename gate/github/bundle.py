@@ -7,10 +7,13 @@ from contextlib import suppress
 from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.words import some
+from gate.github.api.pulls import READ_PULLS, commit_messages, pulls_holding, read_issues, read_pulls
+from gate.github.merged import merged_pulls, unshipped
 from gate.github.model import Bundle
 from gate.github.pulls import Commit, list_commits, reviewed_pulls
 from gate.github.references import NUMBER, closed_by_body, closed_by_commit, pull_number
 from gate.github.remote import Remote
+from gate.github.reverts import without_reverted
 
 MAX_ISSUES = 5_000
 
@@ -22,10 +25,6 @@ def gather_bundle(remote: Remote) -> Bundle:
     if not (requested or commits or (remote.is_available and remote.event.pull_number)):
         return Bundle()
     github = remote.client
-    from gate.github.api.pulls import READ_PULLS, read_pulls
-    from gate.github.merged import merged_pulls, unshipped
-    from gate.github.reverts import without_reverted
-
     reviewed = reviewed_pulls(remote)
     known = read_pulls(github, [*requested, *reviewed])
     if absent := [number for number in (*requested, *reviewed) if number not in known]:
@@ -61,8 +60,6 @@ def pulls_of_commits(remote: Remote, commits: Sequence[str]) -> Mapping[str, int
     subjects = dict(record.split(" ", 1) for record in log.split("\0")[:-1])
     found = {commit: number for commit, subject in subjects.items() if (number := pull_number(subject))}
     with suppress(GateError), remote.client.briefly():
-        from gate.github.api.pulls import pulls_holding
-
         for commit, pulls in pulls_holding(remote.client, subjects).items():
             # A commit's own pull request is merged before any release that carries it further.
             if merged := sorted((pull.merged_at, pull.number) for pull in pulls if pull.merged_at):
@@ -75,8 +72,6 @@ def pulls_of_commits(remote: Remote, commits: Sequence[str]) -> Mapping[str, int
 
 def _closers(remote: Remote, bundle: Bundle, commits: Sequence[Commit]) -> dict[int, set[int]]:
     """For each issue that is closed, the pull requests that close it."""
-    from gate.github.api.pulls import commit_messages
-
     github, own = remote.client, bundle.own
     pulls = [*bundle.pulls, *([own] if own else [])]
     messages = commit_messages(github, requested_pulls(remote))  # the clone need not have their commits
@@ -102,8 +97,6 @@ def _closers(remote: Remote, bundle: Bundle, commits: Sequence[Commit]) -> dict[
 
 
 def _with_issues(remote: Remote, bundle: Bundle, closers: Mapping[int, set[int]]) -> Bundle:
-    from gate.github.api.pulls import read_issues
-
     github = remote.client
     if len(closers) > MAX_ISSUES:
         raise GateError("input-too-large", f"the change closes more than {MAX_ISSUES:,} issues", "Check `base`.")

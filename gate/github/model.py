@@ -8,17 +8,19 @@ from gate.core.model import NOTHING
 
 class PullRequest(NamedTuple):
     number: int
-    title: str
-    body: str
-    author: str  # a login; empty for a deleted account
-    url: str
-    created_at: str
-    head: str = ""  # its last commit
-    head_branch: str = ""
-    base_branch: str = ""
-    merged_at: str | None = None
-    merge_commit: str | None = None
-    from_fork: bool = False
+    is_open: bool
+    head: str  # its last commit
+    head_branch: str
+    base_branch: str
+    from_fork: bool
+    merged_at: str | None
+    merge_commit: str | None
+    # The fields above decide whether it belongs to a change. The rest are read only if it may.
+    title: str = ""
+    body: str = ""
+    author: str = ""  # a login; empty for a deleted account
+    url: str = ""
+    created_at: str = ""
     linked: tuple[int, ...] = ()  # this repository's issues that GitHub itself links to it
 
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gate.core.model import GateError
+from gate.github.api.pulls import open_pulls_from, pulls_holding, still_open
+from gate.github.model import PullRequest
 from gate.github.references import NUMBER, pull_number
 from gate.github.remote import Remote
-
-if TYPE_CHECKING:
-    from gate.github.api.pulls import Brief
 
 MAX_COMMITS = 20_000
 _NEWEST_PUSHED = 100
@@ -60,16 +59,12 @@ def _queued(remote: Remote) -> list[int]:
     last = _QUEUED.search(remote.event.payload["merge_group"].get("head_ref", ""))
     if last and len(named) == 1:
         return [int(last[1])]
-    from gate.github.api.pulls import still_open
-
     # A rebasing queue keeps the authors' own subjects, which may name anything.
     others = still_open(remote.client, filter(None, named))
     return sorted({*others, int(last[1])} if last else others)
 
 
 def _pushed(remote: Remote) -> list[int]:
-    from gate.github.api.pulls import pulls_holding
-
     listed = list_commits(remote, "--first-parent")[:_NEWEST_PUSHED] if remote.checkout.commits.base else ()
     commits = {commit.id for commit in listed} or {remote.judged_commit}
     held = pulls_holding(remote.client, sorted(commits))
@@ -77,12 +72,10 @@ def _pushed(remote: Remote) -> list[int]:
 
 
 def _open(remote: Remote) -> list[int]:
-    from gate.github.api.pulls import open_pulls_from, pulls_holding
-
     github, commit, branch = remote.client, remote.judged_commit, remote.head_branch
     found = open_pulls_from(github, branch) if branch else pulls_holding(github, [commit]).get(commit, [])
 
-    def is_this_work(pull: "Brief") -> bool:
+    def is_this_work(pull: PullRequest) -> bool:
         # Locally, the branch may be ahead of, or behind, what was pushed.
         by_name = pull.head_branch == branch and not (pull.from_fork or remote.event.name)
         return pull.is_open and (pull.head == commit or by_name)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from gate.core.model import Finding, GateError, Report, Table
 from gate.core.words import count
-from gate.github.bundle import gather_bundle, listed, requested_pulls
 from gate.github.model import Bundle
 from gate.github.references import pull_number
 from gate.github.remote import Remote
@@ -14,19 +13,21 @@ _RELEASE_BRANCH = re.compile(r"staging|stage|develop|development|dev|next|releas
 
 
 def with_release_contents(report: Report, remote: Remote) -> Report:
-    try:
-        requested = requested_pulls(remote)
-    except GateError as error:
-        return _unless_reported(report, error, error.finding("gate"))
     is_judged = any(check.about_bundle for check in report.checks)
-    if not (requested or is_judged or _looks_like_release(remote)):
+    if not (remote.named_pulls or is_judged or _looks_like_release(remote)):
         return report
+    from gate.github.bundle import gather_bundle, listed, requested_pulls
+
     try:
+        requested_pulls(remote)  # a mistyped option is an error even without a token
         with remote.client.briefly():
             bundle = gather_bundle(remote)
     except GateError as error:
         message = f"what is shipping is not listed: {error}"
-        return _unless_reported(report, error, Finding("github", "bundle-unknown", "notice", "", message, error.fix))
+        note = Finding("github", "bundle-unknown", "notice", "", message, error.fix)
+        if any(finding.code == error.code for finding in report.findings):  # a check that needed it has said so
+            return report
+        return report.with_notes(error.finding("gate") if error.code == "bad-option" else note)
     if absent := listed(bundle.absent_issues):
         message = f"the change says that it closes {absent}, which {remote.client.repository} does not have"
         fix = "Correct the number. Another repository's issue is written `owner/name#12`."
@@ -47,11 +48,6 @@ def _fields(value: object, *names: str) -> dict[str, object]:
     return {name: getattr(value, name) for name in names}
 
 
-def _unless_reported(report: Report, error: GateError, note: Finding) -> Report:
-    """A check that needed the bundle has met the same error."""
-    return report if any(finding.code == error.code for finding in report.findings) else report.with_notes(note)
-
-
 def _looks_like_release(remote: Remote) -> bool:
     """Decided from what is at hand, so that an ordinary change costs no request and no fetch."""
     commits = remote.checkout.commits
@@ -66,9 +62,9 @@ def _looks_like_release(remote: Remote) -> bool:
 
 def _table(bundle: Bundle) -> Table:
     closes: dict[int | None, list[str]] = {}
-    listed = {pull.number for pull in bundle.pulls}
+    shipping = {pull.number for pull in bundle.pulls}
     for issue in bundle.issues:
-        closers: Sequence[int | None] = [number for number in issue.pulls if number in listed] or [None]
+        closers: Sequence[int | None] = [number for number in issue.pulls if number in shipping] or [None]
         for number in closers:
             closes.setdefault(number, []).append(f"#{issue.number} {issue.title}")
     rows = [

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from gate.core.cache import cached
 from gate.core.model import GateError
+from gate.github.api import comments
 from gate.github.api.address import UNKNOWN_REPOSITORY
 from gate.github.api.replies import UNAVAILABLE
 from gate.github.pulls import reviewed_pulls
@@ -40,20 +41,15 @@ def gather_signoffs(remote: Remote, phrase: str) -> Signoffs:
 def discussions(remote: Remote) -> Sequence[Discussion]:
     """Read live, because a re-run's payload is the first run's."""
     github = remote.client
-    from gate.github.api.comments import commit_discussion, pull_discussion
-
-    found = [pull_discussion(github, number) for number in reviewed_pulls(remote)[-MAX_LANDED_PULLS:]]
+    found = [comments.pull_discussion(github, number) for number in reviewed_pulls(remote)[-MAX_LANDED_PULLS:]]
     if remote.event.name == "push" and remote.judged_commit:  # a direct push has no pull request to comment on
-        found.append(commit_discussion(github, remote.judged_commit))
+        found.append(comments.commit_discussion(github, remote.judged_commit))
     return found
 
 
 class _SignoffChecker:
     def __init__(self, remote: Remote, phrase: str) -> None:
         self.remote, self.phrase, self.github = remote, phrase, remote.client
-        from gate.github.api import comments
-
-        self.queries = comments
         self.may_write = cache(partial(comments.may_write, self.github))
         self.expand = cache(partial(comments.expand, self.github))
 
@@ -96,7 +92,7 @@ class _SignoffChecker:
         if discussion.pull is None:
             return discussion.head, ""
         try:
-            seen = self.queries.head_at(self.github, discussion, comment.created_at)
+            seen = comments.head_at(self.github, discussion, comment.created_at)
         except GateError as error:
             if error.code == UNAVAILABLE:
                 raise

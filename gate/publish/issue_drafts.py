@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gate.core.model import Finding
 from gate.core.text import printable
-from gate.core.words import count, one_line, shorten
+from gate.core.words import count, one_line, shorten, some
 from gate.github.references import NUMBER
 from gate.publish.markup import block, code, text
 
@@ -27,8 +27,7 @@ class Context(NamedTuple):
 
 def references(numbers: Sequence[int]) -> str:
     """Live links, which only Gate's own numbers may become."""
-    rest = f" and {len(numbers) - MAX_LISTED:,} more" if numbers[MAX_LISTED:] else ""
-    return ", ".join(f"#{int(number)}" for number in numbers[:MAX_LISTED]) + rest
+    return some([f"#{int(number)}" for number in numbers], MAX_LISTED)
 
 
 def failure_draft(suite: str, command: str, failures: Sequence[Finding], context: Context) -> Draft:

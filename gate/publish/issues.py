@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gate.core.fingerprint import fingerprint
 from gate.core.model import Finding, GateError, Report
 from gate.core.words import count
+from gate.github.api.tracker import FILE_ISSUES, ensure_label, existing_issues
 from gate.github.remote import Remote
 from gate.publish.issue_drafts import Context, Draft, failure_draft, flake_draft, gap_draft, references
 from gate.publish.markup import code
@@ -30,8 +31,6 @@ class _Filed:
     """What the tracker already holds under one label. Listed, because search lags behind."""
 
     def __init__(self, remote: Remote, labels: Mapping[str, str]) -> None:
-        from gate.github.api.tracker import existing_issues
-
         self.keys: set[str] = set()
         self.foreign_titles: list[str] = []
         for title, body in existing_issues(remote.client, next(iter(labels))):
@@ -50,14 +49,13 @@ def publish(report: Report, remote: Remote, gate_name: str) -> None:
     filings = [*_failures(report, remote, gate_name), *_gaps(report, remote), *_flakes(report, remote, gate_name)]
     if not filings:
         return
-    from gate.github.api.tracker import create_issue, ensure_label
-
     github, limit = remote.client, remote.config.section("issues").get("max_per_run", MAX_PER_RUN)
     for name, colour in {name: colour for filing in filings[:limit] for name, colour in filing.labels.items()}.items():
         ensure_label(github, name, colour)
     for filing in filings[:limit]:
         body = f"{filing.draft.body}\n\n<!-- gate:issue {' '.join(filing.keys)} -->"
-        create_issue(github, filing.draft.title, body, list(filing.labels), partial(_exists, remote, filing))
+        issue = {"title": filing.draft.title, "body": body, "labels": list(filing.labels)}
+        github.create("issues", FILE_ISSUES, issue, partial(_exists, remote, filing))
     if rest := len(filings[limit:]):
         cause = f"{count(rest, 'more issue')} would pass the limit of {limit} a run (`issues.max_per_run`)"
         raise GateError("input-too-large", cause)

@@ -5,25 +5,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
 
-import httpx
-
-from gate import __version__
 from gate.core import console
-from gate.core.files import MIB
 from gate.core.model import GateError
 from gate.core.secrets import redact
 from gate.core.text import reading
 from gate.github.api import replies
 from gate.github.api.address import Address
 from gate.github.api.replies import MISSING, REFUSED, TRY_AGAIN, UNAVAILABLE, Need, Reply, RetryableError
-from gate.github.api.transport import Transport
 
-API_VERSION = "2022-11-28"
 PAGE_SIZE = 100
 MAX_PAGES = 200
-MAX_REPLY_BYTES = 128 * MIB
-MAX_REPLY_SECONDS = 180
 _UNSPACED_WRITES = 5  # after these, a second apart, as GitHub asks
 
 Result = TypeVar("Result")
@@ -45,23 +38,13 @@ class Client:
     def __init__(self, address: Address, token: str, sleep: Callable[[float], None] = time.sleep) -> None:
         if not (token.isascii() and token.isprintable()):
             raise GateError(REFUSED, "the token holds a line break or a character that no token has", "Set it again.")
+        from gate.github.api.transport import Connection
+
         self.address, self.repository = address, address.repository
-        self._token, self._sleep = token, sleep
+        self._connection, self._sleep = Connection(address, token), sleep
         self._policy = PATIENT
         self._outage = ""  # why a request last gave up
         self._writes = 0
-        headers = {
-            "Accept": "application/vnd.github+json",
-            "User-Agent": f"gate/{__version__}",
-            "X-GitHub-Api-Version": API_VERSION,
-        }
-        try:
-            self._origins = {_origin(address.api_url), _origin(address.graphql_url)}
-            # httpx drops the Authorization header from a redirect that leaves the origin.
-            self._http = httpx.Client(headers=headers, follow_redirects=True, max_redirects=5, transport=Transport())
-        except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
-            fix = "Check GITHUB_API_URL, GH_HOST and HTTPS_PROXY."
-            raise GateError(UNAVAILABLE, f"cannot set up a connection to GitHub ({error})", fix) from error
 
     def briefly(self) -> AbstractContextManager[None]:
         """For requests that cannot change the verdict: give up soon, and after one outage do not ask again."""
@@ -145,7 +128,7 @@ class Client:
             self._sleep(1)
 
     def _url(self, path: str, **query: str | int) -> str:
-        return str(httpx.URL(f"{self.address.api_url}/repos/{self.repository}/{path}", params=query))
+        return f"{self.address.api_url}/repos/{self.repository}/{path}?{urlencode(query)}".removesuffix("?")
 
     def _with_retries(self, need: Need, attempt: Callable[[], Result]) -> Result:
         policy = self._policy
@@ -166,39 +149,10 @@ class Client:
                 self._sleep(max(pause, failure.wait))
 
     def _send(self, method: str, url: str, need: Need, body: object = None) -> Reply:
-        if _origin(url) not in self._origins:
-            raise need.error(REFUSED, "the next page is on another host", "Check GITHUB_API_URL.")
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         content = None if body is None else redact(json.dumps(body))
-        timeout = httpx.Timeout(self._policy.silence_seconds, connect=self._policy.connect_seconds)
-        try:
-            with self._http.stream(method, url, headers=headers, content=content, timeout=timeout) as response:
-                next_url = response.links.get("next", {}).get("url", "")
-                reply = Reply(response.status_code, response.headers, _read(response, need), next_url)
-                return replies.accept(reply, need)
-        except httpx.HTTPError as error:
-            cause = f"no answer from {httpx.URL(url).host} ({str(error) or type(error).__name__})"
-            unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-            timed_out = isinstance(error, httpx.TimeoutException)
-            raise RetryableError(cause, reached=not unsent, timed_out=timed_out) from error
+        timeouts = self._policy.connect_seconds, self._policy.silence_seconds
+        return replies.accept(self._connection.send(method, url, content, need, *timeouts), need)
 
 
 def too_many(need: Need) -> GateError:
     return need.error("input-too-large", f"there are more than {MAX_PAGES * PAGE_SIZE:,}", "See docs/github.md.")
-
-
-def _origin(url: str) -> tuple[str, str, int | None]:
-    parts = httpx.URL(url)
-    return parts.scheme, parts.host, parts.port
-
-
-def _read(response: httpx.Response, need: Need) -> bytes:
-    content, deadline = bytearray(), time.monotonic() + MAX_REPLY_SECONDS
-    for chunk in response.iter_bytes():
-        content += chunk
-        if len(content) > MAX_REPLY_BYTES:
-            cause = f"it is larger than the limit of {MAX_REPLY_BYTES // MIB} MiB"
-            raise need.error("input-too-large", cause, "See docs/github.md.")
-        if time.monotonic() > deadline:
-            raise httpx.ReadTimeout(f"still sending after {MAX_REPLY_SECONDS} s")
-    return bytes(content)

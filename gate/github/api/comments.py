@@ -36,9 +36,7 @@ def pull_discussion(github: Client, number: int) -> Discussion:
     answer = graph.ask(github, READ_COMMENTS, selection, after=None)
     if not (pull := answer["pullRequest"]):
         raise READ_COMMENTS.error(MISSING, f"GitHub shows no pull request #{number}")
-    found = graph.nodes(pull["comments"], READ_COMMENTS)
-    if (page := pull["comments"]["pageInfo"])["hasNextPage"]:
-        found += graph.every(github, READ_COMMENTS, selection, "pullRequest.comments", after=page["endCursor"])
+    found = graph.all_nodes(github, READ_COMMENTS, pull["comments"], selection, "pullRequest.comments")
     source = (pull["headRepository"] or {}).get("nameWithOwner", "")
     author = (pull["author"] or {}).get("login", "")
     return Discussion(list(map(_comment, found)), pull["headRefOid"], number, author, pull["headRefName"], source)

@@ -44,9 +44,11 @@ def every(github: Client, need: Need, selection: str, path: str, **strings: str 
 
 
 def all_nodes(github: Client, need: Need, first_page: Any, selection: str, path: str) -> list[Any]:
-    """Return the nodes of a list that came inside another answer. If that is cut short, ask for `selection`."""
+    """Return the nodes of a list that came inside another answer. If that is cut short, `selection` goes on."""
     found = nodes(first_page, need)
-    return every(github, need, selection, path) if first_page["pageInfo"]["hasNextPage"] else found
+    if (page := first_page["pageInfo"])["hasNextPage"]:
+        found += every(github, need, selection, path, after=page["endCursor"])
+    return found
 
 
 def nodes(connection: Any, need: Need) -> list[Any]:

@@ -1,7 +1,7 @@
 """Queries about pull requests and the issues that they close."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from gate.github.api import graph
 from gate.github.api.client import Client
@@ -19,24 +19,11 @@ _LINKED = f"{_WHOLE} closingIssuesReferences(first: 25) {{ {_LINKS} }}"
 _READ_LINKED = Need("read pull requests and their issues", "pull-requests: read` and `issues: read")
 
 
-class Brief(NamedTuple):
-    """As much of a pull request as decides whether it belongs to a change."""
-
-    number: int
-    is_open: bool
-    head: str
-    head_branch: str
-    base_branch: str
-    from_fork: bool
-    merged_at: str | None
-    merge_commit: str | None
-
-
-def _brief(node: Any) -> Brief:
+def _brief(node: Any) -> PullRequest:
     # An open pull request can show its test merge here.
     merge_commit = node["mergeCommit"]["oid"] if node["mergedAt"] and node["mergeCommit"] else None
-    branches = node["headRefName"], node["baseRefName"], node["isCrossRepository"]
-    return Brief(node["number"], node["state"] == "OPEN", node["headRefOid"], *branches, node["mergedAt"], merge_commit)
+    branches = node["headRefOid"], node["headRefName"], node["baseRefName"], node["isCrossRepository"]
+    return PullRequest(node["number"], node["state"] == "OPEN", *branches, node["mergedAt"], merge_commit)
 
 
 def _pull(github: Client, node: Any) -> PullRequest:
@@ -46,11 +33,8 @@ def _pull(github: Client, node: Any) -> PullRequest:
     repository = github.repository.lower()
     ours = [issue["number"] for issue in issues if issue["repository"]["nameWithOwner"].lower() == repository]
     author = (node["author"] or {}).get("login", "")
-    facts = {name: value for name, value in brief._asdict().items() if name in PullRequest._fields}
-    return PullRequest(
-        title=node["title"], body=node["body"], author=author, url=node["url"], created_at=node["createdAt"],
-        linked=tuple(ours), **facts,
-    )  # fmt: skip
+    texts = {"title": node["title"], "body": node["body"], "url": node["url"], "created_at": node["createdAt"]}
+    return brief._replace(author=author, linked=tuple(ours), **texts)
 
 
 def read_pulls(github: Client, numbers: Iterable[int]) -> dict[int, PullRequest]:
@@ -83,7 +67,7 @@ def merged_pulls(github: Client) -> Iterator[tuple[list[PullRequest], str]]:
             yield [_pull(github, node) for node in page], page[-1]["updatedAt"]
 
 
-def pulls_holding(github: Client, commits: Iterable[str]) -> dict[str, list[Brief]]:
+def pulls_holding(github: Client, commits: Iterable[str]) -> dict[str, list[PullRequest]]:
     """For each commit that GitHub has, the pull requests that it associates with it."""
 
     def field(commit: str, arguments: str) -> str:
@@ -100,12 +84,12 @@ def pulls_holding(github: Client, commits: Iterable[str]) -> dict[str, list[Brie
     return held
 
 
-def open_pulls_from(github: Client, branch: str) -> list[Brief]:
+def open_pulls_from(github: Client, branch: str) -> list[PullRequest]:
     selection = f"pullRequests(states: OPEN, headRefName: $branch, {PAGE}) {{ {PAGE_INFO} nodes {{ {_BRIEF} }} }}"
     return list(map(_brief, graph.every(github, READ_PULLS, selection, "pullRequests", branch=branch)))
 
 
-def last_merged(github: Client, head_branch: str | None, base_branch: str | None) -> list[Brief]:
+def last_merged(github: Client, head_branch: str | None, base_branch: str | None) -> list[PullRequest]:
     """The newest pull requests that were merged from the one branch, and into the other. None is any branch."""
     newest = "states: MERGED, orderBy: {field: CREATED_AT, direction: DESC}, first: 100"
     selection = " ".join(
