@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from gate.checks.coverage.formats.lines import FileLines
 
 _ENTRY_POINT = re.compile(r"(?:^|/)(?:__main__\.py|main\.(?:go|rs|py)|Program\.cs)$")
-_GENERATED = re.compile(r"(?i)@generated|code generated|do not edit|auto-?generated")
 _THIN_LINES = 25
 
 
@@ -55,15 +54,17 @@ def _is_folder(checkout: Checkout, path: str) -> bool:
 
 
 def _sweep(checkout: Checkout, scope: Sequence[str], measured: Mapping[str, "FileLines"]) -> Sweep:
+    from gate.checks.coverage.formats.marks import generator_of
+
     in_scope = globs.gitignore_matcher([pattern if "*" in pattern else f"/{pattern.lstrip('/')}" for pattern in scope])
     total = covered = 0
     found: list[Function] = []
     left_out = []
-    for path in sorted(path for path in measured if in_scope(path) and not checkout.layout.is_test(path)):
+    for path in sorted(filter(in_scope, measured)):
         source = checkout.source(path)
         executable, hit = list(measured[path].executable_lines()), set(measured[path].covered_lines())
         is_thin = _ENTRY_POINT.search(path) and len(executable) <= _THIN_LINES
-        if is_thin or paths.is_third_party(path) or _GENERATED.search(source.text[:500]):
+        if is_thin or generator_of(source.text) is not None:
             left_out.append(path)
             continue
         total, covered = total + len(executable), covered + len(hit)
