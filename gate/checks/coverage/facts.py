@@ -96,7 +96,6 @@ class CoverageFacts(NamedTuple):
     policy: CoveragePolicy = CoveragePolicy()
     enforced: bool = True
     source: str = ""  # where the coverage came from, in words
-    from_state: bool = False
     levels: Mapping[str, Measure] = NOTHING  # the empty name holds reports with no level
     total: Measure | None = None
     denominators: Sequence[Denominator] = ()

@@ -7,7 +7,7 @@ tells `/srv/app/app/utils.py` from `app/utils.py`, which no look at one path can
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -73,7 +73,6 @@ class _Mapper:
         known = dict.fromkeys(repository.checkouts, "") | dict(repository.prefixes)
         moves = (Move(_folder(prefix), _folder(folder)) for prefix, folder in known.items())
         self.known = sorted(moves, key=lambda move: -len(move.drop))
-        self._tails: dict[str, dict[str, list[str]]] = {}
 
     def find(self, names: set[str]) -> dict[str, tuple[bool, list[str]]]:
         """For each name: whether a known prefix settled it, and the files that it may mean."""
@@ -126,13 +125,10 @@ class _Mapper:
         candidates = self.files.by_name.get(segments[-1], [])
         if len(candidates) <= _MAX_NAMESAKES:
             return candidates
-        if segments[-1] not in self._tails:
-            self._tails[segments[-1]] = _by_tail(candidates)
-        index = self._tails[segments[-1]]
         tails = ["/".join(segments[-length:]) for length in range(1, len(segments) + 1)]
-        matches = (index.get(tail, []) for tail in tails)
-        few = next((files for files in matches if len(files) <= _MAX_NAMESAKES), index.get(name))
-        return [*(few or ()), *(tail for tail in tails if tail in self.files)]
+        matches = map(self.files.ending_with, tails)
+        few = next((files for files in matches if len(files) <= _MAX_NAMESAKES), self.files.ending_with(name))
+        return [*few, *(tail for tail in tails if tail in self.files)]
 
     def _rank(self, move: Move, votes: int) -> tuple[int, int, int, bool, bool]:
         nearness = self._nearness(move.add)
@@ -187,14 +183,6 @@ def _prefixes(path: str) -> list[str]:
 
 def _installed_tail(name: str) -> str:
     return next((name.rpartition(mark)[2] for mark in _INSTALLED if mark in name), "")
-
-
-def _by_tail(files: Iterable[str]) -> dict[str, list[str]]:
-    index: dict[str, list[str]] = {}
-    for file in files:
-        for prefix in ("", *_prefixes(file)):
-            index.setdefault(file.removeprefix(prefix), []).append(file)
-    return index
 
 
 @cache

@@ -27,7 +27,7 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
         **({"would_exit": report.would_exit} if report.dry_run else {}),
         **{key: result.metrics.get(key) for key in ("score", "threshold", "tier")},
         "audit_state_source": "reused" if is_audited else "fresh-scan",
-        "coverage_state_source": "reused" if facts.from_state else "fresh-run",
+        "coverage_state_source": "reused" if facts.state else "fresh-run",
         "ci_mode": inputs.checkout.environment.actions,
     }
     write_json(folder / "gate.json", document)

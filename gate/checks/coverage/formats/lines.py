@@ -50,6 +50,11 @@ class FileLines(NamedTuple):
         numbers: list[int] = json.loads(f"[{f'{self.hit} {self.missed}'.strip().replace(' ', ',')}]")
         return max(numbers, default=0)
 
+    def by_line(self) -> "FileLines":
+        if not self.blocks:
+            return self
+        return from_lines(line_numbers(self.covered_lines()), line_numbers(self.executable_lines()))
+
     def without(self, lines: Collection[int]) -> "FileLines":
         if not (lines and (self.hit or self.missed)):
             return self
@@ -113,7 +118,7 @@ def merge(records: Sequence[FileLines]) -> FileLines:
             blocks[block] = max(statements, blocks.get(block, statements))
         return from_blocks(blocks)
     exact = [record for record in detailed if not record.is_padded]
-    by_line = list(map(_without_blocks, detailed))
+    by_line = [record.by_line() for record in detailed]
     hit = " ".join(record.hit for record in by_line).split()
     if len(exact) in (0, len(detailed)):
         missed = " ".join(record.missed for record in by_line).split()
@@ -146,14 +151,6 @@ def _grouped(records: Iterable[tuple[str, FileLines]]) -> dict[str, list[FileLin
     for path, lines in records:
         groups.setdefault(path, []).append(lines)
     return groups
-
-
-def _without_blocks(lines: FileLines) -> FileLines:
-    return (
-        from_lines(line_numbers(lines.covered_lines()), line_numbers(lines.executable_lines()))
-        if lines.blocks
-        else lines
-    )
 
 
 def _lines_of(blocks: Iterable[Block]) -> list[int]:

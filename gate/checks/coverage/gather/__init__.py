@@ -1,6 +1,6 @@
 """Facts for the coverage check, from reports or else from Vibe Test's state."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 from gate.checks.coverage import STATE_FOLDER, is_requested
@@ -29,7 +29,7 @@ def gather(inputs: Inputs) -> CoverageFacts:
             facts = facts._replace(policy=gather_policy(inputs))
         return _with_coverage(inputs, facts)
     except GateError as error:
-        return _failed(facts, [error])
+        return facts._replace(errors=[error])
 
 
 def gather_line_coverage(inputs: Inputs) -> Mapping[str, FileLines] | None:
@@ -43,10 +43,6 @@ def gather_line_coverage(inputs: Inputs) -> Mapping[str, FileLines] | None:
     return files if not reports.errors and any(lines.total for lines in files.values()) else None
 
 
-def _failed(facts: CoverageFacts, errors: Iterable[GateError]) -> CoverageFacts:
-    return facts._replace(errors=[*facts.errors, *errors])
-
-
 def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     if is_named(inputs.options, inputs.config) or not inputs.checkout.path(f"{STATE_FOLDER}/coverage.json").exists():
         return _from_reports(inputs, facts)
@@ -55,7 +51,7 @@ def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     try:
         reported = _from_reports(inputs, facts)
     except GateError as error:
-        reported = _failed(facts, [error])
+        reported = facts._replace(errors=[error])
     try:
         return with_state(inputs, reported if reported.levels else facts)
     except GateError:
@@ -73,7 +69,7 @@ def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     if reports.is_absent and inputs.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")
     if reports.errors:
-        return _failed(facts, reports.errors)
+        return facts._replace(errors=reports.errors)
     if reports.mapped:
         return _with_reports(inputs, facts, reports)
     if not facts.enforced:
@@ -103,10 +99,14 @@ def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> Cov
             cause = "measures no line of source: its files are empty, tests, generated, vendored or excluded"
             raise GateError("empty-coverage", cause, "Point the coverage tool at the source folders.", name)
     is_expected, facts = sources.gather_expectation(tree, files), facts._replace(levels=measures, total=total)
+    try:
+        facts = facts._replace(patch=sources.gather_patch(tree, files, is_expected))
+    except GateError as error:
+        if facts.policy.patch is not None or error.code not in ("no-base", "no-line-data"):
+            raise
     return facts._replace(
         source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
         denominators=sources.gather_denominators(tree, facts, files, is_expected, reports),
-        patch=sources.gather_patch(tree, files, is_expected, required=facts.policy.patch is not None),
         exclusions=new_exclusions(inputs.checkout),
         base_percent=_base_percent(inputs),
         path_problems=list(sources.path_problems(tree, reports)),

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from posixpath import dirname
 
 from gate.checks.coverage.facts import NewExclusion
 from gate.checks.coverage.formats.marks import is_suppression, may_suppress, suppressed_span
@@ -29,15 +30,11 @@ def new_exclusions(checkout: Checkout) -> list[NewExclusion]:
     after: list[NewExclusion] = []
     for path in sorted(path for path in candidates if is_tool_config(names[path])):
         with suppress(ValueError, FormatError, RecursionError):
-            before |= {(_folder(path), old) for old in read_exclusions(names[path], checkout.base_source(path))}
+            before |= {(dirname(path), old) for old in read_exclusions(names[path], checkout.base_source(path))}
         with suppress(ValueError, FormatError, RecursionError):
             after += [NewExclusion(path, new) for new in sorted(read_exclusions(names[path], checkout.source(path)))]
     known = {(folder, old.value) for folder, old in before}
-    return [new for new in after if (_folder(new.file), new.exclusion.value) not in known]
-
-
-def _folder(path: str) -> str:
-    return path[: path.rfind("/") + 1]
+    return [new for new in after if (dirname(new.file), new.exclusion.value) not in known]
 
 
 def new_suppressions(
@@ -83,14 +80,11 @@ def configured_lines(path: str, source: Source, exclusions: Sequence[NewExclusio
         if exclusion.hides_lines_of(language):
             return set(range(1, length + 1)).difference(listed)
         if pattern := exclusion.pattern_in(language):
-            for line in _matching_lines(pattern, source.text):
-                hidden.update(_unlisted_from(min(source.continues(line), default=line), listed, length))
+            with suppress(re.error):
+                for found in re.finditer(pattern, source.text, re.MULTILINE):
+                    line = source.text.count("\n", 0, found.start()) + 1
+                    hidden.update(_unlisted_from(min(source.continues(line), default=line), listed, length))
     return hidden
-
-
-def _matching_lines(pattern: str, text: str) -> Iterator[int]:
-    with suppress(re.error):
-        yield from (text.count("\n", 0, found.start()) + 1 for found in re.finditer(pattern, text, re.MULTILINE))
 
 
 def _unlisted_from(line: int, listed: Sequence[int], last: int) -> range:

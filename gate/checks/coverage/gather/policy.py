@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 
 from gate.checks.coverage import STATE_FOLDER
@@ -12,7 +11,6 @@ from gate.checks.coverage.tiers import APP_TYPES, DEFAULT_TIER, THRESHOLDS, UNSU
 from gate.checks.inputs import Inputs
 from gate.config import Suite
 from gate.config.policy import Policy
-from gate.core.files import read_bytes
 from gate.core.model import GateError
 from gate.core.options import choose
 from gate.repo.checkout import Checkout
@@ -73,11 +71,8 @@ def _classified(checkout: Checkout) -> str | None:
     inside = (path.removeprefix(here) for path in checkout.files.paths if path.startswith(here))
     shallow = frozenset(path for path in inside if path.count("/") < 3 or path.endswith("plugin.json"))
     names = sorted(filter(manifest_kind, shallow))
-    manifests = {}
-    for name in ([name for name in names if "/" not in name] or names)[:_MAX_MANIFESTS]:
-        with suppress(GateError):  # the type only advises
-            manifests[name] = read_bytes(checkout.path(name), name)
-    return classify(manifests, shallow)
+    nearest = ([name for name in names if "/" not in name] or names)[:_MAX_MANIFESTS]
+    return classify({name: checkout.content(here + name) for name in nearest}, shallow)
 
 
 def _suites_with_coverage(policy: Policy) -> Iterator[tuple[Suite, Suite]]:

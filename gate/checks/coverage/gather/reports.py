@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +16,8 @@ from gate.checks.inputs import Inputs
 from gate.config import Config, Suite
 from gate.core import paths
 from gate.core.cache import cached
-from gate.core.files import read_bytes
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
-from gate.core.text import decode
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 
@@ -194,11 +191,10 @@ def _may_have_no_lines(checkout: Checkout, path: str) -> bool:
 
 def _go_modules(checkout: Checkout) -> dict[str, str]:
     """Each module's import path, with its folder."""
-    modules = []
-    for path in checkout.files.by_name.get("go.mod", ()):
-        with suppress(GateError):
-            text = decode(read_bytes(checkout.root / path, path), "replace")
-            if found := re.search(r'^module[ \t]+"?([^\s"]+)', text, re.MULTILINE):
-                modules.append((found[1], path.removesuffix("go.mod")))
+    modules = [
+        (found[1].decode(errors="replace"), path.removesuffix("go.mod"))
+        for path in checkout.files.by_name.get("go.mod", ())
+        if (found := re.search(rb'(?m)^module[ \t]+"?([^\s"]+)', checkout.content(path)))
+    ]
     uses = Counter(module for module, _ in modules)
     return {module: folder for module, folder in modules if uses[module] == 1}

@@ -56,19 +56,7 @@ def gather_denominators(
     ]
 
 
-def gather_patch(
-    tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation, required: bool
-) -> Patch | None:
-    """None when the changed lines cannot be judged, which is an error if `patch` is set."""
-    try:
-        return _patch(tree, files, is_expected)
-    except GateError as error:
-        if required or error.code not in ("no-base", "no-line-data"):
-            raise
-        return None
-
-
-def _patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation) -> Patch:
+def gather_patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: Expectation) -> Patch:
     present = sorted(tree.checkout.change.present)
     counted = [path for path in present if path in files or is_expected(path)]
     diff = source_diff(tree) | _diff(tree.checkout, [path for path in counted if not paths.language(path)])

@@ -43,7 +43,6 @@ def with_state(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     counted = {count.language: count for count in (*_denominators(tree, state, name), *facts.denominators)}
     return facts._replace(
         source=f"`{name}`" + (f", with files and lines from {facts.source}" if facts.levels else ""),
-        from_state=True,
         levels=levels,
         total=facts.total or (levels.get("") if state.line_percent is None else Measure(state.line_percent)),
         denominators=list(counted.values()),

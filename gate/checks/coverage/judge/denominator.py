@@ -27,7 +27,7 @@ def _has_few_files(files: Denominator) -> bool:
 def score_with_omitted(facts: CoverageFacts) -> Fraction | None:
     """The score with the omitted files counted as uncovered, if the tier is met only because they are not."""
     lost, threshold = sum(files.missing_lines for files in facts.denominators), facts.policy.threshold
-    if not (lost and threshold and facts.total) or facts.from_state:
+    if not (lost and threshold and facts.total) or facts.state:
         return None
     score = score_of(scored_levels(facts.levels, facts.policy.levels))
     lowered = score * facts.total.lines / (facts.total.lines + lost)

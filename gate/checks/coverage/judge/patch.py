@@ -105,9 +105,5 @@ def _row(file: ChangedFile, ranges: Sequence[tuple[int, int]]) -> list[Cell]:
     spans = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
     lines = len(file.covered) + len(file.missed)
     where = "not in any report" if file.omitted else some(spans, 6)
-    return [
-        Code(file.path, file.path),
-        Bar(100 * len(file.covered) / lines),
-        f"{len(file.missed):,} of {lines:,}",
-        where,
-    ]
+    share = Bar(100 * len(file.covered) / lines)
+    return [Code(file.path, file.path), share, f"{len(file.missed):,} of {lines:,}", where]
