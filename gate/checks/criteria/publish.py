@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gate.checks.criteria.facts import Sweep
-from gate.checks.criteria.formats.review_history import FILE_NAME, read_history
+from gate.checks.criteria.formats.review_history import FILE_NAME, History, read_history
 from gate.checks.criteria.gather.documents import MAX_HISTORY_BYTES
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.history import append_run
@@ -41,6 +41,6 @@ def write_back(
     return page
 
 
-def _page(feature: Feature, history: dict[str, Any] | None, checkout: Checkout, *from_fill: Any) -> str:
+def _page(feature: Feature, history: History | None, checkout: Checkout, *from_fill: Any) -> str:
     stamp = time.strftime("%Y-%m-%d %H:%M", time.gmtime())
     return render_review(append_run(history, feature, stamp, checkout.commits.head, *from_fill))

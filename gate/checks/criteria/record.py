@@ -32,10 +32,8 @@ def record(inputs: Inputs) -> None:
         raise
     linked = {test.subject: test for feature in trace(facts)[0] for item in feature.items for test in item.tests}
     for suite in (job.suite for job in selected_jobs(inputs) if not job.shard):
-        sources, results = (
-            Sources(inputs.checkout, inputs.policy, suite.name),
-            facts.results.get(suite.name) or Results(),
-        )
+        sources = Sources(inputs.checkout, inputs.policy, suite.name)
+        results = facts.results.get(suite.name) or Results()
         passed = (test.id for test in linked.values() if test.label == suite.name and test.outcome == "passed")
         files = {test: file for test in passed if (file := _edited_file(sources, test, results))}
         pairs = {test: sources.pair_now(test, results) for test in files}

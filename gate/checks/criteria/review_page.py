@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.checks.criteria.formats.review_history import ELEMENT_ID, History, embed, status_of
+from gate.checks.criteria.formats.review_history import ELEMENT_ID, Entry, History, embed, status_of
 from gate.checks.criteria.judge import badge
 from gate.checks.criteria.judge.decide import COVERED
 from gate.core.model import Badge, Bar, Cell, Code, Table
@@ -23,8 +23,6 @@ _COUNTS = {
     "declined": "Declined",
 }
 _RUN_COUNTS = ("total", "covered", "testsAdded", "behaviorGaps", "docDisagreements")
-
-Entry = dict[str, Any]
 
 
 def render_review(history: History) -> str:

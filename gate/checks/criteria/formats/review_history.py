@@ -16,6 +16,7 @@ _LIST_FIELDS = ("history", "coveringTests", "computedTests", "provenTests", "ear
 _DECISIONS = ("declined", "open-question", "doc-disagreement", "partial", "untestable")
 
 History = dict[str, Any]
+Entry = dict[str, Any]  # a criterion or a run
 
 
 def read_history(data: bytes, name: str) -> History:

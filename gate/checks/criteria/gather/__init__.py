@@ -27,9 +27,7 @@ from gate.core.options import Options
 
 _DEFAULT_SOURCES = ("issues",)
 
-
-def prefetch(inputs: Inputs) -> None:
-    prefetch_tests(inputs)
+prefetch = prefetch_tests
 
 
 def wants_proof(options: Options, config: Config) -> bool:

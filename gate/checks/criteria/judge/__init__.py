@@ -7,15 +7,9 @@ from typing import Any, Literal, NamedTuple
 from gate.checks.criteria.facts import CriteriaFacts, Item, Origin, Sweep
 from gate.checks.criteria.judge.changes import change_findings
 from gate.checks.criteria.judge.decide import COVERED, decide
-from gate.checks.criteria.judge.findings import (
-    item_findings,
-    label,
-    project_language,
-    source_findings,
-    stray_finding,
-)
+from gate.checks.criteria.judge.findings import item_findings, label, project_language, source_findings
 from gate.checks.criteria.judge.identity import identify
-from gate.checks.criteria.judge.linking import Stray, link
+from gate.checks.criteria.judge.linking import link
 from gate.checks.criteria.judge.mutants import with_mutants
 from gate.checks.criteria.judge.wording import suggest_tests
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
@@ -48,17 +42,15 @@ def badge(status: str) -> Badge:
     return Badge(status, _TONES.get(status, "bad"))
 
 
-def trace(facts: CriteriaFacts) -> tuple[list[Feature], list[Stray]]:
-    identified = [identify(origin) for origin in facts.origins]
-    items = [item for each in identified for item in each]
+def trace(facts: CriteriaFacts) -> tuple[list[Feature], list[Finding]]:
+    items = [item for origin in facts.origins for item in identify(origin)]
     links, strays = link(facts, items)
-    items = [decide(item, found, facts) for item, found in zip(items, links, strict=True)]
-    items = [with_mutants(item, facts.mutants) for item in items]
+    items = [with_mutants(decide(item, found, facts), facts.mutants) for item, found in zip(items, links, strict=True)]
     similar = iter(suggest_tests([item.criterion.text for item in items if item.status == "gap"], facts.groups))
     judged = iter([item._replace(suggestions=next(similar)) if item.status == "gap" else item for item in items])
     features = [
-        Feature(origin, [next(judged) for _ in each], facts.sweeps.get(origin.history_path))
-        for origin, each in zip(facts.origins, identified, strict=True)
+        Feature(origin, [next(judged) for _ in origin.stated], facts.sweeps.get(origin.history_path))
+        for origin in facts.origins
     ]
     return features, strays
 
@@ -70,8 +62,8 @@ def judge(facts: CriteriaFacts) -> CheckResult:
     features, strays = trace(facts)
     items, style = [item for feature in features for item in feature.items], project_language(facts)
     findings = [*source_findings(facts), *(finding for item in items for finding in item_findings(item, facts, style))]
-    findings += change_findings(facts, items)
-    findings += map(stray_finding, strays)
+    findings += change_findings(facts, [feature.items for feature in features])
+    findings += strays
     # The id of a removed criterion may belong to another one now.
     removals = [finding for finding in findings if finding.blocks and finding.before and not finding.after]
     blocking = {finding.subject: finding for finding in findings if finding.blocks and finding not in removals}

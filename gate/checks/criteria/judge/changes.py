@@ -14,11 +14,13 @@ from gate.core.model import Finding
 from gate.core.words import shorten, some
 
 _LEAST_LIKENESS = 0.45
+_CHECK = "Check that this is meant."
+_KEEP_TESTS = " To keep its tests for a reworded criterion, start that with `{}:`."
 _OVERRIDE = "A change cannot excuse itself. Meet the criterion, or have a maintainer read the reason and override."
 
 
-def change_findings(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[Finding]:
-    earlier = _at_base(facts)
+def change_findings(facts: CriteriaFacts, by_origin: Sequence[Sequence[Item]]) -> Iterator[Finding]:
+    earlier, items = _at_base(facts), [item for own in by_origin for item in own]
     old_texts = {(old.origin.name, _text(old)) for old in earlier}
     edited = {old.origin.name for old in earlier} | {origin.name for origin in facts.origins if origin.at_base == []}
     added = [item for item in items if item.origin.name in edited and (item.origin.name, _text(item)) not in old_texts]
@@ -30,11 +32,7 @@ def change_findings(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[Fin
         # Tests that cite an id speak for the criterion that has it now.
         is_met = old.status == "covered" and (heir is None or heir is successor or bool(old.criterion.tests))
         yield from _edit_findings(old, successor, is_met and old.grade != "reasoning-only")
-    own: dict[str, list[Item]] = {}
-    for item in items:
-        own.setdefault(item.origin.history_path or item.origin.name, []).append(item)
-    for origin in facts.origins:
-        present = own.get(origin.history_path or origin.name, [])
+    for origin, present in zip(facts.origins, by_origin, strict=True):
         yield from _forgotten(origin, present, old_texts)
         yield from _recorded_waivers(origin, present) if origin.at_base is not None else ()
         yield from _glob_links(origin, present)
@@ -88,7 +86,7 @@ def _is_waived(item: Item) -> bool:
 def _edit_findings(old: Item, new: Item | None, is_met: bool) -> Iterator[Finding]:
     # Ids survive a change of case or of stars, which may still change the meaning.
     quoted, is_reworded = _quoted(old.criterion.text), new is not None and new.criterion.text != old.criterion.text
-    finding = Finding("criteria", "criterion-removed", "warning", label(old), "", "Check that this is meant.")
+    finding = Finding("criteria", "criterion-removed", "warning", label(old), "", _CHECK)
     finding = finding._replace(file=(new or old).source, line=new.criterion.line if new else None, review=True)
     finding = finding._replace(before=_as_written(old), after=_as_written(new) if new else "")
     waiver = finding._replace(code="waiver-added", severity="error", fix=_OVERRIDE, review=False)
@@ -103,8 +101,8 @@ def _edit_findings(old: Item, new: Item | None, is_met: bool) -> Iterator[Findin
         what = "rewords" if is_reworded else "keeps"
         yield waiver._replace(message=f"this change {what} {quoted} and makes it {new.status}, so it needs no test")
     elif is_reworded:
-        hint = f" To keep its tests, start it with `{old.id}:`." if key_of(new.id) != key_of(old.id) else ""
-        yield finding._replace(message=f"{quoted} was reworded", fix=finding.fix + hint)
+        hint = _KEEP_TESTS.format(old.id) if key_of(new.id) != key_of(old.id) else ""
+        yield finding._replace(message=f"{quoted} was reworded", fix=_CHECK + hint)
     elif new.status == "covered" and (failing := [test.subject for test in old.tests if test.outcome == "failed"]):
         yield finding._replace(message=f"{quoted} is no longer linked to `{failing[0]}`, which fails")
 
@@ -121,14 +119,9 @@ def _forgotten(origin: Origin, items: Sequence[Item], reported: set[tuple[str, s
         if text_key_of(entry) not in texts and (origin.name, text_key_of(entry)) not in reported:
             is_in_use = any(key_of(item.id) == key_of(entry["id"]) for item in items)
             message = f"{_quoted(entry.get('text') or '')} was {'reworded' if is_in_use else 'removed or reworded'}"
-            fix = "Check that this is meant."
-            fix += (
-                "" if is_in_use else f" To keep its tests for a reworded criterion, start that with `{entry['id']}:`."
-            )
-            subject, file = f"{origin.name} {entry['id']}", origin.documents[0]
-            yield Finding(
-                "criteria", "criterion-removed", "warning", subject, message, fix, file, review=origin.at_base is None
-            )
+            fix = _CHECK if is_in_use else _CHECK + _KEEP_TESTS.format(entry["id"])
+            finding = Finding("criteria", "criterion-removed", "warning", f"{origin.name} {entry['id']}", message, fix)
+            yield finding._replace(file=origin.documents[0], review=origin.at_base is None)
 
 
 def _recorded_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from gate.checks.criteria.facts import SHAPES_FIX, CriteriaFacts, Item
 from gate.checks.criteria.formats import Extraction
 from gate.checks.criteria.judge.identity import key_of
-from gate.checks.criteria.judge.linking import Stray
 from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
 from gate.core.model import Finding, Severity
 from gate.core.paths import language
@@ -18,22 +17,10 @@ _ADVICE: dict[str, tuple[Severity, str, str]] = {
     "criterion-gap": ("error", "has no passing test", _LINK_IT),
     "criterion-regression": ("error", "was covered and has lost its test", "Restore the test. " + _LINK_IT),
     "criterion-failing": ("error", "is not met", "Make the code meet the criterion; leave the test as it is."),
-    "criterion-partial": (
-        "error",
-        "is only partly tested",
-        "Make every linked test run and pass, and close what the note says.",
-    ),
-    "criterion-undecided": (
-        "error",
-        "awaits a decision",
-        "Decide, then reword it or edit its status in review-tests.html.",
-    ),
+    "criterion-partial": ("error", "is only partly tested", "Make every linked test pass, and add what is missing."),
+    "criterion-undecided": ("error", "awaits a decision", "Reword it, or edit its status in review-tests.html."),
     "criterion-unverified": ("error", "is not verified", "Run the tests and give Gate their report with `tests`."),
-    "criterion-unproven": (
-        "error",
-        "is not proven",
-        "Link a test that fails without this change, and run with `--prove`.",
-    ),
+    "criterion-unproven": ("error", "is not proven", "Link a test that fails without this change, and use `--prove`."),
     "criterion-untestable": ("error", "is recorded as untestable", "Link a test, or have `gate fill` try to reach it."),
     "test-proves-nothing": ("warning", "is not proven", "Assert something that only this change makes true."),
     "weak-proof": ("warning", "is only weakly proven", "Read the test: its assertions did not run on the base."),
@@ -128,11 +115,6 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
         fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
     fix += f" Similar tests: {some([f'`{name}`' for name in item.suggestions])}." if item.suggestions else ""
     return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
-
-
-def stray_finding(stray: Stray) -> Finding:
-    message = f"cites {stray.mention.id}, which {stray.mention.scope} does not have"
-    return _warning("unknown-criterion", stray.citer, message, "Correct the id, or drop it.")
 
 
 def source_findings(facts: CriteriaFacts) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gate.checks.criteria.facts import Item, Sweep
-from gate.checks.criteria.formats.review_history import VERSION, History, decision_of, status_of
+from gate.checks.criteria.formats.review_history import VERSION, Entry, History, decision_of, status_of
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.decide import COVERED
 from gate.checks.criteria.judge.identity import entries, key_of
@@ -14,15 +14,7 @@ from gate.core.words import count, some
 
 FLOOR = 80
 # What a change of text clears: links, waivers and what explains them.
-_CLEARED_BY_REWORDING = (
-    "testAdded",
-    "reachAttempt",
-    "sourcesInConflict",
-    "note",
-    "attestedBy",
-    "text",
-    "coveringTests",
-)
+_OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attestedBy", "text", "coveringTests")
 _DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "provenTests", "finding", "decided")
 # The format knows three grades; `proven` has a field of its own.
 _GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
@@ -38,8 +30,6 @@ _TOTALS = {
     "gaps": "gap",
     "declined": "declined",
 }
-
-Entry = dict[str, Any]
 
 
 def append_run(
@@ -86,7 +76,7 @@ def _stamped(entry: Entry, number: int, status: object) -> Entry:
 def _entry(item: Item, old: Entry) -> Entry:
     entry = {key: value for key, value in old.items() if key not in _DERIVED}
     if old and not item.recorded:
-        earlier = {key: entry.pop(key) for key in _CLEARED_BY_REWORDING if key in entry}
+        earlier = {key: entry.pop(key) for key in _OF_THE_TEXT if key in entry}
         entry["earlierTexts"] = [*(old.get("earlierTexts") or ()), earlier]
     written, decision = recorded_references(item.recorded), decision_of(item.recorded)
     derived = [cited for test in item.tests if (cited := test.subject.replace("::", ":", 1)) not in written]
@@ -159,7 +149,7 @@ def _coverage(before: Sweep, after: Sweep, coverage_items: Sequence[Entry]) -> E
     statuses = Counter(map(status_of, coverage_items))
     parts = [f"{count(after.lines - after.covered, 'line')} not run"]
     parts += [f"{number} {status}" for status, number in sorted(statuses.items()) if status != "covered"]
-    parts += [f"left out as generated, vendored or an entry point: {some(after.left_out)}"] if after.left_out else []
+    parts += [f"left out as generated or an entry point: {some(after.left_out)}"] if after.left_out else []
     return {
         "floor": FLOOR,
         "baselinePct": _percent(before),

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Item, LinkedTest, Outcome
 from gate.checks.criteria.judge.identity import key_of, tokens
-from gate.checks.criteria.judge.naming import Mention, declared_links
+from gate.checks.criteria.judge.naming import declared_links
 from gate.checks.criteria.judge.references import Found, References
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure
+from gate.core.model import Finding
 
 _WORST_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "unrun")
 
@@ -20,13 +21,6 @@ class Links(NamedTuple):
     outdated: bool  # a link by position was dropped, because that position's text has changed
 
 
-class Stray(NamedTuple):
-    """A test or a `Covers` line that cites an id which its issue or feature does not have."""
-
-    citer: str
-    mention: Mention
-
-
 def recorded_references(entry: Mapping[str, Any]) -> list[str]:
     """Tests that a person or an agent wrote into the history. Those that Gate derived are derived afresh."""
     cited = [*(entry.get("coveringTests") or ()), entry.get("testAdded")]
@@ -34,12 +28,13 @@ def recorded_references(entry: Mapping[str, Any]) -> list[str]:
     return [test for test in dict.fromkeys(map(str, filter(None, cited))) if test not in derived]
 
 
-def link(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[Links], list[Stray]]:
+def link(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[Links], list[Finding]]:
+    """Each item's links, and a finding for each test or `Covers` line that cites an id which does not exist."""
     claimed, strays = _claimed(facts, items)
     named: list[list[Found]] = [[] for _ in items]
     for mention, group, name in declared_links(facts, items):
         if mention.item is None:
-            strays.append(Stray(subject_of(group, name), mention))
+            strays.add((subject_of(group, name), f"cites {mention.id}, which {mention.scope} does not have"))
         else:
             named[mention.item].append((group, name))
     own = [[*item.criterion.tests, *recorded_references(item.recorded)] for item in items]
@@ -54,12 +49,13 @@ def link(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[Links], list
         absent = [reference for reference, (tests, _) in resolved.items() if not tests]
         ambiguous = [reference for reference, (_, is_ambiguous) in resolved.items() if is_ambiguous]
         links.append(Links(outcomes.of(meant if item.shifted else meant + found), absent, ambiguous, outdated))
-    return links, sorted(set(strays))
+    fix = "Correct the id, or drop it."
+    return links, [Finding("criteria", "unknown-criterion", "warning", *stray, fix) for stray in sorted(strays)]
 
 
-def _claimed(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[list[str]], list[Stray]]:
+def _claimed(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[list[str]], set[tuple[str, str]]]:
     claimed: list[list[str]] = [[] for _ in items]
-    strays = []
+    strays = set()
     places: dict[tuple[str, Any], list[int]] = {}
     for index, item in enumerate(items if facts.claims else ()):
         for scope in {_scope(item.origin.name), _scope(item.source)}:
@@ -70,7 +66,7 @@ def _claimed(facts: CriteriaFacts, items: Sequence[Item]) -> tuple[list[list[str
         if len(indexes) == 1:
             claimed[indexes[0]].append(claim.test)
         elif _scope(claim.source) in scopes:
-            strays.append(Stray("a `Covers` line", Mention(None, claim.source, claim.id)))
+            strays.add(("a `Covers` line", f"cites {claim.id}, which {claim.source} does not have"))
     return claimed, strays
 
 

@@ -155,18 +155,14 @@ def _context(prefix: str, file: str | None) -> tuple[str, str]:
 
 def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tuple[Mention, Group, str]]:
     names = Names(items, facts.other_features)
-    tagged: dict[tuple[str, str], dict[str, Sequence[str]]] = {}
+    tagged: dict[tuple[str, str], dict[str, str]] = {}
     for label, results in facts.results.items():
         for (group_name, name), tags in results.tags.items():
-            tagged.setdefault((label, group_name), {})[name] = tags
+            tagged.setdefault((label, group_name), {})[name] = _EDGE.join(tags)
     for group in facts.groups:
         members = [name for names_of in group.names.values() for name in names_of]
         for name in members if names.may_mention(group.prefix) else names.candidates(members):
             yield from ((mention, group, name) for mention in names.mentions(group, _labels(name)))
-        yield from _from_tags(names, group, tagged.get((group.label, group.name), {}))
-
-
-def _from_tags(names: Names, group: Group, tagged: Mapping[str, Sequence[str]]) -> Iterator[tuple[Mention, Group, str]]:
-    for name, tags in tagged.items():
-        if names.may_mention(text := _EDGE.join(tags)):
-            yield from ((mention, group, name) for mention in names.mentions(group, f"{_labels(name)}{_EDGE}{text}"))
+        for name, text in tagged.get((group.label, group.name), {}).items():
+            if names.may_mention(text):
+                yield from ((mention, group, name) for mention in names.mentions(group, _labels(name) + _EDGE + text))
