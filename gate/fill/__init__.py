@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gate.checks import mutation, tests
 from gate.checks.criteria import CHECK as CRITERIA
 from gate.checks.criteria import gather as criteria
-from gate.checks.criteria.facts import CriteriaFacts
+from gate.checks.criteria.facts import CriteriaFacts, Origin
 from gate.checks.criteria.judge import Feature, trace
 from gate.checks.criteria.judge.findings import project_language
 from gate.checks.criteria.publish import write_back
@@ -19,9 +19,9 @@ from gate.core.files import chown_to_owner, write_atomic
 from gate.core.model import GateError
 from gate.core.words import suggest
 from gate.fill.agent import Agent
-from gate.fill.briefs import ROLES, Briefs
+from gate.fill.briefs import ROLES, write_brief
 from gate.fill.survivors import ORIGIN, fill_survivors, survivor_tasks, survivors_of
-from gate.fill.tasks import criteria_tasks
+from gate.fill.tasks import Task, criteria_tasks
 from gate.fill.workbench import Workbench
 from gate.fill.workflow import Outcome, Workflow
 from gate.repo.checkout import Checkout
@@ -43,15 +43,13 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
     facts = criteria.gather(inputs, for_fill=True) if has_criteria else CriteriaFacts()
     features = _chosen(facts, slug) if has_criteria else []
     survivors = survivors_of(gather_mutants(record(inputs, [mutation.CHECK])).mutants) if has_mutants else []
-    outcomes: dict[str, dict[str, Outcome]] = {feature.origin.name: {} for feature in features}
+    outcomes: dict[str, dict[str, Outcome]] = {}
     with temporary_worktree(inputs.checkout) as worktree:
         bench = Workbench(inputs, worktree, facts)
         if has_mutants:  # first, since a testability change would move the code that they edit
-            briefs = Briefs(bench.suites, inputs.checkout.files, ORIGIN)
-            fill_survivors(Agent(command, timeout, bench, briefs), bench, survivors)
+            fill_survivors(Agent(command, timeout, bench, ORIGIN), survivors)
         for feature in features:
-            agent = Agent(command, timeout, bench, Briefs(bench.suites, inputs.checkout.files, feature.origin))
-            Workflow(agent, bench, feature, outcomes[feature.origin.name]).run()
+            outcomes[feature.origin.name] = Workflow(Agent(command, timeout, bench, feature.origin), feature).run()
     inputs = _with_suites_run(inputs.refreshed())
     judged = _chosen(criteria.gather(inputs, for_fill=True), slug) if has_criteria else []
     after = {feature.origin.name: feature for feature in judged}
@@ -86,31 +84,23 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
 
 
 def _print_briefs(inputs: Inputs, slug: str | None) -> None:
+    def write(origin: Origin, role: str, tasks: Sequence[Task]) -> None:
+        path = inputs.checkout.output("briefs") / origin.name.lstrip("#") / f"{role}.md"
+        write_atomic(path, write_brief(role, tasks, origin, suites, inputs.checkout.files))
+        console.write(console.inert(inputs.checkout.name_of(path)))
+
+    suites = commanded_suites(inputs.options, inputs.config)
     if _wants_mutants(inputs, slug):
-        _print_mutant_brief(inputs)
-    if not _wants_criteria(inputs, slug):
-        return
-    facts = criteria.gather_links(inputs, for_fill=True)
-    for feature in _chosen(facts, slug):
-        briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, feature.origin)
-        every = criteria_tasks(feature, project_language(facts))
-        for role in ROLES:
-            path = inputs.checkout.output("briefs") / feature.origin.name.lstrip("#") / f"{role}.md"
-            tasks = [task for task in every if role == "validator" or not task.linked]
-            write_atomic(path, briefs.write(role, tasks))
-            console.write(console.inert(inputs.checkout.name_of(path)))
-
-
-def _print_mutant_brief(inputs: Inputs) -> None:
-    try:
-        tasks = survivor_tasks(survivors_of(gather_mutants(inputs).mutants))
-    except GateError as error:
-        console.log(f"gate: no brief for mutants: {error}. {error.fix}")
-        return
-    path = inputs.checkout.output("briefs") / ORIGIN.name / "implementer.md"
-    briefs = Briefs(commanded_suites(inputs.options, inputs.config), inputs.checkout.files, ORIGIN)
-    write_atomic(path, briefs.write("implementer", tasks))
-    console.write(console.inert(inputs.checkout.name_of(path)))
+        try:
+            write(ORIGIN, "implementer", survivor_tasks(survivors_of(gather_mutants(inputs).mutants)))
+        except GateError as error:
+            console.log(f"gate: no brief for mutants: {error}. {error.fix}")
+    if _wants_criteria(inputs, slug):
+        facts = criteria.gather_links(inputs, for_fill=True)
+        for feature in _chosen(facts, slug):
+            every = criteria_tasks(feature, project_language(facts))
+            for role in ROLES:
+                write(feature.origin, role, [task for task in every if role == "validator" or not task.linked])
 
 
 def _conclude(checkout: Checkout, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:

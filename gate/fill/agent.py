@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from gate.checks.criteria.facts import Origin
 from gate.core import console, schema
 from gate.core.model import GateError
 from gate.core.words import shorten, some
-from gate.fill.briefs import Briefs
+from gate.fill.briefs import write_brief
 from gate.fill.tasks import Task
 from gate.fill.workbench import RejectedError, Workbench
 from gate.runner.process import run_command
@@ -19,8 +20,8 @@ _CANDIDATES = 2000
 
 
 class Agent:
-    def __init__(self, command: str, timeout: float, bench: Workbench, briefs: Briefs) -> None:
-        self.command, self.timeout, self.bench, self.briefs = command, timeout, bench, briefs
+    def __init__(self, command: str, timeout: float, bench: Workbench, origin: Origin) -> None:
+        self.command, self.timeout, self.bench, self.origin = command, timeout, bench, origin
 
     def ask(self, role: str, task: Task) -> Any:
         return _checked(self._call(role, [task]), role)
@@ -38,7 +39,8 @@ class Agent:
     def _call(self, role: str, tasks: Sequence[Task]) -> Any:
         console.log(f"gate: {role}: {some([task.id for task in tasks])}")
         folder, env = self.bench.fresh_start()
-        brief, env = self.briefs.write(role, tasks), env | {"GATE_FILL_ROLE": role}
+        env = env | {"GATE_FILL_ROLE": role}
+        brief = write_brief(role, tasks, self.origin, self.bench.suites, self.bench.checkout.files)
         outcome = run_command(self.command, folder, self.timeout, env=env, stdin=brief, live=False, stderr_apart=True)
         said = shorten(outcome.stderr.strip().rpartition("\n")[2], 200)
         self.bench.agent_calls += 1

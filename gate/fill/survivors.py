@@ -26,14 +26,14 @@ def survivor_tasks(survivors: Sequence[Mutant]) -> list[Task]:
     ]
 
 
-def fill_survivors(agent: Agent, bench: Workbench, survivors: Sequence[Mutant]) -> None:
+def fill_survivors(agent: Agent, survivors: Sequence[Mutant]) -> None:
     added, lines = list[str](), ["\nmutants:" + ("" if survivors else " nothing to do")]
     for task, mutant in zip(survivor_tasks(survivors), survivors, strict=True):
         try:
-            if added and (earlier := _first_to_fail(added, mutant, bench, bench.accepted)):
+            if added and (earlier := _first_to_fail(added, mutant, agent.bench, agent.bench.accepted)):
                 status, remark = "caught", earlier
             else:
-                added.append(_add_test(agent, bench, task, mutant))
+                added.append(_add_test(agent, agent.bench, task, mutant))
                 status, remark = "test-added", added[-1]
         except RejectedError as error:
             status, remark = "gap", f"not accepted: {error}"
@@ -42,11 +42,8 @@ def fill_survivors(agent: Agent, bench: Workbench, survivors: Sequence[Mutant]) 
 
 
 def _add_test(agent: Agent, bench: Workbench, task: Task, mutant: Mutant) -> str:
-    reference, edits = agent.ask("implementer", task)["test"], bench.edits()
-    verify.check_edits(edits, bench.layout, may_edit_source=False)
-    trial = bench.try_out(edits)
-    tests = verify.cited_tests(reference, trial.facts)
-    verify.check_effects(bench.accepted.facts, trial.facts, tests)
+    reference = agent.ask("implementer", task)["test"]
+    edits, trial, tests = verify.try_edits(bench, reference)
     if any(test.outcome != "passed" for test in tests):
         raise RejectedError(f"`{reference}` fails on the code as it is")
     if not _first_to_fail([reference], mutant, bench, trial):

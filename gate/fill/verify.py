@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, LinkedTest, Origin
 from gate.checks.criteria.judge import trace
@@ -12,7 +13,7 @@ from gate.checks.tests.formats.results import Failure
 from gate.core import paths
 from gate.core.layout import Layout
 from gate.fill.tasks import Task
-from gate.fill.workbench import Edit, RejectedError
+from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
 from gate.repo.checkout import Checkout
 from gate.repo.syntax import read_source
 from gate.repo.syntax.source import titles
@@ -26,6 +27,27 @@ _OWN_MISTAKE = re.compile(
     r"\b(?:Name|UnboundLocal|Import|ModuleNotFound|Attribute|Syntax|Type|Reference|Key|Index|FileNotFound)Error\b"
     r"|failed on setup|is not (?:defined|a function)|[Cc]annot (?:find module|read propert)"
 )
+
+
+class Attempt(NamedTuple):
+    """An agent's edits, the run of the suites with them, and the new tests that it names."""
+
+    edits: Sequence[Edit]
+    trial: Trial
+    tests: Sequence[LinkedTest]
+
+    @property
+    def failure(self) -> Failure | None:
+        return next((test.failure for test in self.tests if test.failure), None)
+
+
+def try_edits(bench: Workbench, reference: str, may_edit_source: bool = False) -> Attempt:
+    edits = bench.edits()
+    _check_edits(edits, bench.layout, may_edit_source)
+    trial = bench.try_out(edits)
+    tests = cited_tests(reference, trial.facts)
+    _check_effects(bench.accepted.facts, trial.facts, tests)
+    return Attempt(edits, trial, tests)
 
 
 def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
@@ -44,7 +66,7 @@ def cited_tests(reference: str, facts: CriteriaFacts) -> list[LinkedTest]:
     return tests
 
 
-def check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) -> None:
+def _check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) -> None:
     if not edits:
         raise RejectedError("it wrote no test")
     for edit in edits:
@@ -88,7 +110,7 @@ def check_probe_ran(checkout: Checkout, test: LinkedTest, failure: Failure, sour
         raise RejectedError(f"`{test.subject}` fails without calling any of the project's functions")
 
 
-def check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]) -> None:
+def _check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]) -> None:
     """The cited tests are new, and every other test does as it did."""
     own = {test.id for test in cited}
     added = set[tuple[str, str]]()

@@ -12,7 +12,7 @@ from gate.core.words import one_line
 from gate.fill import questions, verify
 from gate.fill.agent import Agent
 from gate.fill.tasks import Task, coverage_tasks, criteria_tasks, task_for
-from gate.fill.workbench import Edit, RejectedError, Trial, Workbench
+from gate.fill.workbench import RejectedError
 
 _GAPS = ("gap", "testability")
 
@@ -41,11 +41,12 @@ def _after_challenge(claim: Mapping[str, Any], rebuttal: Any) -> Any:
 
 
 class Workflow:
-    def __init__(self, agent: Agent, bench: Workbench, feature: Feature, outcomes: dict[str, Outcome]) -> None:
-        self.agent, self.bench, self.feature, self.outcomes = agent, bench, feature, outcomes
+    def __init__(self, agent: Agent, feature: Feature) -> None:
+        self.agent, self.bench, self.feature = agent, agent.bench, feature
+        self.outcomes: dict[str, Outcome] = {}
         self.waiting: list[tuple[Task, Mapping[str, Any]]] = []
 
-    def run(self) -> None:
+    def run(self) -> dict[str, Outcome]:
         style = project_language(self.bench.accepted.facts)
         # An open question is the user's to answer, not an agent's.
         self.waiting += [
@@ -60,6 +61,7 @@ class Workflow:
                 self._attempt(task._replace(guidance=f"The user decided: {words}"), self._implement, False)
             elif choice == "decline":
                 self._record(task, words, status="declined", note=words)
+        return self.outcomes
 
     def _work(self, tasks: Sequence[Task]) -> None:
         answers = self.agent.ask_about_each("validator", tasks)
@@ -149,40 +151,31 @@ class Workflow:
 
     def _probe(self, task: Task, claim: str) -> None:
         reply = self.agent.ask("prober", task)
-        edits, trial, tests = self._try(reply["test"], may_edit_source=False)
-        failure = next((test.failure for test in tests if test.failure), None)
+        attempt = verify.try_edits(self.bench, reply["test"])
         if reply["reached"]:
-            self._accept(task, edits, trial, tests, "test-added")
+            self._accept(task, attempt, "test-added")
             return
+        test, failure = attempt.tests[0], attempt.failure
         if failure is None:
-            raise RejectedError(f"it says that `{tests[0].subject}` cannot get there, but that test passes")
-        source = verify.probe_source(edits, tests[0])
+            raise RejectedError(f"it says that `{test.subject}` cannot get there, but that test passes")
+        source = verify.probe_source(attempt.edits, test)
         if claim == "testability":
             self._implement(task._replace(guidance=f"Testability change allowed: {task.guidance}"), True)
         else:
-            verify.check_probe_ran(self.bench.checkout, tests[0], failure, source)
-            attempt = f"{tests[0].subject} ran and failed ({failure.message}): {reply['reason']}"
-            self._record(task, attempt, "test-verified", status="untestable", reachAttempt=f"{attempt}\n\n{source}")
+            verify.check_probe_ran(self.bench.checkout, test, failure, source)
+            remark = f"{test.subject} ran and failed ({failure.message}): {reply['reason']}"
+            self._record(task, remark, "test-verified", status="untestable", reachAttempt=f"{remark}\n\n{source}")
 
     def _implement(self, task: Task, may_edit_source: bool) -> None:
         reply = self.agent.ask("implementer", task)
-        edits, trial, tests = self._try(reply["test"], may_edit_source and bool(reply.get("source_change")))
-        edits_source = not all(self.bench.layout.is_test(edit.path) for edit in edits)
-        if edits_source and (trial.doubt or any(test.failure for test in tests)):
-            raise RejectedError(trial.doubt or "it changed the source, and its test still fails")
-        self._accept(task, edits, trial, tests, "testability-change" if edits_source else "test-added")
+        attempt = verify.try_edits(self.bench, reply["test"], may_edit_source and bool(reply.get("source_change")))
+        edits_source = not all(self.bench.layout.is_test(edit.path) for edit in attempt.edits)
+        if edits_source and (attempt.trial.doubt or attempt.failure):
+            raise RejectedError(attempt.trial.doubt or "it changed the source, and its test still fails")
+        self._accept(task, attempt, "testability-change" if edits_source else "test-added")
 
-    def _try(self, reference: str, may_edit_source: bool) -> tuple[list[Edit], Trial, list[LinkedTest]]:
-        edits = self.bench.edits()
-        verify.check_edits(edits, self.bench.layout, may_edit_source)
-        trial = self.bench.try_out(edits)
-        tests = verify.cited_tests(reference, trial.facts)
-        verify.check_effects(self.bench.accepted.facts, trial.facts, tests)
-        return edits, trial, tests
-
-    def _accept(
-        self, task: Task, edits: Sequence[Edit], trial: Trial, tests: Sequence[LinkedTest], status: str
-    ) -> None:
+    def _accept(self, task: Task, attempt: verify.Attempt, status: str) -> None:
+        edits, trial, tests = attempt
         verify.check_target(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
         self.bench.accept(edits, trial)
         added = tests[0].subject.replace("::", ":", 1)
@@ -190,7 +183,7 @@ class Workflow:
         if task.function:
             fields["coveringTests"] = [added]
         remark = tests[0].subject + "".join(f"; wrote {edit.path}" for edit in edits if edit.path != tests[0].file)
-        if failure := next((test.failure for test in tests if test.failure), None):
+        if failure := attempt.failure:
             fields |= {"status": "behavior-gap", "testRedReason": failure.detail or failure.message}
             remark += f" fails: {failure.message}"
         self._record(task, remark, "test-verified", **fields)
