@@ -1,6 +1,5 @@
 """Annotations on the lines that findings name, most important first, within the runner's caps."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import TextIO
 
@@ -9,7 +8,7 @@ from actions_toolkit.command import Command
 from gate.core import console
 from gate.core.model import Finding, Report, Verdict
 from gate.core.words import one_line, shorten
-from gate.publish.groups import group_findings, title_of
+from gate.publish.groups import group_findings, tally, title_of
 
 PER_LEVEL = 10  # the runner drops the rest without a word
 _MESSAGE_CHARS = 4000
@@ -27,20 +26,15 @@ def publish(report: Report, stream: TextIO) -> None:
         shown = findings if len(findings) <= room else findings[: room - 1]
         for finding in shown:
             annotate(level, _properties(finding), _message(finding), stream)
-        if rest := Counter(finding.code for finding in findings[len(shown) :]):
-            kinds = ", ".join(f"{number:,} {code}" for code, number in rest.items())
-            message = f"{rest.total():,} more not annotated ({kinds}). See the job summary or report.json."
+        if rest := findings[len(shown) :]:
+            message = f"{len(rest):,} more not annotated ({tally(rest)}). See the job summary or report.json."
             annotate(level, {"title": "Gate"}, message, stream)
 
 
 def _one_of_each_cause_first(report: Report) -> list[Finding]:
     """Ten annotations should show ten problems, not one problem ten times."""
-    ranked = [
-        (not finding.fault, position, index, finding)
-        for index, group in enumerate(group_findings(report.findings))
-        for position, finding in enumerate(group)
-    ]
-    return [entry[3] for entry in sorted(ranked, key=lambda entry: entry[:3])]
+    ranked = [entry for group in group_findings(report.findings) for entry in enumerate(group)]
+    return [finding for _, finding in sorted(ranked, key=lambda entry: (not entry[1].fault, entry[0]))]
 
 
 def _properties(finding: Finding) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """How findings are grouped and named, alike in every view."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from gate.core.model import Finding, Report, Verdict
@@ -15,13 +16,13 @@ def group_findings(findings: Iterable[Finding]) -> list[list[Finding]]:
 def numbered_groups(findings: Iterable[tuple[int, Finding]]) -> list[dict[int, Finding]]:
     groups: dict[object, dict[int, Finding]] = {}
     for index, finding in findings:
-        key = (
-            (finding.code, finding.severity, finding.waived, finding.review, finding.cause, finding.fix)
-            if finding.cause
-            else index
-        )
-        groups.setdefault(key, {})[index] = finding
+        key = finding.code, finding.severity, finding.waived, finding.review, finding.cause, finding.fix
+        groups.setdefault(key if finding.cause else index, {})[index] = finding
     return list(groups.values())
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    return ", ".join(f"{number:,} {code}" for code, number in Counter(finding.code for finding in findings).items())
 
 
 def level_of(finding: Finding) -> str:

@@ -11,6 +11,7 @@ from gate.repo.workspace import Workspace
 
 FILE_NAME = "report.json"
 VERSION = 1
+_FIELDS = ("check", "code", "severity", "subject", "message", "fix", "file", "line", "review")
 _OPTIONAL_FIELDS = ("end_line", "detail", "paste", "reproduce", "before", "after", "waived")
 
 
@@ -55,8 +56,5 @@ def _check(check: CheckResult) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    fields = {
-        key: getattr(finding, key)
-        for key in ("check", "code", "severity", "subject", "message", "fix", "file", "line", "review")
-    }
+    fields = {key: getattr(finding, key) for key in _FIELDS}
     return {**fields, **{key: value for key in _OPTIONAL_FIELDS if (value := getattr(finding, key))}, **finding.extra}

@@ -1,13 +1,12 @@
 """The job summary: the verdict, a row for each check, what blocks, what to read, then the rest, folded."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.words import count, one_line
-from gate.publish.groups import bar, group_findings, leniency, place_of, title_of
+from gate.publish.groups import bar, group_findings, leniency, place_of, tally, title_of
 from gate.publish.markup import block, code, side_by_side, text
 from gate.publish.outputs import append
 
@@ -55,30 +54,23 @@ class _Page:
             yield _grid(("Check", "Verdict", "Result"), rows)
         yield from self._open("What could not be judged", [finding for finding in findings if finding.fault])
         yield from self._open("What blocks", [finding for finding in findings if finding.blocks and not finding.fault])
-        yield from (self._entry([finding]) for finding in report.notes if finding.paste and not finding.blocks)
+        to_paste = [finding for finding in report.notes if finding.paste and not finding.blocks]
+        yield from (self._entry([finding]) for finding in to_paste)
         yield from self._open("Read before merging", [finding for finding in findings if finding.review])
         findings = [finding for finding in findings if not finding.review]
         tables = report.all_tables
         yield from (part for table in tables if not table.folded for part in _open_table(table))
         yield from self._folded("Waived by the override", [finding for finding in findings if finding.waived])
         yield from self._folded("Warnings", [finding for finding in findings if finding.severity == "warning"])
-        notices = [
-            finding
-            for finding in findings
-            if finding.severity == "notice" and not (finding.paste and finding in report.notes)
-        ]
-        yield from self._folded("Notices", notices)
-        yield from (
-            _fold(f"{text(table.title)} ({len(table.rows):,})", _table(table, table.rows))
-            for table in tables
-            if table.folded
-        )
+        notices = (finding for finding in findings if finding.severity == "notice")
+        yield from self._folded("Notices", [finding for finding in notices if finding not in to_paste])
+        for table in (table for table in tables if table.folded):
+            yield _fold(f"{text(table.title)} ({len(table.rows):,})", _table(table, table.rows))
         commits = " against ".join(code(commit[:7]) for commit in (report.commit, report.base) if commit)
         judged = f"Gate judged {count(len(report.evidence), 'file')}" + (f" for {commits}" if commits else "")
         if self.run_url:  # the upload is a later step, so the artifact has no address yet
-            judged += (
-                f". If the workflow uploads report.html, it is among [the run's artifacts]({self.run_url}#artifacts)"
-            )
+            link = f"[the run's artifacts]({self.run_url}#artifacts)"
+            judged += f". If the workflow uploads report.html, it is among {link}"
         yield f"<sub>{judged}. To learn about a finding, run {code('gate explain CODE')}.</sub>"
 
     def _open(self, title: str, findings: Sequence[Finding]) -> Iterator[str]:
@@ -92,10 +84,8 @@ class _Page:
         for group in groups[:_OPEN_GROUPS]:
             yield self._entry(group, repeat=group[0].fix in said)
             said.add(group[0].fix)
-        yield from self._folded(
-            "More to read" if findings[0].review else "More that block",
-            [finding for group in groups[_OPEN_GROUPS:] for finding in group],
-        )
+        rest = [finding for group in groups[_OPEN_GROUPS:] for finding in group]
+        yield from self._folded("More to read" if findings[0].review else "More that block", rest)
 
     def _entry(self, group: Sequence[Finding], repeat: bool = False) -> str:
         first = group[0]
@@ -147,10 +137,7 @@ class _Page:
             advice += f"<br>{code(group[0].reproduce)}" if _survives_a_table(group[0].reproduce) else ""
             rows.append((group[0].code, "<br>".join(subjects), text(group[0].message) + advice))
         body = _grid(("Finding", "Where", "What"), rows) + _rest(sum(map(len, groups[_LISTED_GROUPS:])))
-        kinds = ", ".join(
-            f"{number:,} {name}" for name, number in Counter(finding.code for finding in findings).items()
-        )
-        yield _fold(f"<b>{title}:</b> {kinds}", body)
+        yield _fold(f"<b>{title}:</b> {tally(findings)}", body)
 
 
 def _survives_a_table(command: str) -> bool:

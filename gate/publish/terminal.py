@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate.core import console
@@ -10,7 +9,7 @@ from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verd
 from gate.core.text import printable
 from gate.core.words import count, one_line, shorten
 from gate.publish import report_html, report_json
-from gate.publish.groups import bar, group_findings, leniency, level_of, place_of, title_of
+from gate.publish.groups import bar, group_findings, leniency, level_of, place_of, tally, title_of
 from gate.repo.workspace import Workspace
 
 _BLOCKING_GROUPS = 15
@@ -101,9 +100,8 @@ class _Banner:
         for table in report.all_tables:
             if not table.folded:
                 yield from self._table(table)
-        yield from self._findings(
-            [finding for finding in findings if not (finding.blocks or finding.review)], _OTHER_GROUPS
-        )
+        others = [finding for finding in findings if not (finding.blocks or finding.review)]
+        yield from self._findings(others, _OTHER_GROUPS)
         for check in report.checks:
             yield from ["", *map(console.inert, check.listing)] if check.listing else ()
 
@@ -112,8 +110,8 @@ class _Banner:
         for group in groups[:limit]:
             yield ""
             yield from self._group(group)
-        if rest := Counter(finding.code for group in groups[limit:] for finding in group):
-            yield f"\nMore in report.json: {', '.join(f'{number:,} {code}' for code, number in rest.items())}"
+        if rest := tally(finding for group in groups[limit:] for finding in group):
+            yield f"\nMore in report.json: {rest}"
 
     def _heading(self, group: Sequence[Finding]) -> str:
         paint, first = self.paint, group[0]

@@ -6,20 +6,13 @@ from collections.abc import Iterator
 
 from gate.config.policy import is_config
 from gate.repo.checkout import Checkout
-from gate.setup import compiled, javascript, python
+from gate.setup import javascript, python
+from gate.setup.compiled import cargo, dotnet, go, gradle, maven
 from gate.setup.folder import Folder
 from gate.setup.stack import Stack
 
 _NOT_PROJECTS = ("example", "examples", "docs", "doc", "test", "tests", "benchmarks", "scripts", "tools", "website")
-_DETECTORS = (
-    python.detect,
-    javascript.detect,
-    compiled.go,
-    compiled.maven,
-    compiled.gradle,
-    compiled.cargo,
-    compiled.dotnet,
-)
+_DETECTORS = (python.detect, javascript.detect, go, maven, gradle, cargo, dotnet)
 
 
 def stacks(checkout: Checkout) -> list[Stack]:

@@ -136,13 +136,8 @@ def _command(folder: Folder, manager: _Manager) -> tuple[str, str]:
     pytest = f"{run or 'python -m '}pytest{own}"
     settings = folder.text(".coveragerc", "pyproject.toml", "setup.cfg", "tox.ini")
     # Without a source, files that no test imports would be missing from the report.
-    source = (
-        ""
-        if re.search(r"(?m)^source(?:_pkgs|_dirs)? *=", settings)
-        else "src"
-        if folder.matching("src/**/*.py")
-        else "."
-    )
+    usual = "src" if folder.matching("src/**/*.py") else "."
+    source = "" if re.search(r"(?m)^source(?:_pkgs|_dirs)? *=", settings) else usual
     # A project's own threshold may be for the runs of several Pythons together.
     if _names(manager.packages, "pytest-cov"):
         return f"{pytest} --cov{source and f'={source}'} --cov-report=xml:{_REPORT} --cov-fail-under=0", _REPORT

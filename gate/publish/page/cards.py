@@ -76,10 +76,6 @@ def _title(finding: Finding) -> str:
     return f"{subject} <small>{shown(place)}</small>" if place else subject
 
 
-def card_id(number: int) -> str:
-    return f"finding-{number}"
-
-
 def entry(group: Mapping[int, Finding], placed: Container[int]) -> str:
     """Findings with one cause, by number. Each leads to its card in the change, or holds it if it is not `placed`."""
     (number, first), *others = group.items()
@@ -98,9 +94,8 @@ def _member(finding: Finding, number: int, is_placed: bool, said: str) -> str:
     title = _title(finding)
     if not is_placed:
         return f"<details><summary>{title}</summary>{card(finding, number)}</details>"
-    return f'<a href="#{card_id(number)}">{title}</a>' + (
-        f" {prose(finding.message)}" if finding.message != said else ""
-    )
+    remark = f" {prose(finding.message)}" if finding.message != said else ""
+    return f'<a href="#finding-{number}">{title}</a>{remark}'
 
 
 def card(finding: Finding, number: int) -> str:
@@ -116,7 +111,7 @@ def card(finding: Finding, number: int) -> str:
         parts.append(f'<p><b>Reproduce:</b></p><pre class="copy">{shown(finding.reproduce)}</pre>')
     if finding.detail and finding.detail != finding.message:
         parts.append(f"<details><summary>Output</summary><pre>{shown(finding.detail)}</pre></details>")
-    return f'<div class="card {badge(level).tone}" id="{card_id(number)}" tabindex="-1">{"".join(parts)}</div>'
+    return f'<div class="card {badge(level).tone}" id="finding-{number}" tabindex="-1">{"".join(parts)}</div>'
 
 
 def _side_by_side(before: str, after: str) -> str:

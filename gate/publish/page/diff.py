@@ -1,6 +1,6 @@
 """One file of the change: its lines, whether each one ran, and the findings on them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -109,7 +109,7 @@ class _Rows:
             yield self._removed.get(line, "")
             yield self._row(line)
             if line in cards:
-                yield _card_row(cards.pop(line))
+                yield f'<tr class="cards"><td colspan="3">{"".join(cards.pop(line))}</td></tr>'
             previous = line
         yield self._removed.get(len(self._text.lines) + 1, "")
 
@@ -124,7 +124,3 @@ class _Rows:
 
 def _removed_row(line: int, html: str) -> str:
     return f'<tr class="del"><td>{line}<td><td>{html}</tr>'
-
-
-def _card_row(cards: Sequence[str]) -> str:
-    return f'<tr class="cards"><td colspan="3">{"".join(cards)}</td></tr>'
