@@ -106,7 +106,7 @@ def test_a_tier_that_is_met_only_without_the_omitted_files_is_for_review(project
         ("a.go", "\t// Why\n", "a comment"),
         ("A.java", "/*\n * Why\n */\n", "a comment"),
         ("a.ts", "\n", "blank"),
-        ("a.js", "// Why\n", "a comment"),
+        ("a.js", "\n", "blank"),
     ],
 )
 def test_a_report_whose_lines_have_shifted_is_an_error(project, path, added, what):
@@ -124,6 +124,7 @@ def test_a_report_whose_lines_have_shifted_is_an_error(project, path, added, wha
         ("a.js", "// Rates\n\nrate(1)\n\n// The end\n", "+++++"),
         ("a.js", "// Rates\nfunction f() {\n\n  // Why\n  rate(1)\n}\n\n\n", ".+++++"),
         ("a.js", "class A {\n  #rate = f(1)\n  * each() { f() }\n}\n\n", ".++"),
+        ("a.ts", "go()\n\n/*! MIT licence */\n\nrate(1)\n", "+.+.+"),
         ("A.java", "int rate = f(1)\n  * g();\n", "++"),
         ("a.js", "go()\n/* why */ rate(1)\n\n\n", "++"),
     ],

@@ -17,7 +17,8 @@ _FIX = (
 # Their compilers number inlined code from beyond the end of the file.
 _INLINING = (".kt", ".scala")
 # Macros and templates move the lines of other languages, so a line without code proves nothing there.
-_EXACT = (".py", ".go", ".java", ".rb", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_SOURCE_MAPPED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_EXACT = (".py", ".go", ".java", ".rb", *_SOURCE_MAPPED)
 _COMMENT_STARTS = ("#", "//", "/*", "*")
 # A directive that renumbers lines, and the marks of tools that take blocks out of a profile.
 _EDITS_PROFILE = r"(?m)^//line |coverage:ignore|// ?notest"
@@ -72,10 +73,12 @@ def _line_without_code(tree: SourceTree, path: str, lines: FileLines) -> int | N
     """A line that the tool would not have listed. The file is parsed only to confirm one that looks like it."""
     text = tree.text(path)
     starts = [line.lstrip()[:2] for line in text.split("\n")]
+    # A compiler maps the comments that it keeps, such as a licence, and V8's tools list every mapped line.
+    comment = () if path.endswith(_SOURCE_MAPPED) else _COMMENT_STARTS
     suspects = [
         line
         for line in _lines_of_code(path, lines, text)
-        if 1 < line < len(starts) and (not starts[line - 1] or starts[line - 1].startswith(_COMMENT_STARTS))
+        if 1 < line < len(starts) and (not starts[line - 1] or starts[line - 1].startswith(comment))
     ]
     # An ignored region cuts a run of lines at any place.
     if not suspects or (may_suppress(text) and not path.endswith(".py")):
