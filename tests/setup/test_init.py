@@ -106,10 +106,10 @@ def test_the_workflow_sets_up_what_the_project_pins(project, files, line):
 
 def test_source_is_either_measured_or_excluded(project):
     web = package("jest") | dict.fromkeys(("src/a.ts", "lib/a.cjs", "index.js", "jest.config.js", "scripts/a.js"), "")
-    api = dict.fromkeys(("go.mod", "a.go", "a_windows.go", "_examples/a/main.go"), "")
+    api = dict.fromkeys(("go.mod", "a.go", "a_windows.go", "_tools/a/main.go"), "")
     settings = init(project, api | {f"web/{path}": text for path, text in web.items()})
     assert re.findall(r"From=([\w.]+)", settings["suites"][0]["command"]) == ["index.js", "lib", "src"]
-    assert settings["coverage"]["exclude"] == ["/web/scripts", "/_examples", "/**/*_windows.go"]
+    assert settings["coverage"]["exclude"] == ["/web/scripts", "/_tools", "/**/*_windows.go"]
 
 
 def test_every_branch_that_takes_pull_requests_saves_a_baseline(project):

@@ -31,10 +31,11 @@ _GENERATED_ENDINGS = (
 _TOOLING = (
     r"(?:.*/)?(?:\.[^/]*|[^/]*\.(?:config|conf|setup|stories)\.\w+|[^/]*\.(?:h|hh|hpp|hxx)|[^/]*Config\.\w*js)$"
     r"|(?:setup|noxfile|manage)\.py$|build\.rs$|mix\.exs$|Package\.swift$|(?:gulpfile|Gruntfile)\.\w+$"
-    r"|(?:\.[^/]+|docs?|examples?|benches|benchmarks?)/"
+    r"|(?:\.[^/]+|_*(?:docs?|examples?|bench(?:es|marks?)?|perf(?:ormance)?[-_]?test(?:s|ing))_*)/"
     r"|(?:.*/)?(?:alembic|migrations?|migrate)/(?:versions/|env\.py$|V?\d[^/]*$)"
     r"|(?:dist|build|out|coverage|storybook-static)/.*\.[cm]?js$"
 )
+_SPHINX_CONFIG = ("/doc/conf.py", "/docs/conf.py", "/docs/source/conf.py")  # its requirements.txt makes no package
 
 Unit = tuple[str, str]  # a language, and the folder of a package
 
@@ -96,7 +97,8 @@ class Scope:
     def is_expected(self, path: str, package: str | None = None) -> bool:
         """Whether a report of the file's package, or of this one around it, is incomplete without it."""
         inside = [path.removeprefix(f"{folder}/") for folder in {self.unit(path)[1], package} if folder is not None]
-        return self.is_included(path) or (self.counts(path) and not any(re.match(_TOOLING, name) for name in inside))
+        is_tooling = f"/{path}".endswith(_SPHINX_CONFIG) or any(re.match(_TOOLING, name) for name in inside)
+        return self.is_included(path) or (self.counts(path) and not is_tooling)
 
     def unit(self, path: str) -> Unit:
         return unit_of(path, self.packages)

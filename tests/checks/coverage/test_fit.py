@@ -89,6 +89,13 @@ def test_a_go_profile_that_is_cut_between_two_blocks_is_an_error(project, kept, 
     )
 
 
+def test_a_go_function_that_nothing_can_call_needs_no_lines(project):
+    project.commit({"go.mod": "module shop\n", "rate.go": GO})
+    project.branch()
+    project.commit({"rate.go": GO + "\nfunc _() {\n\tvar x [1]int\n\t_ = x[0]\n}\n"})
+    assert check_profile(project, BLOCKS).codes("warning") == ["raise-coverage"]
+
+
 @pytest.mark.parametrize(("covered", "needs_review"), [(60, True), (61, False)])
 def test_a_tier_that_is_met_only_without_the_omitted_files_is_for_review(project, covered, needs_review):
     small = {f"m{number}.py": "+" for number in range(3)}

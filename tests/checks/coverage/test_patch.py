@@ -170,6 +170,14 @@ def test_tooling_that_no_report_measures_is_named(change):
     assert names[1] in run.finding("change-excluded")["message"]
 
 
+@pytest.mark.parametrize("path", ["_examples/a.py", "__performance_tests__/a.py", "perf-testing/a.py", "docs/conf.py"])
+def test_examples_benchmarks_and_the_manual_need_no_report(change, path):
+    at_base(change, {"docs/requirements.txt": "sphinx\n"})
+    change.commit({path: source(200)})
+    run = check_patch(change, {})
+    assert (run.verdict, run.codes()) == ("SKIP", ["change-excluded"])
+
+
 def test_an_ambiguous_path_is_an_error_in_a_package_with_no_certain_one(change):
     at_base(change, {f"{name}/{file}": "a = 1\n" for name in "ab" for file in ("pyproject.toml", "util.py")})
     change.commit({"a/util.py": source(3)})

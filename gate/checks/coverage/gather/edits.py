@@ -91,11 +91,11 @@ def _statements(source: Source, edited: frozenset[int], listed: Sequence[int]) -
 
 
 def _unlisted_functions(source: Source, edited: frozenset[int], listed: set[int]) -> list[str]:
-    """New functions of which the report has no line: it is older than they are, or the tool passed them over."""
+    """New functions that the report lacks: it is older, or the tool passed them over. Nothing can call Go's `_`."""
     names, lines = [], source.text.split("\n")
     for function in source.functions():
         span = range(function.line, function.last + 1)
-        if function.line in edited and listed.isdisjoint(span):
+        if function.line in edited and function.name != "_" and listed.isdisjoint(span):
             statements = [line for line in span[1:] if line in edited and not source.continues(line)]
             is_stub = len(statements) == 1 and re.search(_STUB, f"{function.name} {lines[statements[0] - 1]}")
             names += [function.name] if statements and not is_stub else []
