@@ -1,7 +1,6 @@
 """`gate inspect`: tells what kind of file it is given, and sums up how Gate reads it."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,11 +32,8 @@ def command(file: Path, style: str) -> None:
 def _line(key: str, value: Any) -> str:
     if not isinstance(value, list):
         return f"{key}: {value}"
-    return "\n".join([f"{key}: {len(value)}", *(f"  {_item(item)}" for item in value)])
-
-
-def _item(item: Any) -> str:
-    return "  ".join(str(part) for part in item.values() if part) if isinstance(item, Mapping) else str(item)
+    items = ("  ".join(map(str, filter(None, item.values()))) if isinstance(item, dict) else item for item in value)
+    return "\n".join([f"{key}: {len(value)}", *(f"  {item}" for item in items)])
 
 
 def _describe(data: bytes, name: str) -> dict[str, Any]:
@@ -62,9 +58,12 @@ def _tests(data: bytes) -> dict[str, Any]:
 
 
 def _coverage(data: bytes) -> dict[str, Any]:
-    from gate.checks.coverage.formats import describe_coverage
+    from gate.checks.coverage.facts import measure
+    from gate.checks.coverage.formats import parse_coverage
 
-    return describe_coverage(data)
+    coverage = parse_coverage(data)
+    _, files, lines, covered = measure(coverage.files)
+    return {"kind": "coverage", "format": coverage.format, "files": len(files), "lines": lines, "covered": covered}
 
 
 def _criteria(data: bytes, name: str) -> dict[str, Any]:
@@ -80,8 +79,5 @@ def _criteria(data: bytes, name: str) -> dict[str, Any]:
         {"id": item.id, "text": item.criterion.text, "type": item.criterion.type, "line": item.criterion.line}
         for item in items
     ]
-    return {
-        "kind": "criteria",
-        "criteria": criteria,
-        "empty_sections": [f"line {line}" for line in extraction.empty_sections],
-    }
+    empty = [f"line {line}" for line in extraction.empty_sections]
+    return {"kind": "criteria", "criteria": criteria, "empty_sections": empty}

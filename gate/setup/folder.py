@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from gate.checks.coverage.scope import Scope, manifest_kind
+from gate.checks.coverage.scope import Scope
 from gate.core import globs
 from gate.core.files import read_bytes
 from gate.core.text import decode
@@ -47,11 +47,10 @@ class Folder:
 
     def sources(self, language: str) -> tuple[list[str], list[str]]:
         """The files and folders here whose code the coverage check expects in a report: the product's, and helpers'."""
-        scope = Scope(filter(manifest_kind, self.checkout.files.paths), self.checkout.layout)
+        scope = Scope(self.checkout.files.paths, self.checkout.layout)
         own = (language, self.prefix.rstrip("/"))
-        expected = (
-            file for file in self.files if scope.unit(path := self.prefix + file) == own and scope.is_expected(path)
-        )
+        in_package = (file for file in self.files if scope.unit(self.prefix + file) == own)
+        expected = (file for file in in_package if scope.is_expected(self.prefix + file))
         entries = sorted({"".join(file.partition("/")[:2]) for file in expected})
         helpers = [entry for entry in entries if entry in _HELPER_FOLDERS or re.fullmatch("_.*/", entry)]
         return [entry for entry in entries if entry not in helpers], helpers

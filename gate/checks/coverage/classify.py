@@ -39,16 +39,12 @@ _FIRST_MATCH = (
 )
 _REQUIREMENT = r"""(?:^|["'])([\w.-]++)(?=[ \t]*+(?:[]["'<>=~!;@#]|\r?$))"""
 _NAME_PATTERNS = {
-    "*.toml": _REQUIREMENT,
-    "*.txt": _REQUIREMENT,
-    "*.py": _REQUIREMENT,
-    "*.cfg": r"^[ \t]*+([\w.-]++)",
-    "*.pipfile": _REQUIREMENT,
-    "*.mod": r"^(?:require)?[ \t]++([\w./-]+?)(?:/v\d++)? v\S++[ \t\r]*+$",  # not `// indirect`
-    "*.xml": r"<artifactId>([\w.-]++)<",
-    "*.gradle": r":([\w.-]++)",
-    "*.kts": r":([\w.-]++)",
-    **dict.fromkeys(("*.csproj", "*.fsproj", "*.vbproj"), r'(?:Sdk="|Include="|<OutputType>)([\w.]++)'),
+    **dict.fromkeys(("toml", "txt", "py", "pipfile"), _REQUIREMENT),
+    "cfg": r"^[ \t]*+([\w.-]++)",
+    "mod": r"^(?:require)?[ \t]++([\w./-]+?)(?:/v\d++)? v\S++[ \t\r]*+$",  # not `// indirect`
+    "xml": r"<artifactId>([\w.-]++)<",
+    **dict.fromkeys(("gradle", "kts"), r":([\w.-]++)"),
+    **dict.fromkeys(("csproj", "fsproj", "vbproj"), r'(?:Sdk="|Include="|<OutputType>)([\w.]++)'),
 }
 _DEPENDENCY_MAPS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
@@ -71,7 +67,7 @@ def _names(path: str, data: bytes) -> Iterator[str]:
         document = parse_json(data)
         yield from (f"key:{key}" for key in document)
         yield from (name for key in _DEPENDENCY_MAPS for name in document.get(key) or ())
-    elif pattern := _NAME_PATTERNS.get("*." + re.split(r"[./]", path)[-1].lower()):
+    elif pattern := _NAME_PATTERNS.get(re.split(r"[./]", path)[-1].lower()):
         text = decode(data, "replace")
         yield from (name.lower().replace("_", "-") for name in re.findall(pattern, text, re.MULTILINE))
         yield from (f"key:{table}" for table in re.findall(r"^\[\[?([\w.]++)\]", text, re.MULTILINE))

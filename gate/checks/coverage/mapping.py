@@ -5,10 +5,10 @@ that folder) that would turn it into a repository file, and the moves that expla
 tells `/srv/app/app/utils.py` from `app/utils.py`, which no look at one path can.
 """
 
-import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from posixpath import join, normpath
 from typing import NamedTuple
 
 from gate.core import paths
@@ -49,9 +49,7 @@ def map_paths(
     names = {path: paths.normalise(path) for path in reported}
     starts = list(dict.fromkeys(map(paths.normalise, roots)))
     if starts and starts != ["."]:
-        spellings = {
-            path: {posixpath.normpath(posixpath.join(start, name)) for start in starts} for path, name in names.items()
-        }
+        spellings = {path: {normpath(join(start, name)) for start in starts} for path, name in names.items()}
         found = mapper.find(set().union(*spellings.values()))
         meant = {path: _most_certain([found[name] for name in own]) for path, own in spellings.items()}
         if any(meant.values()):

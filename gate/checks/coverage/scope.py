@@ -38,6 +38,7 @@ _TOOLING = (
 _SPHINX_CONFIG = ("/doc/conf.py", "/docs/conf.py", "/docs/source/conf.py")  # its requirements.txt makes no package
 
 Unit = tuple[str, str]  # a language, and the folder of a package
+Patterns = Sequence[str]
 
 
 def manifest_kind(path: str) -> str:
@@ -65,26 +66,19 @@ def unit_of(path: str, packages: Collection[Unit]) -> Unit:
     return language, folder
 
 
-def _matcher(patterns: Sequence[str], home: str) -> Callable[[str], bool]:
+def _matcher(patterns: Patterns, home: str) -> Callable[[str], bool]:
     matches = globs.gitignore_matcher(patterns)
-    if not (patterns and home):
-        return matches
-    return lambda path: matches(path) or matches(path.removeprefix(home))
+    return (lambda path: matches(path) or matches(path.removeprefix(home))) if patterns and home else matches
 
 
 class Scope:
     """Patterns may start at the repository's root or at `home`, the working directory."""
 
     def __init__(
-        self,
-        manifests: Iterable[str],
-        layout: Layout,
-        exclude: Sequence[str] = (),
-        include: Sequence[str] = (),
-        home: str = "",
+        self, files: Iterable[str], layout: Layout, exclude: Patterns = (), include: Patterns = (), home: str = ""
     ) -> None:
         self.is_test = layout.is_test
-        self.packages = set(map(package_of, manifests))
+        self.packages = set(map(package_of, filter(manifest_kind, files)))
         self._is_excluded, self.is_included = _matcher(exclude, home), _matcher(include, home)
 
     def counts(self, path: str) -> bool:

@@ -10,7 +10,8 @@ WEIGHTS = {
     "integration": Fraction(4, 5),
     "performance": Fraction(1, 2),
 }
-CHEAPEST_FIRST = ("smoke", "behavioral", "edge", "performance", "integration")
+OVERALL = "overall"  # the one level of a score that has only a proxy
+CHEAPEST_FIRST = (OVERALL, "smoke", "behavioral", "edge", "performance", "integration")
 THRESHOLDS = {"prototype": 30, "internal": 55, "public-facing": 70, "customer-facing-saas": 80, "regulated": 90}
 DEFAULT_TIER = "public-facing"
 DEFAULT_LEVELS = ("smoke", "behavioral", "edge")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.checks.coverage.formats import describe_coverage, read_coverage
+from gate.checks.coverage.formats import parse_coverage, read_coverage
 from gate.checks.coverage.formats.lines import merge
 from gate.core.model import GateError
 from gate.core.text import ForeignFormatError
@@ -97,7 +97,7 @@ def test_a_broken_report_is_refused_with_its_cause(content, cause):
 @pytest.mark.parametrize("content", [b"Name Stmts Miss", b'{"name": "x"}', b"<html/>", b"<report><bug/></report>"])
 def test_other_files_are_foreign_rather_than_broken(content):
     with pytest.raises(ForeignFormatError):
-        describe_coverage(content)
+        parse_coverage(content)
 
 
 @pytest.mark.parametrize(

@@ -26,13 +26,6 @@ def read_if_coverage(data: bytes, name: str) -> Coverage | None:
             return None
 
 
-def describe_coverage(data: bytes) -> dict[str, Any]:
-    coverage = parse_coverage(data)
-    files = coverage.files.values()
-    counts = {"lines": sum(lines.total for lines in files), "covered": sum(lines.covered for lines in files)}
-    return {"kind": "coverage", "format": coverage.format, "files": len(files), **counts}
-
-
 def parse_coverage(data: bytes) -> Coverage:
     start = opening(data)
     if start.startswith("<"):
@@ -63,9 +56,10 @@ def _from_json(document: Any) -> Coverage:
         return _read("simplecov", document)
     entries = document.get("coverageMap") or document  # Jest's own JSON embeds the map
     first = next(iter(entries.values()), None)
-    if first is None and not entries:
+    if not entries:
         raise FormatError("the report lists no file")
-    if isinstance(first, dict) and ("statementMap" in first.get("data", first) or _is_summary(entries)):
+    is_summary = all(isinstance(entry, dict) and isinstance(entry.get("lines"), dict) for entry in entries.values())
+    if isinstance(first, dict) and ("statementMap" in first.get("data", first) or is_summary):
         return _read("istanbul", entries)
     raise ForeignFormatError("JSON, but not a report of Istanbul, coverage.py or SimpleCov")
 
@@ -74,10 +68,6 @@ def _is_simplecov(document: Any) -> bool:
     if "command_name" in document or "meta" in document:
         return isinstance(document.get("files"), list) or isinstance(document.get("coverage"), dict)
     return bool(document) and all(isinstance(run, dict) and "coverage" in run for run in document.values())
-
-
-def _is_summary(entries: Any) -> bool:
-    return all(isinstance(entry, dict) and isinstance(entry.get("lines"), dict) for entry in entries.values())
 
 
 def _read(name: str, content: Any) -> Coverage:

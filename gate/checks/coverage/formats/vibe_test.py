@@ -32,8 +32,8 @@ def read_audit(data: bytes, name: str) -> Audit:
     with reading(name, "unreadable-state", _FIX):
         document = _document(data)
         found = document.get("classification") or {}
-        tier, app_type = (_keyword(found[key]) if found.get(key) else None for key in ("tier", "app_type"))
-        modifiers = tuple(map(_keyword, found.get("modifiers") or ()))
+        tier, app_type = (str(found[key]).strip().lower() if found.get(key) else None for key in ("tier", "app_type"))
+        modifiers = tuple(str(modifier).strip().lower() for modifier in found.get("modifiers") or ())
         return Audit(_time(document, "last_updated"), tier, app_type, modifiers)
 
 
@@ -68,10 +68,6 @@ def _document(data: bytes) -> Any:
     if document.get("schema_version", VERSION) != VERSION:
         raise FormatError(f"version {document['schema_version']!r:.20} of Vibe Test's state; Gate reads {VERSION}")
     return document
-
-
-def _keyword(value: object) -> str:
-    return str(value).strip().lower()
 
 
 def _time(document: Any, key: str) -> datetime:

@@ -44,28 +44,15 @@ def changed_file(tree: SourceTree, path: str, lines: FileLines | None, diff: Fil
             counted = (counted if is_exact else counted & code) | _statements(source, edited & code, listed) | hidden
             unlisted = _unlisted_functions(source, edited & code, {*listed, *hidden}) if has_grammar(path) else []
     covered = counted.intersection(lines.covered_lines() if lines else ()) - hidden
-    return ChangedFile(
-        path,
-        sorted(covered),
-        sorted(counted - covered),
-        touched | counted,
-        omitted=lines is None,
-        claims_generated=generator is not None and not tree.is_included(path),
-        suppressions=marks,
-        unlisted_functions=unlisted,
-    )
+    is_marked = generator is not None and not tree.is_included(path)
+    file = ChangedFile(path, sorted(covered), sorted(counted - covered), touched | counted, omitted=lines is None)
+    return file._replace(claims_generated=is_marked, suppressions=marks, unlisted_functions=unlisted)
 
 
 def _comment_edits(checkout: Checkout, path: str, diff: FileDiff) -> set[int]:
     """The changed lines whose code is as it was."""
-    if not may_hold_comment(path, diff.text):
-        return set()
-    hunks = [
-        hunk
-        for hunk in diff.hunks()
-        if hunk.old and hunk.new and may_hold_comment(path, "\n".join((*hunk.removed, *hunk.added)))
-    ]
-    if not hunks:
+    edits = (hunk for hunk in diff.hunks() if hunk.old and hunk.new) if may_hold_comment(path, diff.text) else ()
+    if not (hunks := [hunk for hunk in edits if may_hold_comment(path, "\n".join((*hunk.removed, *hunk.added)))]):
         return set()
     from difflib import SequenceMatcher
 

@@ -53,20 +53,15 @@ def _go_statement_after(tree: SourceTree, path: str, last: int) -> int | None:
     if not any(line.strip(" \t})") for line in tree.text(path).split("\n")[last:]):
         return None
     from gate.repo.syntax import grammar_of
-    from gate.repo.syntax.grammar import field
+    from gate.repo.syntax.grammar import descendants, field
     from gate.repo.syntax.tree import TreeSource
 
-    pending = TreeSource(tree.text(path), grammar_of(path)).root.named_children[::-1]
-    while pending:
-        node = pending.pop()
-        if node.end_point.row < last or node.type == "comment":
-            continue
-        if node.start_point.row >= last and node.parent and node.parent.type == "statement_list":
-            return node.start_point.row + 1
-        if node.type.endswith("_declaration") and field(node, "name") == "_":  # nothing can call it
-            continue
-        pending += node.named_children[::-1]
-    return None
+    declarations = TreeSource(tree.text(path), grammar_of(path)).root.named_children
+    # Nothing can call a function named `_`, so it has no blocks.
+    later = (node for node in declarations if node.end_point.row >= last and field(node, "name") != "_")
+    bodies = (node for declaration in later for node in descendants(declaration) if node.type == "statement_list")
+    lines = (node.start_point.row + 1 for body in bodies for node in body.named_children if node.type != "comment")
+    return min((line for line in lines if line > last), default=None)
 
 
 def _line_without_code(tree: SourceTree, path: str, lines: FileLines) -> int | None:

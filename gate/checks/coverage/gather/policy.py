@@ -27,7 +27,11 @@ def gather_policy(inputs: Inputs) -> CoveragePolicy:
     options, checkout, section = inputs.options, inputs.checkout, inputs.config.section("coverage")
     named_tier = options.tier and choose_loosely("tier", options.tier, tuple(THRESHOLDS))
     tiers = {"option": named_tier, "config": section.get("tier")}
-    app_types = {"option": _declared_type(options.app_type), "config": section.get("app_type")}
+    if options.app_type.lower() == UNSUPPORTED:
+        fix = "Name the nearest type, or leave `app-type` out: Gate scores any language."
+        raise GateError("bad-option", f"the app type `{UNSUPPORTED}` has no levels, so it has no score", fix)
+    named_type = options.app_type and choose_loosely("app-type", options.app_type, tuple(APP_TYPES))
+    app_types = {"option": named_type, "config": section.get("app_type")}
     minimum = options.patch or section.get("patch")
     patch = None if minimum is None else _percent(str(minimum))
     modifiers = list(section.get("modifiers", ()))
@@ -48,13 +52,6 @@ def gather_policy(inputs: Inputs) -> CoveragePolicy:
         type_source = "classification"
     ignored = [(audit_name, why) for why in objections]
     return CoveragePolicy(tier, tier_source, patch, app_type, type_source, levels, ignored)
-
-
-def _declared_type(raw: str) -> str:
-    if raw.lower() == UNSUPPORTED:
-        fix = "Name the nearest type, or leave `app-type` out: Gate scores any language."
-        raise GateError("bad-option", f"the app type `{UNSUPPORTED}` has no levels, so it has no score", fix)
-    return raw and choose_loosely("app-type", raw, tuple(APP_TYPES))
 
 
 def _percent(raw: str) -> Fraction:

@@ -20,6 +20,7 @@ from gate.core.model import GateError
 from gate.core.options import Options, split_label
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
+from gate.repo.reader import Parser
 
 _ABSENCE = ("no-match", "missing-state", "stale-state")
 _BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
@@ -30,7 +31,7 @@ class _Source(NamedTuple):
     level: str
     folder: str  # where in the repository it was written
     recorded: bool = False
-    discovered: bool = False
+    parser: Parser[Coverage | None] = read_coverage
 
 
 class Ambiguous(NamedTuple):
@@ -67,7 +68,7 @@ def is_named(options: Options, config: Config) -> bool:
 
 def prefetch(inputs: Inputs) -> None:
     for source in _sources(inputs)[0]:
-        inputs.reader.queue(read_if_coverage if source.discovered else read_coverage, [source.path])
+        inputs.reader.queue(source.parser, [source.path])
 
 
 @cached
@@ -76,7 +77,7 @@ def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
         from gate.checks.discovery import discover_reports
 
         found = discover_reports(inputs.checkout).coverage
-        return [_Source(path, "", _folder_of(inputs.checkout, path), discovered=True) for path in found], []
+        return [_Source(path, "", _folder_of(inputs.checkout, path), parser=read_if_coverage) for path in found], []
     sources, errors, replaced = [], [], set()
     for label, glob in map(split_label, _patterns(inputs.options, inputs.config)):
         level = label and choose_loosely("level", label, tuple(WEIGHTS))
@@ -121,7 +122,7 @@ def gather_reports(inputs: Inputs) -> Reports:
     mapped, errors = [], list(missing)
     for source in sources:
         try:
-            if coverage := inputs.reader.parse(read_if_coverage if source.discovered else read_coverage, source.path):
+            if coverage := inputs.reader.parse(source.parser, source.path):
                 if not source.recorded:
                     require_fresh_report(inputs.checkout, source.path)
                 mapped.append(_mapped(inputs.checkout, inputs.config, source, coverage))
@@ -173,9 +174,7 @@ def _by_package(checkout: Checkout, reported: str, candidates: list[str], near: 
     if confirmed := [path for path in candidates if path in declaring]:
         return confirmed
     sources = [path for path in declaring if not checkout.layout.is_test(path)] or declaring
-    in_module = [
-        path for path in sources if "/src/" in path and f"{near}/".startswith(path.partition("/src/")[0] + "/")
-    ]
+    in_module = [path for path in sources if f"{near}/".startswith(path.partition("/src/")[0] + "/")]
     return in_module or sources or candidates
 
 

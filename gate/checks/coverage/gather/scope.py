@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from gate.checks.coverage.formats.marks import HEADER_LINES, generator_of
-from gate.checks.coverage.scope import Scope, manifest_kind
+from gate.checks.coverage.scope import Scope
 from gate.config import Config
 from gate.core import paths
 from gate.core.cache import cached
@@ -16,8 +16,7 @@ from gate.repo.syntax import source_text
 
 class SourceTree(Scope):
     def __init__(self, checkout: Checkout, exclude: Sequence[str], include: Sequence[str]) -> None:
-        manifests = filter(manifest_kind, checkout.files.paths)
-        super().__init__(manifests, checkout.layout, exclude, include, checkout.prefix)
+        super().__init__(checkout.files.paths, checkout.layout, exclude, include, checkout.prefix)
         self.checkout = checkout
         self.length = cache(self._length)
         self.text = lru_cache(maxsize=1024)(lambda path: source_text(checkout.content(path)))

@@ -60,7 +60,10 @@ def gather_patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: 
     present = sorted(tree.checkout.change.present)
     counted = [path for path in present if path in files or is_expected(path)]
     diff = source_diff(tree) | _diff(tree.checkout, [path for path in counted if not paths.language(path)])
-    _require_lines(files, counted)
+    is_summary = not any(lines.total and lines.has_lines for lines in files.values())
+    if is_summary or not all(files[path].has_lines for path in counted if path in files):
+        cause = "`patch` is set, but the coverage report is a summary with no line data"
+        raise GateError("no-line-data", cause, "Give a report with lines, such as lcov.info or coverage-final.json.")
     judged = {path: changed_file(tree, path, files.get(path), diff.get(path)) for path in counted}
     rest = [path for path in present if not judged.get(path) and paths.language(path) and not tree.is_test(path)]
     unmeasured = {path for path in rest if path not in judged and tree.is_expected(path)}
@@ -86,19 +89,9 @@ def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, FileDiff]:
     return checkout.diffs(wanted)
 
 
-def _require_lines(files: Mapping[str, FileLines], changed: Collection[str]) -> None:
-    is_summary = not any(lines.total and lines.has_lines for lines in files.values())
-    if is_summary or not all(files[path].has_lines for path in changed if path in files):
-        cause = "`patch` is set, but the coverage report is a summary with no line data"
-        fix = "Give a report with lines, such as lcov.info or coverage-final.json."
-        raise GateError("no-line-data", cause, fix)
-
-
 def path_problems(tree: SourceTree, reports: Reports) -> Iterator[PathProblems]:
     for report in reports.mapped:
-        ambiguous = {
-            path.reported: path.candidates for path in report.ambiguous if any(map(tree.counts, path.candidates))
-        }
+        ambiguous = {name: candidates for name, candidates, _ in report.ambiguous if any(map(tree.counts, candidates))}
         # A file that exists and is not the repository's is a build's output.
         names = map(paths.normalise, report.unmatched)
         lost = [name for name in names if tree.counts(name) and not os.path.lexists(tree.checkout.path(name))]

@@ -21,11 +21,8 @@ def judge(facts: CoverageFacts) -> CheckResult:
     if facts.enforced:
         return result
     advice = [found._replace(severity="warning", fault=False) if found.blocks else found for found in result.findings]
-    return result._replace(
-        headline=result.headline + (" (not enforced)" if facts.levels else ""),
-        findings=advice,
-        skip_reason="not-enforced",
-    )
+    headline = result.headline + (" (not enforced)" if facts.levels else "")
+    return result._replace(headline=headline, findings=advice, skip_reason="not-enforced")
 
 
 def _unmeasured(facts: CoverageFacts) -> CheckResult:

@@ -17,11 +17,8 @@ _FIXES = {
 
 
 def is_cherry_picked(files: Denominator) -> bool:
-    return _has_few_files(files) or files.lines < _LEAST_SHARE * (files.lines + files.missing_lines)
-
-
-def _has_few_files(files: Denominator) -> bool:
-    return files.measured < _LEAST_SHARE * files.sources
+    all_lines = files.lines + files.missing_lines
+    return files.measured < _LEAST_SHARE * files.sources or files.lines < _LEAST_SHARE * all_lines
 
 
 def score_with_omitted(facts: CoverageFacts) -> Fraction | None:
@@ -43,15 +40,14 @@ def judge_denominators(facts: CoverageFacts) -> Part:
     if (score := score_with_omitted(facts)) is None:
         return part
     worst, threshold = max(facts.denominators, key=lambda files: files.missing_lines), facts.policy.threshold
-    message = (
-        f"with the files that no report lists, the score would be about {shown(score, threshold)}, below {threshold}"
-    )
+    lowered = shown(score, threshold)
+    message = f"with the files that no report lists, the score would be about {lowered}, below {threshold}"
     return part._replace(findings=[_omission("omitted-files-decide", "warning", worst, message)])
 
 
 def _finding(files: Denominator) -> Finding:
     share = f"{files.measured:,} of {count(files.sources, 'source file')}"
-    if not _has_few_files(files):
+    if files.measured >= _LEAST_SHARE * files.sources:
         share = f"{files.lines:,} of about {count(files.lines + files.missing_lines, 'line')} of code"
     return _omission("cherry-picked-denominator", "error", files, f"the reports measure {share}, fewer than 75%")
 

@@ -24,14 +24,12 @@ def judge_patch(patch: Patch | None, least: Fraction | None) -> Part:
         "patch_covered": covered if patch else None,
     }
     if patch is None or not lines:
-        return Part("", "", list(_unmeasured_findings(patch or Patch())), metrics)
+        return Part("", "", list(_doubts(patch or Patch(), ())), metrics)
     worst = sorted((file for file in changed if file.missed), key=lambda file: (-len(file.missed), file.path))
     ranges = {file.path: _ranges(file) for file in worst}
     severity: Severity = "notice" if least is None else "warning"
     uncovered = (_range_finding(path, *span, severity) for path, spans in ranges.items() for span in spans)
-    findings = [*map(_omitted_finding, (file for file in worst if file.omitted)), *_unmeasured_findings(patch)]
-    findings += [_mark_finding(file) for file in worst if file.claims_generated]
-    findings += islice(uncovered, MAX_RANGE_FINDINGS)
+    findings = [*_doubts(patch, worst), *islice(uncovered, MAX_RANGE_FINDINGS)]
     figure, reason = f"{shown(percent, least)}%", ""
     headline = f"patch {figure} of {count(lines, 'line')}"
     if least is not None and percent < least:
@@ -61,44 +59,45 @@ def _range_finding(path: str, first: int, last: int, severity: Severity) -> Find
     return finding("uncovered-lines", severity, path, message, "Add a test that runs them.", cause="uncovered", **place)
 
 
-def _omitted_finding(file: ChangedFile) -> Finding:
-    message = "no coverage report measures this changed file, so its changed lines count as uncovered"
-    fix = "Test it and have the coverage tool include it, or list it in `coverage.exclude`."
-    return finding("file-not-in-report", "warning", file.path, message, fix, file=file.path, cause="omitted")
+def _doubts(patch: Patch, uncovered: Sequence[ChangedFile]) -> Iterator[Finding]:
+    """The changed code that the reports do not speak for."""
 
+    def about(file: ChangedFile, code: str, message: str, fix: str, cause: str, line: int | None = None) -> Finding:
+        return finding(code, "warning", file.path, message, fix, file=file.path, line=line, cause=cause)
 
-def _mark_finding(file: ChangedFile) -> Finding:
-    message = "the file is marked as generated, but only on this change's word, so its lines count"
-    fix = "If a tool writes it, have a maintainer override once, or merge an entry in `coverage.exclude` first."
-    return finding("generated-mark-ignored", "warning", file.path, message, fix, file=file.path, cause="marked")
-
-
-def _unmeasured_findings(patch: Patch) -> Iterator[Finding]:
+    for file in (file for file in uncovered if file.omitted):
+        message = "no coverage report measures this changed file, so its changed lines count as uncovered"
+        fix = "Test it and have the coverage tool include it, or list it in `coverage.exclude`."
+        yield about(file, "file-not-in-report", message, fix, "omitted")
     for file in (file for file in patch.files if file.suppressions):
         message = f"this change hides code from the coverage tool with {count(len(file.suppressions), 'mark')}"
         fix = "The hidden lines count as uncovered. Test them instead, unless no test can run them."
-        place = {"file": file.path, "line": file.suppressions[0]}
-        yield finding("coverage-suppressed", "warning", file.path, message, fix, cause="suppressed", **place)
+        yield about(file, "coverage-suppressed", message, fix, "suppressed", file.suppressions[0])
     for file in (file for file in patch.files if file.unlisted_functions):
-        message = f"the report lists no line of the new {some([f'`{name}`' for name in file.unlisted_functions])}"
+        message = f"the report lists no line of the new {_quoted(file.unlisted_functions)}"
         fix = "Check that the report is of this commit, and that the coverage tool is meant to pass over that code."
-        yield finding("change-not-measured", "warning", file.path, message, fix, file=file.path, cause="unlisted")
+        yield about(file, "change-not-measured", message, fix, "unlisted")
     if patch.newly_marked:
-        message = f"this change adds {some([f'`{path}`' for path in patch.newly_marked])}, marked as generated"
+        message = f"this change adds {_quoted(patch.newly_marked)}, marked as generated"
         yield finding("coverage-suppressed", "warning", "", message, "Check that a tool wrote them: they do not count.")
     if patch.moved_out:
-        message = (
-            f"this change moves source to where it does not count: {some([f'`{path}`' for path in patch.moved_out])}"
-        )
+        message = f"this change moves source to where it does not count: {_quoted(patch.moved_out)}"
         yield finding("coverage-suppressed", "warning", "", message, "Check that it belongs there.")
     if patch.unmeasured:
-        message = f"no report measures the language or package of {some([f'`{path}`' for path in patch.unmeasured])}"
+        message = f"no report measures the language or package of {_quoted(patch.unmeasured)}"
         fix = "Add a coverage report for it; until then its changes do not count."
         yield finding("change-not-measured", "warning", "", message, fix)
     if patch.left_out:
-        names = some([f"`{path}`" for path in patch.left_out])
-        message = f"left out as generated, vendored, tooling or excluded: {names}"
+        message = f"left out as generated, vendored, tooling or excluded: {_quoted(patch.left_out)}"
         yield finding("change-excluded", "notice", "", message, "To count a file, list it in `coverage.include`.")
+    for file in (file for file in uncovered if file.claims_generated):
+        message = "the file is marked as generated, but only on this change's word, so its lines count"
+        fix = "If a tool writes it, have a maintainer override once, or merge an entry in `coverage.exclude` first."
+        yield about(file, "generated-mark-ignored", message, fix, "marked")
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return some([f"`{name}`" for name in names])
 
 
 def _row(file: ChangedFile, ranges: Sequence[tuple[int, int]]) -> list[Cell]:

@@ -6,9 +6,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from gate.checks.coverage.facts import Measure
-from gate.checks.coverage.tiers import CHEAPEST_FIRST, DEFAULT_LEVELS, WEIGHTS
-
-OVERALL = "overall"  # the one level of a score that has only a proxy
+from gate.checks.coverage.tiers import CHEAPEST_FIRST, DEFAULT_LEVELS, OVERALL, WEIGHTS
 
 
 class Level(NamedTuple):
@@ -54,7 +52,7 @@ def score_of(levels: Sequence[Level]) -> Fraction:
 def cheapest_path(levels: Sequence[Level], threshold: int) -> list[Step]:
     """Fill the levels in order of cost, each to a whole percentage, until the gap closes."""
     steps, gap, weights = [], threshold - score_of(levels), sum(level.weight for level in levels)
-    for level in sorted(levels, key=lambda level: (OVERALL, *CHEAPEST_FIRST).index(level.name)):
+    for level in sorted(levels, key=lambda level: CHEAPEST_FIRST.index(level.name)):
         if gap > 0 and level.percent < 100:
             target = min(100, ceil(level.percent + gap * weights / level.weight))
             steps.append(Step(level, target, (target - level.percent) * level.weight / weights))

@@ -5,17 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from gate.checks.coverage.facts import CoverageFacts, Part, finding
-from gate.checks.coverage.judge.score import (
-    OVERALL,
-    Level,
-    Step,
-    cheapest_path,
-    rounded,
-    score_of,
-    scored_levels,
-    shown,
-)
-from gate.checks.coverage.tiers import WEIGHTS, levels_of
+from gate.checks.coverage.judge.score import Level, Step, cheapest_path, rounded, score_of, scored_levels, shown
+from gate.checks.coverage.tiers import OVERALL, WEIGHTS, levels_of
 from gate.core.model import Bar, Cell, Code, Finding, Table
 from gate.core.words import count, some
 
@@ -78,15 +69,11 @@ def _advice(step: Step) -> str:
 
 
 def _guidance(step: Step) -> Finding:
-    level = step.level
-    message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {_points(step)} points"
+    level, points = step.level, rounded(step.points, places=2)
+    message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {points:.2f} points"
     files = [f"`{path}`" for path, _ in _files_to_cover(step)]
     fix = f"Start with {some(files, 3)}." if files else f"Add {level.name} tests, and a coverage report of them."
     return finding("raise-coverage", "warning", level.name, message, fix)
-
-
-def _points(step: Step) -> str:
-    return f"{rounded(step.points, places=2):.2f}"
 
 
 def _files_to_cover(step: Step) -> list[tuple[str, int]]:
@@ -125,24 +112,20 @@ def _levels_table(facts: CoverageFacts, levels: Sequence[Level]) -> Table:
 
 
 def _level_row(level: Level, threshold: int | None) -> list[Cell]:
-    measure = level.measure
-    return [
-        level.name + (" (proxy)" if level.proxy else ""),
-        Bar(float(level.percent)),
-        f"{shown(level.percent, threshold)}%" if measure else "no report",
-        f"{measure.covered:,} of {measure.lines:,}" if measure and measure.lines else "",
-        f"{float(level.weight):.1f}" if level.weight else "does not apply",
-    ]
+    percent = f"{shown(level.percent, threshold)}%" if level.measure else "no report"
+    lines = f"{level.measure.covered:,} of {level.measure.lines:,}" if level.measure and level.measure.lines else ""
+    weight = f"{float(level.weight):.1f}" if level.weight else "does not apply"
+    return [level.name + (" (proxy)" if level.proxy else ""), Bar(float(level.percent)), percent, lines, weight]
 
 
 def _path_tables(steps: Sequence[Step]) -> list[Table]:
     rows: list[list[Cell]] = []
     files: list[list[Cell]] = []
     for step in steps:
-        level = step.level
+        level, points = step.level, rounded(step.points, places=2)
         now = f"{shown(level.percent, step.target)}%"
         lines = f"{step.lines:,}" if step.lines else ""
-        rows.append([level.name, Bar(float(level.percent)), now, f"{step.target}%", f"+{_points(step)}", lines])
+        rows.append([level.name, Bar(float(level.percent)), now, f"{step.target}%", f"+{points:.2f}", lines])
         files += [[level.name, Code(path), f"{missed:,}"] for path, missed in _files_to_cover(step)]
     tables = (
         Table("What it would take to pass", ("Level", "", "Now", "Target", "Points", "More lines"), rows, folded=False),
