@@ -49,6 +49,10 @@ class Group(NamedTuple):
     prefix: str  # what comes before a test's name in its id
     names: Mapping[Outcome, Sequence[str]]
 
+    @property
+    def members(self) -> list[str]:
+        return [name for names in self.names.values() for name in names]
+
 
 class Proof(NamedTuple):
     """A suite's linked tests in files that the change edits, run on the base's code."""

@@ -1,10 +1,8 @@
 """Writes each feature's review-tests.html: into the output folder, and beside its documents under `--write-back`."""
 
 import time
-from collections.abc import Mapping
 from typing import Any
 
-from gate.checks.criteria.facts import Sweep
 from gate.checks.criteria.formats.review_history import FILE_NAME, History, read_history
 from gate.checks.criteria.gather.documents import MAX_HISTORY_BYTES
 from gate.checks.criteria.judge import Feature
@@ -28,15 +26,14 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
         write_atomic(inputs.checkout.output("features") / folder / FILE_NAME, page)
 
 
-def write_back(
-    feature: Feature, checkout: Checkout, findings: Mapping[str, Any] | None = None, sweep_before: Sweep | None = None
-) -> str:
+def write_back(feature: Feature, checkout: Checkout, *from_fill: Any) -> str:
+    """`from_fill` are the last arguments of `append_run`."""
     name = feature.origin.history_path
     path = checkout.root / name
     # Another gate may have added a run since this one read the file.
     with locked(path.parent):
         saved = read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else None
-        page = _page(feature, saved or feature.origin.history, checkout, findings, sweep_before)
+        page = _page(feature, saved or feature.origin.history, checkout, *from_fill)
         write_atomic(path, page)
     return page
 

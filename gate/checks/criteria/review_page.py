@@ -3,25 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.checks.criteria.formats.review_history import ELEMENT_ID, Entry, History, embed, status_of
+from gate.checks.criteria.formats.review_history import ELEMENT_ID, TOTALS, Entry, History, embed, status_of
 from gate.checks.criteria.judge import badge
 from gate.checks.criteria.judge.decide import COVERED
 from gate.core.model import Badge, Bar, Cell, Code, Table
 from gate.publish.page import render_page
 
-_COUNTS = {
-    "total": "Total",
-    "covered": "Covered",
-    "testsAdded": "Tests added",
-    "testabilityChanges": "Testability changes",
-    "partial": "Partial",
-    "gaps": "Gaps",
-    "behaviorGaps": "Behavior gaps",
-    "docDisagreements": "Disagreements",
-    "openQuestions": "Open questions",
-    "untestable": "Untestable",
-    "declined": "Declined",
-}
+_COUNTS = {"total": "Total"} | {key: title for key, (_, title) in TOTALS.items()}
 _RUN_COUNTS = ("total", "covered", "testsAdded", "behaviorGaps", "docDisagreements")
 
 

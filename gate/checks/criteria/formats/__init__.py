@@ -83,7 +83,7 @@ def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iter
     kind = section.role if section.role in CORRECTNESS_KINDS else "functional"
     for lines in split_criteria(section.units):
         raw = source[lines[0].number - 1][:2000]
-        if not _is_wanted(section.role, lines[0]):
+        if section.role in ID_ONLY and not _has_id(section.role, lines[0]):
             continue
         if is_struck_out(lines[0]):
             struck[kind] += 1
@@ -94,9 +94,7 @@ def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iter
             yield criterion
 
 
-def _is_wanted(role: str, first: Line) -> bool:
-    if role not in ID_ONLY:
-        return True
+def _has_id(role: str, first: Line) -> bool:
     written, _ = leads.split_id(leads.strip_checkbox(first.text) or first.struck)
     return written is not None and (role == "requirements" or re.match(OWN_ID, written) is not None)
 

@@ -56,7 +56,7 @@ class _Splitter:
                 self._handle_table(unit.table)
             elif unit.kind == "fence":
                 self._handle_fence(unit)
-            elif self._is_lead(unit):
+            elif leads.starts_criterion(unit.text) or leads.starts_criterion(unit.lines[0].struck):
                 self._handle_lead(unit)
             elif unit.kind == "title":
                 self._handle_title(unit)
@@ -75,9 +75,6 @@ class _Splitter:
         self._add(draft.lines)
         self.open = draft
         return draft
-
-    def _is_lead(self, unit: Unit) -> bool:
-        return leads.starts_criterion(unit.text) or leads.starts_criterion(unit.lines[0].struck)
 
     def _awaiting_scenario(self) -> _Draft | None:
         """Return the open criterion if it has only a lead line so far, so that the next scenario becomes its body."""
@@ -104,19 +101,16 @@ class _Splitter:
                 self.open = None
 
     def _handle_item(self, item: Unit, index: int) -> None:
-        text, draft = item.text, self.open
+        text, draft, following = item.text, self.open, self.units[index + 1 : index + 2]
         step = leads.step_of(text)
         if draft and not leads.starts_criterion(text) and self._continues(draft, item, step):
             draft.extend(item)
         elif step in ("given", "when") and self._is_split_scenario(index):
             self._start(item)
-        elif len(item.lines) == 1 and leads.is_scenario(text) and self._step_at(index + 1):
+        elif len(item.lines) == 1 and leads.is_scenario(text) and following and leads.step_of(following[0].text):
             self._start(item, has_lead=True)
         else:
             self._add(list(item.lines))
-
-    def _step_at(self, index: int) -> str:
-        return leads.step_of(self.units[index].text) if index < len(self.units) else ""
 
     def _continues(self, draft: _Draft, item: Unit, step: str) -> bool:
         if step and (draft.has_lead or not leads.is_ears(item.text) or step == "then"):

@@ -14,6 +14,19 @@ VERSION = 1
 _TEXT_FIELDS = ("id", "text", "status", "note", "evidenceGrade", "key", "decided", "finding")
 _LIST_FIELDS = ("history", "coveringTests", "computedTests", "provenTests", "earlierTexts")
 _DECISIONS = ("declined", "open-question", "doc-disagreement", "partial", "untestable")
+# A run's totals: the status that each one counts, and its title.
+TOTALS = {
+    "covered": ("covered", "Covered"),
+    "testsAdded": ("test-added", "Tests added"),
+    "testabilityChanges": ("testability-change", "Testability changes"),
+    "partial": ("partial", "Partial"),
+    "gaps": ("gap", "Gaps"),
+    "behaviorGaps": ("behavior-gap", "Behavior gaps"),
+    "docDisagreements": ("doc-disagreement", "Disagreements"),
+    "openQuestions": ("open-question", "Open questions"),
+    "untestable": ("untestable", "Untestable"),
+    "declined": ("declined", "Declined"),
+}
 
 History = dict[str, Any]
 Entry = dict[str, Any]  # a criterion or a run

@@ -164,9 +164,8 @@ class SectionFinder:
     def _role(self, title: Unit) -> str:
         if self._past_correctness and (title.level < BOLD or self._under(words.CORRECTNESS)):
             for kind, pattern in words.CORRECTNESS_KINDS.items():
-                if re.fullmatch(pattern, titles.normalize(title.text)) and (
-                    kind == "boundary" or self._under(words.CORRECTNESS)
-                ):
+                is_in_place = kind == "boundary" or self._under(words.CORRECTNESS)
+                if is_in_place and re.fullmatch(pattern, titles.normalize(title.text)):
                     return kind
         if not leads.starts_criterion(title.text):
             topic = titles.topic(title.text)

@@ -43,10 +43,8 @@ def issue_origins(remote: Remote) -> list[Origin] | None:
 
 def pull_bodies(remote: Remote) -> list[str]:
     """A link that cannot be fetched can only leave a gap, so the event's copy of the body may stand in."""
-    bodies: list[str] = []
-    if remote.event.pull_number and (pull := remote.event.payload.get("pull_request")):
-        bodies = [str(pull.get("body") or "")]
     if remote.is_available:
         with suppress(GateError):
-            bodies = [pull.body for pull in _pulls(gather_bundle(remote))]
-    return bodies
+            return [pull.body for pull in _pulls(gather_bundle(remote))]
+    pull = remote.event.pull_number and remote.event.payload.get("pull_request")
+    return [str(pull.get("body") or "")] if pull else []

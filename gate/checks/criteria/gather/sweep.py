@@ -44,13 +44,10 @@ def scope_of(checkout: Checkout, config: Config, origin: Origin) -> list[str]:
     spans = (span for extraction in origin.extractions.values() for span in extraction.cited)
     cited = {re.sub(r"(?:::.*|:[\d-]+|/\.\.\.|/\*+)$", "", span).strip("/").removeprefix("./") for span in spans}
     files = {checkout.files.resolve(path) for path in cited if paths.language(path)}
-    folders = {path for path in cited if "/" in path and ".." not in path and _is_folder(checkout, path)}
+    plausible = (path for path in cited if "/" in path and ".." not in path and len(path) < 200)
+    folders = {path for path in plausible if (checkout.root / path).is_dir()}
     is_test = checkout.layout.is_test
     return sorted(path for path in (*files, *folders) if path and not is_test(path) and not is_test(f"{path}/"))
-
-
-def _is_folder(checkout: Checkout, path: str) -> bool:
-    return len(path) < 200 and "\0" not in path and (checkout.root / path).is_dir()
 
 
 def _sweep(checkout: Checkout, scope: Sequence[str], measured: Mapping[str, "FileLines"]) -> Sweep:

@@ -103,9 +103,8 @@ def _metrics(items: Sequence[Item], blocking: Mapping[str, Finding]) -> dict[str
 def _headline(metrics: Mapping[str, int]) -> str:
     evidence = "a passing test or suite" if metrics["suite_only"] else "a passing linked test"
     parts = [f"{metrics['covered']:,} of {count(metrics['total'], 'criterion', 'criteria')} with {evidence}"]
-    return ", ".join(
-        parts + [f"{metrics[key]:,} {key}" for key in ("proven", "manual", "vague", "declined") if metrics[key]]
-    )
+    parts += [f"{metrics[key]:,} {key}" for key in ("proven", "manual", "vague", "declined") if metrics[key]]
+    return ", ".join(parts)
 
 
 def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> list[Table]:

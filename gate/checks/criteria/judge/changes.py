@@ -134,9 +134,7 @@ def _recorded_waivers(origin: Origin, items: Sequence[Item]) -> Iterator[Finding
 
 def _glob_links(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
     known = {(text_key(old.text), test) for old, _ in origin.at_base or () for test in old.tests}
-    known |= {
-        (text_key_of(entry), test) for entry in entries(origin.base_history) for test in recorded_references(entry)
-    }
+    known |= {(text_key_of(old), test) for old in entries(origin.base_history) for test in recorded_references(old)}
     for item in items:
         globs = filter(is_open_ended, (*item.criterion.tests, *recorded_references(item.recorded)))
         if added := [glob for glob in globs if (_text(item), glob) not in known]:

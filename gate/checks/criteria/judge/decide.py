@@ -46,15 +46,11 @@ def _was_covered(item: Item) -> bool:
     return status_of(item.recorded) in COVERED or bool(item.recorded.get("regression"))
 
 
-def _with_outcome(tests: Sequence[LinkedTest], outcome: str) -> list[LinkedTest]:
-    return [test for test in tests if test.outcome == outcome]
-
-
 def _by_failure(item: Item) -> Item | None:
-    if not (failed := _with_outcome(item.tests, "failed")):
+    if not (failed := next((test for test in item.tests if test.outcome == "failed"), None)):
         return None
-    reason = failed[0].failure.message if failed[0].failure else ""
-    note = f"`{failed[0].subject}` fails" + (f": {reason}" if reason else "")
+    reason = failed.failure.message if failed.failure else ""
+    note = f"`{failed.subject}` fails" + (f": {reason}" if reason else "")
     return item._replace(status="behavior-gap", grade="test-verified", note=note, problem="criterion-failing")
 
 
@@ -65,24 +61,21 @@ def _by_decision(item: Item) -> Item | None:
     note = (recorded.get("note") or "").strip()
     if status == "declined" and not note:
         return item._replace(note="it is recorded as declined, but with no note to say why", problem="criterion-gap")
-    return item._replace(
-        status=status, grade=recorded.get("evidenceGrade"), note=note, problem=_PROBLEM_OF_DECISION[status]
-    )
+    grade = recorded.get("evidenceGrade")
+    return item._replace(status=status, grade=grade, note=note, problem=_PROBLEM_OF_DECISION[status])
 
 
 def _by_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item | None:
-    unmet = [f"`{test.subject}` was skipped" for test in _with_outcome(item.tests, "skipped")]
+    unmet = [f"`{test.subject}` was skipped" for test in item.tests if test.outcome == "skipped"]
     unmet += [f"no test that ran matches `{reference}`" for reference in links.absent]
     unmet += [f"`{reference}` names several tests; add the file" for reference in links.ambiguous]
-    passed = [test for test in _with_outcome(item.tests, "passed") if test.id not in facts.empty_tests]
-    if not passed:
-        unmet += [f"`{test.subject}` asserts nothing" for test in _with_outcome(item.tests, "passed")]
+    passed = [test for test in item.tests if test.outcome == "passed" and test.id not in facts.empty_tests]
+    if passed and unmet:
+        return item._replace(status="partial", grade="test-verified", note=some(unmet, 3), problem="criterion-partial")
     if passed:
-        if unmet:
-            note = some(unmet, 3)
-            return item._replace(status="partial", grade="test-verified", note=note, problem="criterion-partial")
         return _graded(item._replace(status="covered", grade="test-verified"), passed, facts)
-    if _with_outcome(item.tests, "unrun"):
+    unmet += [f"`{test.subject}` asserts nothing" for test in item.tests if test.outcome == "passed"]
+    if any(test.outcome == "unrun" for test in item.tests):
         note = "its test exists, but no test results were given"
         return item._replace(status="covered", grade="reasoning-only", note=note, problem="criterion-unverified")
     if unmet and item.type != "manual" and status_of(item.recorded) != "untestable":

@@ -34,14 +34,12 @@ def label(item: Item) -> str:
     return f"{item.origin.name} {item.id}"
 
 
-def _warning(
-    code: str, subject: str, message: str, fix: str, file: str | None = None, line: int | None = None
-) -> Finding:
-    return Finding("criteria", code, "warning", subject, message, fix, file, line if file else None)
+def _warning(code: str, subject: str, message: str, fix: str, file: str = "", line: int | None = None) -> Finding:
+    return Finding("criteria", code, "warning", subject, message, fix, file or None, line if file else None)
 
 
 def _about(item: Item, code: str, message: str, fix: str) -> Finding:
-    return _warning(code, label(item), message, fix, None if item.origin.issue else item.source, item.criterion.line)
+    return _warning(code, label(item), message, fix, "" if item.origin.issue else item.source, item.criterion.line)
 
 
 def project_language(facts: CriteriaFacts) -> str:
@@ -63,14 +61,6 @@ def test_name(item: Item, style: str = "python") -> str:
         "title": f'test("{label(item)} {" ".join(words)}", ...)',
     }
     return _NAME_STYLES.get(style, "test_{snake}").format(**spellings)
-
-
-def paste(item: Item, style: str) -> str:
-    existing = item.suggestions[0] if item.suggestions else "FILE::TEST"
-    if item.shifted:
-        return f"{item.id}: {item.criterion.text}"
-    link = f"Covers {label(item)}: {existing}" if item.origin.issue else f"[test: {existing}]"
-    return f"{test_name(item, style)}\n{link}"
 
 
 def item_findings(item: Item, facts: CriteriaFacts, style: str) -> Iterator[Finding]:
@@ -108,19 +98,23 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
     if item.status != "gap":
         return finding
     if item.shifted:
+        paste = f"{item.id}: {item.criterion.text}"
         fix = "Check that the tests still fit, then write the id into the criterion as below."
     else:
+        existing = item.suggestions[0] if item.suggestions else "FILE::TEST"
+        link = f"Covers {label(item)}: {existing}" if item.origin.issue else f"[test: {existing}]"
+        paste = f"{test_name(item, style)}\n{link}"
         place = "pull request's body" if item.origin.issue else "criterion"
         fix += f" by putting the second in the {place}."
         fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
     fix += f" Similar tests: {some([f'`{name}`' for name in item.suggestions])}." if item.suggestions else ""
-    return finding._replace(fix=fix, paste=paste(item, style), extra={"suggestions": list(item.suggestions)})
+    return finding._replace(fix=fix, paste=paste, extra={"suggestions": list(item.suggestions)})
 
 
 def source_findings(facts: CriteriaFacts) -> Iterator[Finding]:
     for origin in (*facts.origins, *facts.blank_origins):
         for name, extraction in origin.extractions.items():
-            doubts = _reading_findings(extraction, name, None if origin.issue else name)
+            doubts = _reading_findings(extraction, name, "" if origin.issue else name)
             yield from (doubt._replace(review=origin.at_base is not origin.stated) for doubt in doubts)
         if origin.unreadable:
             message = f"its criteria cannot be read, so none was checked: {origin.unreadable}"
@@ -135,7 +129,7 @@ def source_findings(facts: CriteriaFacts) -> Iterator[Finding]:
         yield _warning("unknown-criterion", line, "this line links nothing", fix)
 
 
-def _reading_findings(extraction: Extraction, subject: str, file: str | None) -> Iterator[Finding]:
+def _reading_findings(extraction: Extraction, subject: str, file: str) -> Iterator[Finding]:
     """Warn where a reader might see criteria that Gate did not."""
     for line in extraction.empty_sections:
         what = "Gate found no list, table or scenario there" if line in extraction.unread else "none are filled in"

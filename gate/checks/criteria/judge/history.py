@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gate.checks.criteria.facts import Item, Sweep
-from gate.checks.criteria.formats.review_history import VERSION, Entry, History, decision_of, status_of
+from gate.checks.criteria.formats.review_history import TOTALS, VERSION, Entry, History, decision_of, status_of
 from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.decide import COVERED
 from gate.checks.criteria.judge.identity import entries, key_of
 from gate.checks.criteria.judge.linking import recorded_references
+from gate.core.model import NOTHING
 from gate.core.words import count, some
 
 FLOOR = 80
@@ -18,18 +19,6 @@ _OF_THE_TEXT = ("testAdded", "reachAttempt", "sourcesInConflict", "note", "attes
 _DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "provenTests", "finding", "decided")
 # The format knows three grades; `proven` has a field of its own.
 _GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
-_TOTALS = {
-    "covered": "covered",
-    "partial": "partial",
-    "testsAdded": "test-added",
-    "testabilityChanges": "testability-change",
-    "behaviorGaps": "behavior-gap",
-    "openQuestions": "open-question",
-    "docDisagreements": "doc-disagreement",
-    "untestable": "untestable",
-    "gaps": "gap",
-    "declined": "declined",
-}
 
 
 def append_run(
@@ -37,7 +26,7 @@ def append_run(
     feature: Feature,
     stamp: str,
     commit: str | None,
-    findings: Mapping[str, Entry] | None = None,
+    findings: Mapping[str, Entry] = NOTHING,
     sweep_before: Sweep | None = None,
 ) -> History:
     """`findings` and `sweep_before` come from `gate fill`: fields by id or key, and the coverage it began with."""
@@ -46,7 +35,8 @@ def append_run(
     old = {key_of(entry["id"]): entry for entry in history["criteria"]}
     current = [_entry(item, old.get(key_of(item.id), {})) for item in feature.items]
     coverage_items = list(coverage_entries(history, feature.sweep, sweep_before))
-    current, coverage_items = _with_findings(current, findings or {}), _with_findings(coverage_items, findings or {})
+    for entry in (*current, *coverage_items):
+        entry.update(findings.get(entry.get("key") or entry["id"], {}))
     ids = {key_of(entry["id"]) for entry in current}
     gone = [entry for entry in entries(history) if key_of(entry["id"]) not in ids]
     run = {
@@ -63,10 +53,6 @@ def append_run(
     criteria = [_stamped(entry, number, entry.get("status")) for entry in (*current, *coverage_items)]
     criteria += [_stamped({**entry, "removed": True}, number, "removed") for entry in gone]
     return {**history, "runs": [*history["runs"], run], "criteria": criteria}
-
-
-def _with_findings(listed: Sequence[Entry], findings: Mapping[str, Entry]) -> list[Entry]:
-    return [{**entry, **findings.get(entry.get("key") or entry["id"], {})} for entry in listed]
 
 
 def _stamped(entry: Entry, number: int, status: object) -> Entry:
@@ -123,22 +109,18 @@ def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep
     for number, key in enumerate(fresh, max(numbers, default=0) + 1):
         file, _, name = key.rpartition("#")
         text = f"{name} in {file} has lines that no test runs"
-        earlier.append(
-            {"id": f"COV-{number}", "kind": "coverage", "key": key, "text": text, "surface": name, "coveringTests": []}
-        )
+        new = {"id": f"COV-{number}", "kind": "coverage", "key": key, "text": text, "surface": name}
+        earlier.append({**new, "coveringTests": []})
     for entry in earlier:
         if function := functions.get(entry.get("key", "")):
             kept = decision_of(entry) or status_of(entry) == "behavior-gap"
             status = "covered" if not function.uncovered else status_of(entry) if kept else "gap"
-            source = f"coverage:{function.file}:{_ranges(function.uncovered)}".rstrip(":")
+            ends = sorted({*function.uncovered[:1], *function.uncovered[-1:]})
+            source = f"coverage:{function.file}:{'-'.join(map(str, ends))}".rstrip(":")
             grade = entry.get("evidenceGrade") if kept and function.uncovered else "test-verified"
             yield {**entry, "source": source, "status": status, "evidenceGrade": grade}
         else:
             yield {"status": "gap", **entry}
-
-
-def _ranges(lines: Sequence[int]) -> str:
-    return "" if not lines else str(lines[0]) if len(lines) == 1 else f"{lines[0]}-{lines[-1]}"
 
 
 def _percent(sweep: Sweep) -> float:
@@ -163,7 +145,7 @@ def _summary(current: Sequence[Entry], coverage_items: Sequence[Entry]) -> dict[
     statuses, of_coverage = Counter(map(status_of, current)), Counter(map(status_of, coverage_items))
     return {
         "total": len(current),
-        **{name: statuses[status] for name, status in _TOTALS.items()},
+        **{name: statuses[status] for name, (status, _) in TOTALS.items()},
         "coverageTestsAdded": of_coverage["test-added"] + of_coverage["testability-change"],
         "coverageUntestable": of_coverage["untestable"],
     }

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -67,7 +67,10 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
     for entry in known:
         by_text.setdefault(text_key_of(entry), []).append(entry["id"])
     written = {key_of(entry.criterion.id) for entry in stated if entry.criterion.id}
-    highest, positions, taken = _highest(by_id), Counter[str](), set[Key]()
+    highest, positions, taken = Counter[str](), Counter[str](), set[Key]()
+    for key in by_id:
+        if len(key) == 2 and key[1].isdecimal():
+            highest[key[0].upper()] = max(highest[key[0].upper()], int(key[1]))
     items = []
     for criterion, source in stated:
         prefix, text = PREFIXES[criterion.kind], text_key(criterion.text)
@@ -86,11 +89,3 @@ def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None)
         recorded = by_id.get(key_of(chosen), NOTHING)
         items.append(Item(origin, chosen, criterion, source, recorded if text_key_of(recorded) == text else NOTHING))
     return items
-
-
-def _highest(keys: Iterable[Key]) -> Counter[str]:
-    highest = Counter[str]()
-    for key in keys:
-        if len(key) == 2 and key[1].isdecimal():
-            highest[key[0].upper()] = max(highest[key[0].upper()], int(key[1]))
-    return highest

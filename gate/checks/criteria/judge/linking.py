@@ -7,8 +7,6 @@ from gate.checks.criteria.facts import CriteriaFacts, Group, Item, LinkedTest, O
 from gate.checks.criteria.judge.identity import key_of, tokens
 from gate.checks.criteria.judge.naming import declared_links
 from gate.checks.criteria.judge.references import Found, References
-from gate.checks.tests.formats.names import TestId
-from gate.checks.tests.formats.results import Failure
 from gate.core.model import Finding
 
 _WORST_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "unrun")
@@ -80,9 +78,7 @@ def subject_of(group: Group, name: str) -> str:
 
 class Outcomes:
     def __init__(self, facts: CriteriaFacts) -> None:
-        self.failures: dict[tuple[str, TestId], Failure] = {
-            (label, failure.id): failure for label, results in facts.results.items() for failure in results.failures
-        }
+        self.failures = {(label, failed.id): failed for label, run in facts.results.items() for failed in run.failures}
         self.by_group: dict[tuple[str, str], dict[str, Outcome]] = {}
 
     def of(self, found: Iterable[Found]) -> list[LinkedTest]:
@@ -97,7 +93,5 @@ class Outcomes:
 
     def _outcome(self, group: Group, name: str) -> Outcome:
         if (key := (group.label, group.name)) not in self.by_group:
-            self.by_group[key] = {}
-            for outcome in reversed(_WORST_FIRST):
-                self.by_group[key].update(dict.fromkeys(group.names.get(outcome, ()), outcome))
+            self.by_group[key] = {name: kind for kind in _WORST_FIRST[::-1] for name in group.names.get(kind, ())}
         return self.by_group[key][name]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, takewhile
 from typing import NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Group, Item
@@ -53,7 +53,8 @@ class Names:
         self.prefixes = {key[0] for _, key in self.ids} | {PREFIXES["functional"].lower()}
         self.feature_starts = {key[0] for key in self.features}
         self.lengths = sorted({len(key) for key in self.features}, reverse=True)
-        stems = {"[-_ ]?".join(map(re.escape, key[: _first_number(key)])) for _, key in self.ids}
+        before_numbers = (takewhile(lambda token: not token[0].isdecimal(), key) for _, key in self.ids)
+        stems = {"[-_ ]?".join(map(re.escape, words)) for words in before_numbers}
         self.hints = [re.compile(rf"{stem}[-_ .=#]?\d") for stem in stems | {"ac"}]
 
     def may_mention(self, text: str) -> bool:
@@ -66,14 +67,13 @@ class Names:
         starts = [found.start() for hint in self.hints for found in hint.finditer(text)]
         if len(starts) * 8 > len(names):
             return names
-        return [
-            names[index] for index in sorted({text.count("\0", 0, start) for start in starts}) if index < len(names)
-        ]
+        indexes = {text.count("\0", 0, start) for start in starts}
+        return [names[index] for index in sorted(indexes) if index < len(names)]
 
-    def mentions(self, group: Group, text: str) -> Iterator[Mention]:
+    def mentions(self, group: Group, name: str, tags: str = "") -> Iterator[Mention]:
         """Each id belongs to the issue or feature before it, or after it if an id comes first; else to its file's."""
         of_file, of_class = _context(group.prefix, group.file)
-        words, edges = _words(f"{of_class}{_EDGE}{text}")
+        words, edges = _words(_EDGE.join((of_class, _CASE_DATA.sub(_EDGE, name), tags)))
         scopes = list(self._scopes(words, edges))
         starts = [start for start, _ in scopes]
         positions = [at for at, word in enumerate(words[:-1]) if word in self.prefixes]
@@ -117,13 +117,10 @@ class Names:
             yield start, _ELSEWHERE
 
 
-def _labels(name: str) -> str:
-    return _CASE_DATA.sub(_EDGE, name)
-
-
 def _words(text: str) -> tuple[Key, set[int]]:
     """The words, and the positions at which punctuation divides them."""
-    phrases = [tokens(phrase) for phrase in _PHRASE_END.split(_ISSUE_SIGN.sub(_spell_issue, text))]
+    spelled = _ISSUE_SIGN.sub(lambda sign: f" {_ELSEWHERE} " if sign[1] else " gh ", text)
+    phrases = [tokens(phrase) for phrase in _PHRASE_END.split(spelled)]
     return tuple(chain.from_iterable(phrases)), set(accumulate(map(len, phrases), initial=0))
 
 
@@ -131,14 +128,6 @@ def _spellings(criterion_id: str) -> set[Key]:
     """A test's name cannot hold the dot of AC-1.2."""
     key = key_of(criterion_id)
     return {key, tuple(part for token in key for part in token.split("."))}
-
-
-def _first_number(key: Key) -> int:
-    return next((index for index, token in enumerate(key) if token[0].isdecimal()), len(key))
-
-
-def _spell_issue(found: re.Match[str]) -> str:
-    return f" {_ELSEWHERE} " if found[1] else " gh "
 
 
 @lru_cache(maxsize=64)
@@ -150,7 +139,7 @@ def _context(prefix: str, file: str | None) -> tuple[str, str]:
     elif " " not in own:
         own = ".".join(part for part in re.split(r"\.|::", own) if not part.islower())
     numbers = re.findall(r"(?i)(?<![a-z])(?:gh|issue)[-_]?0*(\d+)", prefix.removesuffix(own))
-    return f"#{numbers[-1]}" if numbers else "", _labels(own)
+    return f"#{numbers[-1]}" if numbers else "", _CASE_DATA.sub(_EDGE, own)
 
 
 def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tuple[Mention, Group, str]]:
@@ -160,9 +149,8 @@ def declared_links(facts: CriteriaFacts, items: Sequence[Item]) -> Iterator[tupl
         for (group_name, name), tags in results.tags.items():
             tagged.setdefault((label, group_name), {})[name] = _EDGE.join(tags)
     for group in facts.groups:
-        members = [name for names_of in group.names.values() for name in names_of]
-        for name in members if names.may_mention(group.prefix) else names.candidates(members):
-            yield from ((mention, group, name) for mention in names.mentions(group, _labels(name)))
+        for name in group.members if names.may_mention(group.prefix) else names.candidates(group.members):
+            yield from ((mention, group, name) for mention in names.mentions(group, name))
         for name, text in tagged.get((group.label, group.name), {}).items():
             if names.may_mention(text):
-                yield from ((mention, group, name) for mention in names.mentions(group, _labels(name) + _EDGE + text))
+                yield from ((mention, group, name) for mention in names.mentions(group, name, text))

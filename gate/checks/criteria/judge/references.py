@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from gate.checks.criteria.facts import Group
@@ -18,6 +19,7 @@ _CLASS_FIRST = re.compile(r"([\w.$/+-]+)(?:::|[.#])(\w+(?:[\[(].*)?)")
 _SEPARATOR = re.compile(r" [>›] |::")
 
 Found = tuple[Group, str]
+_name = itemgetter(1)
 
 
 class Reading(NamedTuple):
@@ -82,12 +84,11 @@ class References:
         known_titles = {title for each in defined.values() for title in each}
         starts = {name.partition("[")[0] for name in wanted}
         for group in groups if wanted else ():
-            for names in group.names.values():
-                for name in _candidates(names, starts):
-                    # jest-junit joins titles with spaces, so only the source shows where the last one starts.
-                    own = known_titles.intersection(titles(name)) if name == group.name else ()
-                    for spelling in wanted.intersection((*_spellings(name), *own)):
-                        self.by_name.setdefault(spelling, []).append((group, name))
+            for name in _candidates(group.members, starts):
+                # jest-junit joins titles with spaces, so only the source shows where the last one starts.
+                own = known_titles.intersection(titles(name)) if name == group.name else ()
+                for spelling in wanted.intersection((*_spellings(name), *own)):
+                    self.by_name.setdefault(spelling, []).append((group, name))
 
     def resolve(self, reference: str) -> tuple[list[Found], bool]:
         """The tests meant, and whether the reference is ambiguous: namesakes in several places are never guessed at."""
@@ -104,7 +105,7 @@ class References:
     def _globbed(self, reading: Reading) -> Iterator[Found]:
         if reading.file and not globs.is_glob(reading.file):
             groups = [*self._by_file_name.get(posixpath.basename(reading.file), ()), *self._by_file_name.get("", ())]
-            pool: Iterable[Found] = (found for group in groups for found in _members(group))
+            pool: Iterable[Found] = ((group, name) for group in groups for name in group.members)
         else:
             start = re.split(r"[*?]", reading.name, maxsplit=1)[0]
             onwards = (self._sorted[at] for at in range(bisect_left(self._sorted, start, key=_name), len(self._sorted)))
@@ -121,7 +122,7 @@ class References:
 
     @cached_property
     def _sorted(self) -> list[Found]:
-        return sorted((found for group in self.groups for found in _members(group)), key=_name)
+        return sorted(((group, name) for group in self.groups for name in group.members), key=_name)
 
     def _belongs(self, found: Found, reading: Reading) -> bool:
         group, name = found
@@ -147,11 +148,3 @@ class References:
 
 def _wanted(name: str) -> set[str]:
     return {name, _SEPARATOR.sub(" ", name), *([name.replace(" ", "_")] if name.startswith("Test") else [])}
-
-
-def _members(group: Group) -> Iterator[Found]:
-    return ((group, name) for names in group.names.values() for name in names)
-
-
-def _name(found: Found) -> str:
-    return found[1]

@@ -74,9 +74,8 @@ def suggest_tests(texts: Sequence[str], groups: Sequence[Group]) -> list[list[st
     wanted = [{_root(word) for word in keywords(text)} for text in texts]
     tests, having = _index(groups, set(chain.from_iterable(wanted))) if texts else ([], {})
     ranked = (Counter(chain.from_iterable(having.get(root, ()) for root in sorted(roots))) for roots in wanted)
-    return [
-        [subject_of(*tests[at]) for at, shared in votes.most_common(_SUGGESTIONS) if shared > 1] for votes in ranked
-    ]
+    best = (votes.most_common(_SUGGESTIONS) for votes in ranked)
+    return [[subject_of(*tests[at]) for at, shared in votes if shared > 1] for votes in best]
 
 
 def _index(groups: Sequence[Group], roots: Collection[str]) -> tuple[list[tuple[Group, str]], dict[str, list[int]]]:
