@@ -46,7 +46,7 @@ def upload_advice(name: str, branch: str | None = None) -> str:
 def download_baseline(remote: Remote, name: str) -> Download:
     # With `archive: false`, upload-artifact names the artifact after its file.
     names = [name, FILE_NAME if name == DEFAULT_ARTIFACT else f"{name}.json"]
-    with remote.client.patiently():
+    with remote.client.optional(affects_verdict=True):
         searches = [_Search(remote, candidate) for candidate in names]
         for search in searches:
             if artifact := search.find():
@@ -133,7 +133,8 @@ class _Search:
     def download(self, artifact: Artifact) -> Download:
         name = f"artifact {self.name} of run {artifact.run}"
         with reading(name, "no-baseline", self.upload):
-            data = unpack(artifacts.download(self.github, artifact), FILE_NAME, MAX_UNPACKED_BYTES)
+            archive = self.github.download(f"actions/artifacts/{artifact.id}/zip", artifacts.READ_ARTIFACTS)
+            data = unpack(archive, FILE_NAME, MAX_UNPACKED_BYTES)
         behind = 0 if artifact.commit == self.base else self._lineage.index(artifact.commit)
         return Download(name, data, artifact.commit, behind, _age(artifact.created_at))
 

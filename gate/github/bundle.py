@@ -41,7 +41,12 @@ def gather_bundle(remote: Remote) -> Bundle:
             del pulls[own.number]
         pulls, commits, inexact = without_reverted(remote, pulls, commits)
     bundle = Bundle([pulls[number] for number in sorted(pulls)], own=own, inexact_reverts=inexact)
-    return _with_issues(remote, bundle, _closers(remote, bundle, commits))
+    closers = _closers(remote, bundle, commits)
+    if len(closers) > MAX_ISSUES:
+        raise GateError("input-too-large", f"the change closes more than {MAX_ISSUES:,} issues", "Check `base`.")
+    issues, absent = read_issues(github, closers)
+    closed = [issue._replace(pulls=tuple(sorted(closers[issue.number]))) for issue in issues]
+    return bundle._replace(issues=closed, absent_issues=absent)
 
 
 def requested_pulls(remote: Remote) -> list[int]:
@@ -59,7 +64,7 @@ def pulls_of_commits(remote: Remote, commits: Sequence[str]) -> Mapping[str, int
     log = remote.checkout.history.git.run("log", *options, stdin="\n".join(commits).encode()).decode(errors="replace")
     subjects = dict(record.split(" ", 1) for record in log.split("\0")[:-1])
     found = {commit: number for commit, subject in subjects.items() if (number := pull_number(subject))}
-    with suppress(GateError), remote.client.briefly():
+    with suppress(GateError), remote.client.optional(affects_verdict=False):
         for commit, pulls in pulls_holding(remote.client, subjects).items():
             # A commit's own pull request is merged before any release that carries it further.
             if merged := sorted((pull.merged_at, pull.number) for pull in pulls if pull.merged_at):
@@ -94,15 +99,6 @@ def _closers(remote: Remote, bundle: Bundle, commits: Sequence[Commit]) -> dict[
         for number in numbers:
             closers.setdefault(number, set()).update(shipping & {owners.get(commit)})
     return closers
-
-
-def _with_issues(remote: Remote, bundle: Bundle, closers: Mapping[int, set[int]]) -> Bundle:
-    github = remote.client
-    if len(closers) > MAX_ISSUES:
-        raise GateError("input-too-large", f"the change closes more than {MAX_ISSUES:,} issues", "Check `base`.")
-    issues, absent = read_issues(github, closers)
-    closed = [issue._replace(pulls=tuple(sorted(closers[issue.number]))) for issue in issues]
-    return bundle._replace(issues=closed, absent_issues=absent)
 
 
 def listed(numbers: Sequence[int]) -> str:

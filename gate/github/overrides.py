@@ -19,7 +19,7 @@ def apply_overrides(report: Report, remote: Remote) -> Report:
     phrase, blockers = settings.get("phrase", waivers.DEFAULT_PHRASE), waivers.blockers(report)
     final = next((finding.code for finding in blockers if not finding.waivable), None)
     try:
-        with remote.client.patiently():
+        with remote.client.optional(affects_verdict=True):
             signoffs = gather_signoffs(remote, phrase)
     except GateError as error:
         if final or error.code == UNKNOWN_REPOSITORY:

@@ -16,15 +16,7 @@ from gate.repo.git import Git
 _REVERTS_COMMIT = re.compile(r"^(?:\* |\s*)This reverts commit ([0-9a-f]{7,64})\b", re.MULTILINE)
 # The subject of a revert quotes the old one, with any keyword that closed an issue.
 _QUOTED_SUBJECT = re.compile(r'^(?:\* )?Revert ".*"', re.MULTILINE)
-_DIFF = (
-    "diff-tree",
-    "-r",
-    "--unified=0",
-    "--text",
-    "--no-renames",
-    "--output-indicator-old=<",
-    "--output-indicator-new=>",
-)
+_DIFF = "diff-tree -r --unified=0 --text --no-renames --output-indicator-old=< --output-indicator-new=>"
 
 Reverts = dict[str, set[str]]  # for a commit, those that say they revert it
 
@@ -87,7 +79,7 @@ def _share_undone(git: Git, own: Sequence[str], reverts: Collection[str]) -> flo
 
 def _edits(git: Git, old: str, new: str) -> Counter[bytes]:
     """Added and removed lines, each with its file's name. The folder may have been renamed meanwhile."""
-    files = (part.partition(b"\n") for part in git.run(*_DIFF, old, new, "--").split(b"\ndiff --git "))
+    files = (part.partition(b"\n") for part in git.run(*_DIFF.split(), old, new, "--").split(b"\ndiff --git "))
     return Counter(
         header.rpartition(b"/")[2] + line for header, _, body in files for line in re.findall(rb"(?m)^[<>].*\S", body)
     )
@@ -119,10 +111,8 @@ def _commits_of(remote: Remote, pull: PullRequest, commits: Sequence[Commit]) ->
     own = commit_messages(remote.client, [pull.number]).get(pull.number, [])[1:]
     log = remote.checkout.history.git.text("rev-list", "--first-parent", f"--max-count={len(own)}", last.id, "--")
     earlier, subjects = set(log.split()) - {last.id}, set(map(_subject, own))
-    return [
-        last.id,
-        *(commit.id for commit in commits if commit.id in earlier and _subject(commit.message) in subjects),
-    ]
+    rebased = [commit.id for commit in commits if commit.id in earlier and _subject(commit.message) in subjects]
+    return [last.id, *rebased]
 
 
 def _subject(message: str) -> str:

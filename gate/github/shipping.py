@@ -20,7 +20,7 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
 
     try:
         requested_pulls(remote)  # a mistyped option is an error even without a token
-        with remote.client.briefly():
+        with remote.client.optional(affects_verdict=False):
             bundle = gather_bundle(remote)
     except GateError as error:
         message = f"what is shipping is not listed: {error}"
@@ -38,14 +38,10 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         report = report.with_notes(Finding("github", "revert-inexact", "warning", name, message, fix))
     if not (bundle.pulls or bundle.issues):
         return report
-    pulls = [_fields(pull, "number", "title", "author", "url") for pull in bundle.pulls]
-    issues = [_fields(issue, "number", "title", "url", "pulls") for issue in bundle.issues]
+    pulls = [{key: getattr(pull, key) for key in ("number", "title", "author", "url")} for pull in bundle.pulls]
+    issues = [{key: getattr(issue, key) for key in ("number", "title", "url", "pulls")} for issue in bundle.issues]
     record = {"own": bundle.own.number if bundle.own else None, "pulls": pulls, "issues": issues}
     return report._replace(tables=[*report.tables, _table(bundle)], extra={**report.extra, "bundle": record})
-
-
-def _fields(value: object, *names: str) -> dict[str, object]:
-    return {name: getattr(value, name) for name in names}
 
 
 def _looks_like_release(remote: Remote) -> bool:

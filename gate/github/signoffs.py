@@ -10,7 +10,7 @@ from gate.github.api.address import UNKNOWN_REPOSITORY
 from gate.github.api.replies import UNAVAILABLE
 from gate.github.pulls import reviewed_pulls
 from gate.github.remote import Remote
-from gate.github.statements import Comment, Discussion, Rejection, Signoff, Signoffs, Statement, objection, statements
+from gate.github.statements import Comment, Discussion, Rejection, Signoff, Signoffs, objection, statements
 from gate.repo.freshness import uncommitted
 
 MAX_LANDED_PULLS = 20
@@ -58,18 +58,14 @@ class _SignoffChecker:
         # What was said about a pull request's last commit follows it into the queue and the branch.
         commits = [discussion.head, judged] if self.remote.has_landed else [judged]
         barred = "" if self.remote.config.section("override").get("allow_author", True) else discussion.author
-        said = [
-            (comment, statement)
-            for comment in discussion.comments
-            for statement in statements(comment.body, self.phrase, commits)[:MAX_STATEMENTS]
-        ]
-        for comment, statement in said:
-            why = objection(comment, statement, self.phrase, barred) or self._why_not_allowed(comment)
-            commit, why = ("", why) if why else self._commit(discussion, comment, statement, commits)
-            if why:
-                yield Rejection(comment.login, why, comment.url)
-            else:
-                yield Signoff(comment.login, statement.text, commit, comment.url, discussion.pull)
+        for comment in discussion.comments:
+            for statement in statements(comment.body, self.phrase, commits)[:MAX_STATEMENTS]:
+                why = objection(comment, statement, self.phrase, barred) or self._why_not_allowed(comment)
+                commit, why = ("", why) if why else self._commit(discussion, comment, statement.commit, commits)
+                if why:
+                    yield Rejection(comment.login, why, comment.url)
+                else:
+                    yield Signoff(comment.login, statement.text, commit, comment.url, discussion.pull)
 
     def _why_not_allowed(self, comment: Comment) -> str:
         if not self.may_write(comment.login):
@@ -77,11 +73,9 @@ class _SignoffChecker:
         is_edited = not self.remote.checkout.environment.ci and uncommitted(self.remote.checkout)
         return "the checkout has uncommitted work, which nobody signed off" if is_edited else ""
 
-    def _commit(
-        self, discussion: Discussion, comment: Comment, statement: Statement, commits: Sequence[str]
-    ) -> tuple[str, str]:
+    def _commit(self, discussion: Discussion, comment: Comment, digits: str, commits: Sequence[str]) -> tuple[str, str]:
         """The commit that the comment was written for, or why that is none of `commits`."""
-        if digits := statement.commit:
+        if digits:
             commit = next((commit for commit in commits if commit.startswith(digits)), "")
             if not commit:
                 return "", f"it names {digits[:7]}, and the head is now {commits[0][:7]}"

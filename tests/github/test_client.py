@@ -90,7 +90,7 @@ def test_a_refusal_is_not_retried_and_names_its_cure(github, client, status, cod
 
 def test_after_one_outage_optional_requests_are_not_sent_and_needed_ones_are(github, client):
     github.fail(status=503, times=3)
-    with client.briefly():
+    with client.optional(affects_verdict=False):
         failure(lambda: read_pulls(client, [7]))
         failure(lambda: read_pulls(client, [7]))
     assert len(github.requests) == 3

@@ -27,9 +27,7 @@ def locate(api_url: str, graphql_url: str, host: str, repository: str, origin: s
     if not (api_url or host or (remote and remote[1].lower() in _PUBLIC_HOSTS)):
         cause = "the remote `origin` is not on github.com, and no other host is set for the token"
         raise GateError(UNKNOWN_REPOSITORY, cause, "Set GH_HOST to the host that the token belongs to.")
-    api_url = api_url or _api_of(host.strip().lower().removeprefix("https://").rstrip("/") or "github.com")
+    host = host.strip().lower().removeprefix("https://").rstrip("/") or "github.com"
+    is_hosted = host == "github.com" or host.endswith(".ghe.com")
+    api_url = api_url or (f"https://api.{host}" if is_hosted else f"https://{host}/api/v3")
     return Address(api_url, graphql_url or f"{api_url.removesuffix('/v3')}/graphql", repository)
-
-
-def _api_of(host: str) -> str:
-    return f"https://api.{host}" if host == "github.com" or host.endswith(".ghe.com") else f"https://{host}/api/v3"

@@ -60,10 +60,6 @@ def read_run(github: Client, run: int) -> Run:
     return _run(github.get(f"actions/runs/{run}", READ_ARTIFACTS))
 
 
-def download(github: Client, artifact: Artifact) -> bytes:
-    return github.download(f"actions/artifacts/{artifact.id}/zip", READ_ARTIFACTS)
-
-
 def first_parents(github: Client, commit: str, limit: int) -> list[str]:
     """The commit and up to `limit` of the commits that its branch pointed to before it, nearest first."""
     history = "history(first: 100) { nodes { oid parents(first: 1) { nodes { oid } } } }"

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -46,17 +46,10 @@ class Client:
         self._outage = ""  # why a request last gave up
         self._writes = 0
 
-    def briefly(self) -> AbstractContextManager[None]:
-        """For requests that cannot change the verdict: give up soon, and after one outage do not ask again."""
-        return self._asking(BRIEF)
-
-    def patiently(self) -> AbstractContextManager[None]:
-        """For requests that can change the verdict, although there is one without them."""
-        return self._asking(PATIENT)
-
     @contextmanager
-    def _asking(self, policy: RetryPolicy) -> Iterator[None]:
-        before, self._policy = self._policy, policy
+    def optional(self, *, affects_verdict: bool) -> Iterator[None]:
+        """For requests without which there is still a verdict. Those that cannot change it give up soon."""
+        before, self._policy = self._policy, PATIENT if affects_verdict else BRIEF
         try:
             with reading("GitHub's answer", UNAVAILABLE, "Check that GITHUB_API_URL leads to GitHub."):
                 yield

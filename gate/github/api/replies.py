@@ -75,11 +75,8 @@ def parse(reply: Reply) -> Any:
 def graphql_data(reply: Reply, need: Need) -> Any:
     """All of a query's data or none. Only something looked up in the repository may be absent, as null."""
     document = parse(reply)
-    errors = [
-        error
-        for error in document.get("errors") or ()
-        if not (error.get("type") == "NOT_FOUND" and len(error.get("path") or ()) == 2)
-    ]
+    listed = document.get("errors") or ()
+    errors = [error for error in listed if error.get("type") != "NOT_FOUND" or len(error.get("path") or ()) != 2]
     kinds = {error.get("type") or "": shorten(one_line(str(error.get("message"))), 200) for error in errors}
     if any(kind.startswith("RATE_LIMIT") for kind in kinds):
         raise _rate_limit(reply.headers)
