@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import dropwhile
 
 _PYTEST = r"(?:^|[\s;&|(/])py\.?test(?=$|[\s;&|)])"
 _PYTEST_REPORT = r"--junit-?xml[= ]+['\"]?([^\s'\";&|)]+)"
@@ -17,6 +18,8 @@ _STOPPED = (
     r"stopping after \d+ failures|error: (?:doc)?test failed, to rerun pass(?![\s\S]*targets? failed)"  # pytest, cargo
 )
 _OUTSIDE_TESTS = r"(?m)^ +Errors +[1-9]\d* errors?$"  # Vitest's unhandled errors, which its reports leave out
+_RUNS_AND_FAILURES = r"(\d+) (?:examples?|tests?|runs?)\b.*?(\d+) failures?|Tests run: (\d+), Failures: (\d+)"
+_A_PASS = r"(?im)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|pass(?:ed)?:? +[1-9]|^ok\s|^ *(?:--- )?PASS\b|\.\.\. ok$"
 _NOT_INSTALLED = (
     r"(?m)^(?:\S*python[\d.]*(?:\.exe)?: (?:No module named|can't open file)|(?:ba)?sh: .*not found$"
     r"|make.*(?:Error 127$|No rule to make target)|error: no such (?:sub)?command"
@@ -44,10 +47,8 @@ def own_pytest_report(command: str) -> str | None:
 def may_stop_early(command: str, output: str) -> bool:
     """Whether a failed test keeps others from running: by fail-fast, or as a step that later ones wait for."""
     steps = re.split(r"&&|;|(?<!\\)\n", command)
-    first = next(
-        (index for index, step in enumerate(steps) if re.search(_RUNNER, re.sub(r"\btest +-", "", step))), len(steps)
-    )
-    has_later_step = any(not re.match(_HOUSEKEEPING, step) for step in steps[first + 1 :])
+    from_runner = list(dropwhile(lambda step: not re.search(_RUNNER, re.sub(r"\btest +-", "", step)), steps))
+    has_later_step = any(not re.match(_HOUSEKEEPING, step) for step in from_runner[1:])
     return has_later_step or bool(re.search(_FAIL_FAST, command) or re.search(_STOPPED, output))
 
 
@@ -65,14 +66,6 @@ def shows_a_pass(output: str) -> bool:
     """Whether the output of a run that wrote no report says that at least one test passed."""
     if ran := re.search(r"(?s)Ran (\d+) tests?.*FAILED \((.*?)\)", output):  # unittest
         return int(ran[1]) > sum(map(int, re.findall(r"\d+", ran[2])))
-    if ran := re.search(
-        r"(\d+) (?:examples?|tests?|runs?)\b.*?(\d+) failures?|Tests run: (\d+), Failures: (\d+)", output
-    ):
+    if ran := re.search(_RUNS_AND_FAILURES, output):
         return int(ran[1] or ran[3]) > int(ran[2] or ran[4])
-    return (
-        re.search(
-            r"(?im)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|pass(?:ed)?:? +[1-9]|^ok\s|^ *(?:--- )?PASS\b|\.\.\. ok$",
-            output,
-        )
-        is not None
-    )
+    return re.search(_A_PASS, output) is not None

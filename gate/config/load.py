@@ -30,7 +30,7 @@ def load_config(data: bytes, name: str) -> Config:
         if forge:
             document, config = translate_forge(document, config)
         lines: dict[KeyPath, int] = {}
-        settings = _normalized(document.value, schema.load("config"), document, lines, (), ())
+        settings = _normalized(document, lines)
     if violation := schema.first_violation(settings, "config"):
         message, fix, path = _explain(violation)
         raise GateError("bad-config", message, fix, name, lines.get(path))
@@ -60,32 +60,28 @@ def _suite(entry: Mapping[str, Any]) -> Suite:
     return Suite(**values)
 
 
-def _normalized(
-    value: Any,
-    rule: Mapping[str, Any],
-    document: YamlDocument,
-    lines: dict[KeyPath, int],
-    typed: KeyPath,
-    path: KeyPath,
-) -> Any:
+def _normalized(document: YamlDocument, lines: dict[KeyPath, int]) -> Any:
     """Undo harmless differences in typing, as the schema allows: letter case, `80%`, one item for a list."""
-    if typed in document.lines:
-        lines[path] = document.lines[typed]
-    kinds = rule.get("type", ())
-    if "object" in kinds and (value is None or isinstance(value, dict)):
-        known, mapping = rule.get("properties", {}), {}
-        for key, item in (value or {}).items():
-            name = plain if (plain := key.strip().lower().replace("-", "_")) in known else key
-            if name in mapping:
-                raise FormatError(f"`{name}` is set twice", document.lines.get((*typed, key)))
-            inner = known.get(name) or rule.get("additionalProperties") or {}
-            mapping[name] = _normalized(item, inner, document, lines, (*typed, key), (*path, name))
-        return mapping
-    if "array" in kinds and (value is None or isinstance(value, list) or "string" in kinds):
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        inner = rule.get("items", {})
-        return [_normalized(item, inner, document, lines, (*typed, at), (*path, at)) for at, item in enumerate(items)]
-    return _scalar(value, rule)
+
+    def walk(value: Any, rule: Mapping[str, Any], typed: KeyPath, path: KeyPath) -> Any:
+        if typed in document.lines:
+            lines[path] = document.lines[typed]
+        kinds = rule.get("type", ())
+        if "object" in kinds and (value is None or isinstance(value, dict)):
+            known, mapping = rule.get("properties", {}), {}
+            for key, item in (value or {}).items():
+                name = plain if (plain := key.strip().lower().replace("-", "_")) in known else key
+                if name in mapping:
+                    raise FormatError(f"`{name}` is set twice", document.lines.get((*typed, key)))
+                inner = known.get(name) or rule.get("additionalProperties") or {}
+                mapping[name] = walk(item, inner, (*typed, key), (*path, name))
+            return mapping
+        if "array" in kinds and (value is None or isinstance(value, list) or "string" in kinds):
+            items = value if isinstance(value, list) else [] if value is None else [value]
+            return [walk(item, rule.get("items", {}), (*typed, at), (*path, at)) for at, item in enumerate(items)]
+        return _scalar(value, rule)
+
+    return walk(document.value, schema.load("config"), (), ())
 
 
 def _scalar(value: Any, rule: Mapping[str, Any]) -> Any:

@@ -37,10 +37,7 @@ def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, r
     candidates = [workspace.path(name) for name in ([requested] if requested else DEFAULT_NAMES)]
     head_path = next((path for path in candidates if (requested and path.exists()) or is_config(path)), None)
     head_file = (reader.read(head_path), workspace.name_of(head_path)) if head_path else None
-    base_file = _at_base(
-        workspace.git, base_commit, [name for path in candidates if (name := workspace.repo_path(path))]
-    )
-    base_file = None if base_file and _is_foreign(*base_file) else base_file
+    base_file = _at_base(workspace.git, base_commit, list(filter(None, map(workspace.repo_path, candidates))))
     if requested and not (head_file or base_file):
         read_bytes(candidates[0], requested)
     head = _load(head_file)
@@ -53,10 +50,8 @@ def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, r
     except GateError as error:
         message = f"the base's config is invalid, so this change is judged by its own ({error})"
         fix = "Have a maintainer review the config in this change and override."
-        return Policy(
-            _without_severity(head),
-            [Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)],
-        )
+        invalid = Finding("policy", "base-config-invalid", "error", base_file[1], message, fix, head.path)
+        return Policy(_without_severity(head), [invalid])
     return _combine(base, head)
 
 
@@ -95,7 +90,7 @@ def _at_base(git: Git | None, commit: str | None, names: Sequence[str]) -> tuple
     present = git.fields("ls-tree", "-z", "--name-only", commit, "--", *names)
     for name in names:
         if name in present and (data := git.file_at(commit, name)) is not None:
-            return data, name
+            return None if _is_foreign(data, name) else (data, name)
     return None
 
 
@@ -119,9 +114,7 @@ def _combine(base: Config, head: Config) -> Policy:
             fix = "Restore it, or have a maintainer override if it is meant to go."
             findings.append(Finding("policy", "suite-removed", "error", suite.name, message, fix, head.path))
         elif edited := [key for key in _HOW_IT_RUNS if getattr(suite, key) != getattr(successor, key)]:
-            before, after = (
-                "\n".join(f"{key}: {getattr(entry, key)}" for key in edited) for entry in (suite, successor)
-            )
+            before, after = ("\n".join(f"{key}: {getattr(side, key)}" for key in edited) for side in (suite, successor))
             finding = _changed(head, f"this change edits how the suite `{suite.name}` runs")
             findings.append(finding._replace(fix="Check that it still runs every test.", before=before, after=after))
     keys = sorted(key for key in {*base.settings, *head.settings} if base.settings.get(key) != head.settings.get(key))
@@ -154,15 +147,13 @@ def _is_renamed(old: Suite, new: Suite) -> bool:
 
 def unjudged_edits(checkout: Checkout, policy: Policy) -> Iterator[Finding]:
     """Edits that decide how Gate runs, and that the base has no version of for Gate to apply instead."""
-    for path in filter(checkout.change.commits, checkout.change.status) if checkout.commits.base else ():
-        if path == policy.config.path and checkout.change.status[path] == "A" and not policy.findings:
-            yield _changed(policy.config, "this change adds the config by which it is judged")
-    for path in (
-        path for path in checkout.change.status if path.startswith((".github/workflows/", ".github/actions/"))
-    ):
-        if checkout.commits.base and re.search(_RUNS_GATE, (checkout.at_base(path) or b"") + checkout.content(path)):
-            message, fix = (
-                "this change edits a workflow that runs Gate",
-                "Check that every test still runs and is judged.",
-            )
+    if not checkout.commits.base:
+        return
+    change, config = checkout.change, policy.config.path or ""
+    if change.status.get(config) == "A" and change.commits(config) and not policy.findings:
+        yield _changed(policy.config, "this change adds the config by which it is judged")
+    for path in (path for path in change.status if path.startswith((".github/workflows/", ".github/actions/"))):
+        if re.search(_RUNS_GATE, (checkout.at_base(path) or b"") + checkout.content(path)):
+            message = "this change edits a workflow that runs Gate"
+            fix = "Check that every test still runs and is judged."
             yield Finding("policy", "policy-changed", "notice", path, message, fix, path)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from gate.checks.criteria.facts import Origin
@@ -75,8 +76,6 @@ def _last_object(text: str) -> dict[str, Any] | None:
     found, end = None, 0
     for start in [match.start() for match in _OBJECT_START.finditer(text)][-_CANDIDATES:]:
         if start >= end:
-            try:
+            with suppress(ValueError, RecursionError):
                 found, end = json.JSONDecoder(strict=False).raw_decode(text, start)
-            except (ValueError, RecursionError):
-                continue
     return found

@@ -33,7 +33,7 @@ def fill_survivors(agent: Agent, survivors: Sequence[Mutant]) -> None:
             if added and (earlier := _first_to_fail(added, mutant, agent.bench, agent.bench.accepted)):
                 status, remark = "caught", earlier
             else:
-                added.append(_add_test(agent, agent.bench, task, mutant))
+                added.append(_add_test(agent, task, mutant))
                 status, remark = "test-added", added[-1]
         except RejectedError as error:
             status, remark = "gap", f"not accepted: {error}"
@@ -41,8 +41,8 @@ def fill_survivors(agent: Agent, survivors: Sequence[Mutant]) -> None:
     console.write(console.inert("\n".join(lines)))
 
 
-def _add_test(agent: Agent, bench: Workbench, task: Task, mutant: Mutant) -> str:
-    reference = agent.ask("implementer", task)["test"]
+def _add_test(agent: Agent, task: Task, mutant: Mutant) -> str:
+    bench, reference = agent.bench, agent.ask("implementer", task)["test"]
     edits, trial, tests = verify.try_edits(bench, reference)
     if any(test.outcome != "passed" for test in tests):
         raise RejectedError(f"`{reference}` fails on the code as it is")
@@ -60,7 +60,5 @@ def _first_to_fail(references: Sequence[str], mutant: Mutant, bench: Workbench, 
     except GateError as error:
         raise RejectedError(f"with the mutant, {error}") from error
     failed = {(label, failure.id) for label, run in planted.facts.results.items() for failure in run.failures}
-    for reference in references:
-        if any((test.label, test.id) in failed for test in verify.cited_tests(reference, trial.facts)):
-            return reference
-    return ""
+    cited = ((reference, test) for reference in references for test in verify.cited_tests(reference, trial.facts))
+    return next((reference for reference, test in cited if (test.label, test.id) in failed), "")

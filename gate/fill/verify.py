@@ -131,10 +131,9 @@ def _check_effects(before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[
         raise RejectedError(f"`{cited[0].subject}` is not a new test")
 
 
-def check_target(
-    task: Task, origin: Origin, before: CriteriaFacts, after: CriteriaFacts, cited: Sequence[LinkedTest]
-) -> None:
+def check_target(task: Task, origin: Origin, before: CriteriaFacts, attempt: Attempt) -> None:
     """A criterion's test links to it, and a function's test runs more of it."""
+    after, cited = attempt.trial.facts, attempt.tests
     if task.function:
         if _uncovered(after, origin, task) >= _uncovered(before, origin, task):
             raise RejectedError(f"`{cited[0].subject}` runs no more of {task.function}")

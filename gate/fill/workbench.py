@@ -1,6 +1,5 @@
 """The temporary checkout in which an agent works, and the only way from there into the user's files."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -108,8 +107,8 @@ class Workbench:
             suite.name: run_elsewhere(self._places, worktree, suite, "trial", worktree.store) for suite in self.suites
         }
         reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.coverage]
-        options = Options(coverage=tuple(reports), config=self._config, out=os.fspath(worktree.scratch / "out"))
-        options = options._replace(base=self.checkout.commits.head or "")
+        out, base = str(worktree.scratch / "out"), self.checkout.commits.head or ""
+        options = Options(coverage=tuple(reports), config=self._config, out=out, base=base)
         environment = self.checkout.environment._replace(ci=True, event_name="", event_path="")
         there = read_inputs(options, open_workspace(environment, options.out, worktree.cwd))
         results = {name: settle(run.results, there.checkout, there.config, name) for name, run in runs.items()}

@@ -49,9 +49,8 @@ class Workflow:
     def run(self) -> dict[str, Outcome]:
         style = project_language(self.bench.accepted.facts)
         # An open question is the user's to answer, not an agent's.
-        self.waiting += [
-            (task_for(item, style), item.recorded) for item in self.feature.items if item.status in questions.WAITING
-        ]
+        open_items = (item for item in self.feature.items if item.status in questions.WAITING)
+        self.waiting += [(task_for(item, style), item.recorded) for item in open_items]
         self._work(criteria_tasks(self.feature, style))
         self._work(coverage_tasks(self.feature, self.bench.accepted.facts.sweeps.get(self.feature.origin.history_path)))
         # Questions wait until the rest is done, so that they hold up only their own criteria.
@@ -176,7 +175,7 @@ class Workflow:
 
     def _accept(self, task: Task, attempt: verify.Attempt, status: str) -> None:
         edits, trial, tests = attempt
-        verify.check_target(task, self.feature.origin, self.bench.accepted.facts, trial.facts, tests)
+        verify.check_target(task, self.feature.origin, self.bench.accepted.facts, attempt)
         self.bench.accept(edits, trial)
         added = tests[0].subject.replace("::", ":", 1)
         fields: dict[str, Any] = {"status": status, "testAdded": added}

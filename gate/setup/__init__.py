@@ -73,8 +73,7 @@ def _config(found: Sequence[Stack], settings: Sequence[str], advisory: bool, act
         }
         lines += [f"  - name: {scalar(name)}", *(f"    {key}: {scalar(value)}" for key, value in keys.items() if value)]
     if any(stack.coverage for stack in found) and not any(text.startswith("coverage:") for text in settings):
-        paths = [
-            Path("/", stack.folder, path).as_posix() for stack in found if stack.coverage for path in stack.unmeasured
-        ]
+        measured = (stack for stack in found if stack.coverage)
+        paths = [Path("/", stack.folder, path).as_posix() for stack in measured for path in stack.unmeasured]
         lines += [_PATCH, *([f"  exclude: {json.dumps(paths)} # the suites do not measure these"] if paths else [])]
     return "\n".join([*lines, *filter(None, settings), *([_MUTATION] if found else [])]) + "\n"

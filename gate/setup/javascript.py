@@ -56,9 +56,8 @@ def detect(folder: Folder) -> list[Stack]:
         elif arguments := _coverage_arguments(folder, stack.name, known):
             needs_dashes = adapter and adapter.step.program == "npm" and "--" not in adapter.step.texts
             command += f"{' --' if needs_dashes else ''} {shlex.join(arguments)}"
-            stack = stack._replace(
-                command=command, coverage=f"{_COVERAGE}/lcov.info", unmeasured=folder.sources("javascript")[1]
-            )
+            helpers = folder.sources("javascript")[1]
+            stack = stack._replace(command=command, coverage=f"{_COVERAGE}/lcov.info", unmeasured=helpers)
         found.append(stack)
     return found
 
