@@ -14,6 +14,7 @@ from gate.repo.checkout import Checkout
 from gate.repo.workspace import Workspace
 
 Publisher = Callable[[], object]
+Named = tuple[str, Publisher]
 
 
 def retract(workspace: Workspace) -> None:
@@ -24,9 +25,7 @@ def retract(workspace: Workspace) -> None:
                 workspace.output(name).unlink()
 
 
-def publish(
-    report: Report, options: Options, checkout: Checkout, remote: Remote, first: Iterable[tuple[str, Publisher]]
-) -> None:
+def publish(report: Report, options: Options, checkout: Checkout, remote: Remote, first: Iterable[Named]) -> None:
     for name, publisher in (*first, *_publishers(report, options, checkout, remote)):
         try:
             publisher()
@@ -40,9 +39,7 @@ def publish(
                 console.log(f"warning: {message}")
 
 
-def _publishers(
-    report: Report, options: Options, checkout: Checkout, remote: Remote
-) -> Iterator[tuple[str, Publisher]]:
+def _publishers(report: Report, options: Options, checkout: Checkout, remote: Remote) -> Iterator[Named]:
     yield "report json", partial(report_json.publish, report, checkout)
     yield "baseline", partial(baseline.publish, report, checkout, bool(options.baseline))
     yield "report html", partial(report_html.publish, report, checkout)
@@ -64,4 +61,4 @@ def _publishers(
     if remote.config.forge:
         from gate.publish import forge
 
-        yield "forge", partial(forge.publish, report, options.side_channel)
+        yield "forge", lambda: console.write("\n".join(forge.markers(report)), options.side_channel)

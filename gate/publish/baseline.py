@@ -20,9 +20,7 @@ def publish(report: Report, checkout: Checkout, was_given: bool) -> None:
         # A run that renews the base's own baseline carries on what earlier pushes broke.
         renews = checkout.environment.ci and checkout.commits.merge_base == checkout.commits.head
         landed = renews or checkout.event.name == "push"
-        regressions = [
-            finding.regression for finding in report.findings if landed and finding.regression and finding.blocks
-        ]
+        regressions = [found.regression for found in report.findings if landed and found.regression and found.blocks]
         write_atomic(path, write_baseline(report.commit, regressions, {"uncommitted": _is_dirty(checkout), **sections}))
 
 

@@ -1,13 +1,6 @@
 """The markers that ForgeDock's tools read from a test gate's output."""
 
-from typing import TextIO
-
-from gate.core import console
 from gate.core.model import Report, Verdict
-
-
-def publish(report: Report, stream: TextIO) -> None:
-    console.write("\n".join(markers(report)), stream)
 
 
 def markers(report: Report) -> list[str]:

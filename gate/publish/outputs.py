@@ -31,18 +31,17 @@ def publish(report: Report, workspace: Workspace) -> None:
     metrics = {key: value for check in report.checks for key, value in check.metrics.items()}
     # The container's workspace is at another path on the host, so only a relative path works in later steps.
     path, top = workspace.out / FILE_NAME, Path(workspace.environment.workspace or workspace.cwd).resolve()
-    set_outputs(
-        {
-            "verdict": report.verdict,
-            "allowed": str(report.allowed).lower(),
-            "needs-review": str(report.needs_review).lower(),
-            "reason": shorten(inert(one_line(report.reason)), 1000),
-            "overridden": str(report.overridden).lower(),
-            "new-failures": str(metrics.get("new_failures", 0)),
-            "score": "" if metrics.get("score") is None else str(metrics["score"]),
-            "report": (path.relative_to(top) if path.is_relative_to(top) else path).as_posix(),
-        }
-    )
+    outputs = {
+        "verdict": report.verdict,
+        "allowed": str(report.allowed).lower(),
+        "needs-review": str(report.needs_review).lower(),
+        "reason": shorten(inert(one_line(report.reason)), 1000),
+        "overridden": str(report.overridden).lower(),
+        "new-failures": str(metrics.get("new_failures", 0)),
+        "score": "" if metrics.get("score") is None else str(metrics["score"]),
+        "report": (path.relative_to(top) if path.is_relative_to(top) else path).as_posix(),
+    }
+    set_outputs(outputs)
 
 
 def set_outputs(values: Mapping[str, str]) -> None:

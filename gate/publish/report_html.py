@@ -66,14 +66,12 @@ class _Page:
         yield f'<table class="checks" aria-label="Checks">{"".join(rows)}</table>'
         *urgent, (title, others) = self._kinds.items()
         for heading, findings in urgent:
-            yield from self._findings(heading, findings, _OPEN_FINDINGS)
+            yield from self._findings(heading, findings, _OPEN_FINDINGS, _FINDINGS)
         yield from self._change()
         unplaced = {number: finding for number, finding in others.items() if number not in self._placed}
         yield from self._findings(title, unplaced, 0, _FINDINGS - (len(others) - len(unplaced)))
 
-    def _findings(
-        self, title: str, findings: Mapping[int, Finding], opened: int, most: int = _FINDINGS
-    ) -> Iterator[str]:
+    def _findings(self, title: str, findings: Mapping[int, Finding], opened: int, most: int) -> Iterator[str]:
         if not findings:
             return
         parts = [entry(group, self._placed) for group in numbered_groups(islice(findings.items(), most))]

@@ -37,17 +37,13 @@ def render(report: Report) -> Iterator[str]:
         "checks": {check.name: _check(check) for check in report.rows},
     }
     yield "{\n" + "".join(f' "{key}": {json.dumps(value)},\n' for key, value in summary.items())
-    yield from _array("findings", map(_finding, report.findings))
-    yield ",\n"
-    yield from _array("evidence", ({"path": path, "sha256": report.evidence[path]} for path in sorted(report.evidence)))
+    yield _array("findings", map(_finding, report.findings)) + ",\n"
+    yield _array("evidence", ({"path": path, "sha256": report.evidence[path]} for path in sorted(report.evidence)))
     yield "\n}\n"
 
 
-def _array(key: str, items: Iterator[Any]) -> Iterator[str]:
-    yield f' "{key}": ['
-    for index, item in enumerate(items):
-        yield f"{',' if index else ''}\n  {json.dumps(item)}"
-    yield "]"
+def _array(key: str, items: Iterator[Any]) -> str:
+    return f' "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"
 
 
 def _check(check: CheckResult) -> dict[str, Any]:

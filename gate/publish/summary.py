@@ -12,6 +12,7 @@ from gate.publish.outputs import append
 
 MAX_BYTES = 500_000  # GitHub drops a summary over 1 MiB whole
 _OPEN_GROUPS = 10
+_OPEN_MEMBERS = 5
 _LISTED_GROUPS = 100
 _LISTED_MEMBERS = 20
 _TABLE_ROWS = 300
@@ -95,7 +96,7 @@ class _Page:
             lines.append(f"**Fix:** {text(first.fix, 700)}")
         parts = ["<br>\n".join(lines)]
         if group[1:]:
-            parts.append(self._members(group, 5))
+            parts.append(self._members(group))
         if first.before or first.after:
             parts.append(side_by_side(first.before, first.after))
         if first.paste:
@@ -106,13 +107,12 @@ class _Page:
             parts.append(_fold("Output" + (" of the first" if group[1:] else ""), block(first.detail)))
         return "\n\n".join(parts)
 
-    def _members(self, group: Sequence[Finding], limit: int) -> str:
-        lines = [
-            f"- {self._subject(finding)}"
-            + (f": {text(finding.message)}" if finding.message != group[0].message else "")
-            for finding in group[:limit]
-        ]
-        return "\n".join(lines + ([f"- and {len(group) - limit:,} more"] if group[limit:] else []))
+    def _members(self, group: Sequence[Finding]) -> str:
+        lines = []
+        for finding in group[:_OPEN_MEMBERS]:
+            remark = f": {text(finding.message)}" if finding.message != group[0].message else ""
+            lines.append(f"- {self._subject(finding)}{remark}")
+        return "\n".join(lines + ([f"- and {len(group) - len(lines):,} more"] if group[len(lines) :] else []))
 
     def _subject(self, finding: Finding) -> str:
         subject = code(title_of(finding)) if finding.subject else ""

@@ -16,6 +16,8 @@ _SHORT_OUTPUT = 120
 _SHORT_CELL = 20
 _SHORT_NAME = 24
 
+Facts = Sequence[tuple[str, Hashable]]
+
 
 def escaped(text: str) -> str:
     """Not `html.escape`, whose module takes longer to load than a small page takes to draw."""
@@ -41,13 +43,7 @@ def anchor(file: str, line: int | None = None) -> str:
 
 
 def render_page(
-    title: str,
-    status: Badge,
-    lead: str,
-    facts: Sequence[tuple[str, Hashable]],
-    tables: Sequence[Table],
-    data: str = "",
-    body: str = "",
+    title: str, status: Badge, lead: str, facts: Facts, tables: Sequence[Table], data: str = "", body: str = ""
 ) -> str:
     """One file that needs no network. `body`, which precedes the tables, and `data` are HTML that is already safe."""
     statuses = Counter(badge for table in tables for row in table.rows if (badge := _status(row)))

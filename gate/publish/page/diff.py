@@ -72,11 +72,8 @@ def _line_of(finding: Finding, text: Text) -> int:
 def _chosen_lines(file: File, text: Text, with_findings: Iterable[int], room: int) -> set[int]:
     """When not all fit: the lines with findings, then those that did not run, then the rest from the top."""
     chosen, last = set[int](), len(text.lines)
-    for line in chain(
-        with_findings,
-        file.runs.missed if file.runs else (),
-        (line for hunk in text.hunks for line in hunk.new or [_first_line(hunk.new)]),
-    ):
+    changed = (line for hunk in text.hunks for line in hunk.new or [_first_line(hunk.new)])
+    for line in chain(with_findings, file.runs.missed if file.runs else (), changed):
         if len(chosen) >= room:
             break
         chosen.update(range(max(line - _CONTEXT, 1), min(line + _CONTEXT, last) + 1))
@@ -96,7 +93,7 @@ class _Rows:
             old = hunk.removed[: room_for_removed - self.removed] if first in lines or first == end else ()
             before, after = contrasted(old, [text.lines[line - 1] for line in new])
             self._added.update(zip(new, after, strict=True))
-            self._removed[first] = "".join(map(_removed_row, hunk.old, before))
+            self._removed[first] = "".join(map('<tr class="del"><td>{}<td><td>{}</tr>'.format, hunk.old, before))
             self.removed += len(old)
         self.changed = self.removed + len(self._added)
 
@@ -120,7 +117,3 @@ class _Rows:
         is_added = line in self._added
         source = self._added[line] if is_added else escaped(source_line(self._text.lines[line - 1]))
         return f'<tr class="{"add" if is_added else "same"}{style}"{name}><td>{line}<td>{run}<td>{source}</tr>'
-
-
-def _removed_row(line: int, html: str) -> str:
-    return f'<tr class="del"><td>{line}<td><td>{html}</tr>'

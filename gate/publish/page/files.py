@@ -46,16 +46,10 @@ def ranked_files(report: Report, checkout: Checkout, findings: Mapping[int, Find
         path = new_names.get(path, path)
         if change.touches(path) or (finding.line and needs_attention(finding) and path in checkout.listing.tracked):
             by_file.setdefault(path, {})[number] = finding
-    files = (
-        File(
-            path,
-            _KINDS.get(change.status.get(path, ""), "not changed"),
-            by_file.get(path, {}),
-            runs.get(path),
-            change.renamed_from.get(path, ""),
-        )
-        for path in {*change.status.keys() - new_names.keys(), *by_file}
-    )
+    files = []
+    for path in {*change.status.keys() - new_names.keys(), *by_file}:
+        kind = _KINDS.get(change.status.get(path, ""), "not changed")
+        files.append(File(path, kind, by_file.get(path, {}), runs.get(path), change.renamed_from.get(path, "")))
     return sorted(files, key=_risk)
 
 
