@@ -144,7 +144,9 @@ class EvidenceFiles:
     def _children(self, folder: str, part: str) -> list[str]:
         self.confine(folder)
         if part == "**":
-            return [folder, *{file.rpartition("/")[0] for file in self.files(folder)}]
+            holders = {file.rpartition("/")[0] for file in self.files(folder)}
+            parents = {parent.as_posix() for holder in holders for parent in Path(holder, "_").parents}
+            return [folder, *(parent for parent in parents if parent.startswith(f"{folder}/"))]
         visible = (name for name in os.listdir(folder) if name[0] != "." or part[0] == ".")  # noqa: PTH208
         names = (name for name in visible if globs.matches_name(name, part))
         return [path for name in names if not self._is_own(path := f"{folder}/{name}")]
