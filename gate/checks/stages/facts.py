@@ -64,17 +64,20 @@ class Work(NamedTuple):
     not_run: str = ""  # why there are no runs
     rubric: Rubric | None = None
     changed: Sequence[str] = ()
+    of_other_tasks: Sequence[str] = ()  # changed too, for another task in the same commits
     tests_and_docs: frozenset[str] = frozenset()  # among the changed and the planned files
     has_toolchain: bool = False
+    has_verification_report: bool = False  # what TAD asked for before it had the spec-compliance table
     has_next: bool = False  # the project keeps a NEXT.md
     risks: Sequence[Risk] = ()
     commits: Mapping[str, str] = NOTHING  # each cited commit: `ancestor`, `foreign` or `unknown`
     may_start_earlier: bool = False  # with no base, commits before the cited ones may be the task's too
     manifest: Sequence[tuple[Entry, Sequence[Evidence]]] = ()
     required_evidence: Mapping[str, bool] = NOTHING  # for `e2e` and `research`, if required: whether it is there
+    other_evidence: Sequence[str] = ()  # cited files that may be what seems to be absent
     untracked_dirs: Sequence[str] = ()
     substitutes: frozenset[int] = frozenset()  # lines of the friction rows whose evidence path is in order
-    entries: Mapping[str, frozenset[str]] = NOTHING  # the titles in each cited knowledge file
+    entries: Mapping[str, Mapping[str, str]] = NOTHING  # for each cited knowledge file, its texts by title
     journals: frozenset[str] = frozenset()  # the cited ones that are in order
 
 

@@ -42,9 +42,10 @@ def test_gate_2_warns_or_blocks_by_status_and_blocks_the_next_gate(task):
     assert blocking(task.check(2)) == blocking(task.judge(3)) == expected
 
 
-def test_a_verdict_in_the_heading_is_no_record_and_neither_is_one_in_a_fence(task, project):
+def test_a_bare_verdict_is_for_review_and_one_in_a_fence_is_no_record(task, project):
     project.write({HANDOFF: "# Handoff\n\n## 🔴 Gate 2: ✅ PASS\n"})
-    assert codes(task.check(2)) == ["design-incomplete"] * 4
+    run = task.check(2)
+    assert (run.verdict, run.finding("design-incomplete")["review"]) == ("PASS", True)
     project.write({HANDOFF: "# Handoff\n\n```\n## Gate 2\n```\n"})
     assert blocking(task.check(2)) == [("design-incomplete", "Gate 2")]
 
@@ -84,12 +85,12 @@ def test_friction_by_status(task):
 
 def test_blocked_invented_and_unfilled_friction_each_block_with_their_line(task, project):
     task.report(
-        READY, "| Keys | ❌ BLOCKED | |\n| CI | RESOLVED | |\n\n| [point] | READY / BLOCKED | |\n\n- VPN: BLOCKED\n"
+        READY, "| Keys | ❌ BLOCKED | |\n| CI | SORTED | |\n\n| [point] | READY / BLOCKED | |\n\n- VPN: BLOCKED\n"
     )
     run = task.judge()
     assert codes(run) == ["friction-blocked", "friction-blocked", "unfilled", "unknown-status"]
     invented = run.finding("unknown-status")
-    assert (invented["file"], project.read(REPORT).split("\n")[invented["line"] - 1]) == (REPORT, "| CI | RESOLVED | |")
+    assert (invented["file"], project.read(REPORT).split("\n")[invented["line"] - 1]) == (REPORT, "| CI | SORTED | |")
 
 
 def test_a_missing_friction_table_warns_and_a_retitled_one_counts(task):

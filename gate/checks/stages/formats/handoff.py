@@ -22,7 +22,8 @@ DESIGN_ITEMS = {
 }
 _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
-_RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)"
+_RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)(?: \(v\d\))?"
+_TOLD = re.compile(r"(?i:gate) ?2(?::| is| was| 记) PASS")
 
 
 class Design(NamedTuple):
@@ -49,9 +50,21 @@ class Handoff(NamedTuple):
     assignees: Sequence[str]
     epic: str  # the line that names the epic of which it is a phase
 
+    @property
+    def kind(self) -> str:
+        return self.front.text("task_type").lower()
+
+    @property
+    def declares_code(self) -> bool:
+        return self.kind in ("code", "mixed")
+
+    @property
+    def declares_no_code(self) -> bool:
+        return self.kind in ("yaml", "research", "doc-only", "deliverable", "e2e")
+
 
 def read_handoff(page: Page) -> Handoff:
-    front = read_front(page.document.source)
+    front = _with_header(read_front(page.document.source), page)
     requirements = page.entries(r"(?:\w+ )?requirements?\b|(?:功能)?需求")
     return Handoff(
         page.name,
@@ -61,7 +74,7 @@ def read_handoff(page: Page) -> Handoff:
         *read_rows(page),
         has_checklist(page),
         read_manifest(page),
-        open_feedback(page.sections(r"expert review|audit trail|专家审查")),
+        _open_findings(page),
         _feedback_line(page, front),
         decisions(page),
         any(not is_unfilled(re.sub(r"^\w+-?\d+: ", "", entry.text)) for entry in requirements),
@@ -70,16 +83,40 @@ def read_handoff(page: Page) -> Handoff:
     )
 
 
+def _with_header(front: Front, page: Page) -> Front:
+    """These keys may stand among the lines below the title, as in `**e2e_required:** yes`."""
+    stated = {
+        key: line
+        for key in ("task_type", "e2e_required", "research_required")
+        for line in labelled(page.lines[:20], key)[:1]
+        if key not in front.values
+    }
+    values = {key: re.split(r"[\s(,]", line.text)[0] for key, line in stated.items()}
+    return Front({**front.values, **values}, {**front.lines, **{key: line.number for key, line in stated.items()}})
+
+
+def _open_findings(page: Page) -> list[Line]:
+    """Gate 2 asks that the design's P0 findings are resolved, and lets the others be put off."""
+    rows = open_feedback(page.sections(r"expert review|audit trail|专家审查"))
+    # A row that starts with a remark in brackets says who will review, and is no finding.
+    return [row for row in rows if not re.match(r"\(|(?:(?!\bP0\b).)*\bP[1-3]\b", row.text)]
+
+
 def _design(page: Page) -> Design:
     sections = page.sections(_GATE_2)
     items = [item for section in sections for item in _design_items(section)]
     results = [read_status(line) for line in labelled(page.lines, _RESULT) if line.text]
+    # `Gate 2:` also starts prose, so only a status after it is a result.
+    results += [status for status in map(read_status, labelled(page.lines, "gate ?2")) if status.word == "PASS"]
+    trail = (line for section in page.sections(r".+\(gate ?2\b") for line in section.lines())
+    results += [Statement("PASS", line.number, line.text) for line in trail if _TOLD.search(line.text)]
     for section in sections:
         results += [read_status(line) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
         stated = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
-    return Design(sections[0].heading.number if sections else 0, items, list(dict.fromkeys(results)))
+    first = [*(section.heading.number for section in sections), *(status.line for status in results), 0][0]
+    return Design(first, items, list({status.line: status for status in results}.values()))
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
@@ -93,6 +130,8 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
     for line in section.lines():
         if box := re.match(r"\[([ xX])\] (.*)", line.text):
             yield box[2], Statement("FAIL" if box[1] == " " else "PASS", line.number, f"[{box[1]}]")
+        elif marked := re.match(r"([✅❌]) ?(.+)", line.text):
+            yield marked[2], read_status(line._replace(text=marked[1]))
         elif found := re.match(r"([^:]{1,60}): ?(.*)", line.text):
             stated = read_status(line._replace(text=found[2]))
             if stated.word != UNKNOWN and _DESIGN_ITEM.match(found[1]):
@@ -101,6 +140,7 @@ def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:
 
 def _feedback_line(page: Page, front: Front) -> int:
     lines = [line for section in page.sections("feedback|反馈") for block in section.walk() for line in block.lines]
-    values = labelled(lines, "feedback[_ ]required")
+    # `true|false` is the template's, which a handoff about feedback may quote.
+    values = [value for value in labelled(lines, "feedback[_ ]required") if not value.text.startswith("true|false")]
     asked = [value.number for value in values if read_flag(re.split(r"\W", strip_symbols(value.text))[0])]
     return front.line("feedback_required") if front.flag("feedback_required") else next(iter(asked), 0)

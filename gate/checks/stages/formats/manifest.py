@@ -14,14 +14,15 @@ from gate.markdown.sections import Page, Section
 _TITLE = r"(?:required )?evidence manifest|(?:必需)?证据清单"
 # `(when the schema changes)` is a condition, and `(the cart when it is empty)` a description.
 _CONDITION = re.compile(
-    r"(?:^|[(（|,;:#—–-]|\b(?:only|required|needed|skip|n/a) )\s?(?:if|when|optional|conditional)\b|如果|如有|若|可选",
+    r"(?:^|[(（|,;:#—–-]|\b(?:only|required|needed|skip|n/a) )\s?(?:if|when|optional|conditional)\b"
+    r"|如果|如有|若|可选|仅.{1,20}时",
     re.IGNORECASE,
 )
 _LEAF = re.compile(r"`?((?:[^\s`(（{]|\{[^{}]*\})+)`?\s*((?:[(（#—–]|- |if\b).*)?", re.DOTALL)
 # Gate gives this verdict itself, and `--write-back` records it.
 _OWN_VERDICT = re.compile(
     r"(?:completion front ?matter )?gate[ _]?3[ _]verdict(?: marker| in completion(?: report)? front ?matter)?"
-    r"(?: \([a-z|/]+\))?",
+    r"(?::? \(?[a-z]+(?:[|/][a-z]+)+\)?)?",
     re.IGNORECASE,
 )
 _KNOWLEDGE_IF_ANY = re.compile(r"(?:project-knowledge|journal)\b.{0,40}? (?:if|or)\b", re.IGNORECASE)
@@ -80,6 +81,8 @@ def _leaves(value: Any, path: KeyPath, lines: Mapping[KeyPath, int]) -> Iterator
         for key, item in value.items():
             if is_path(key) and " " not in key and not isinstance(item, dict | list):  # `a.md: what it is`
                 yield from _leaf(f"{key} ({item})", lines[(*path, key)])
+            elif _OWN_VERDICT.fullmatch(f"{key}: {item}"):
+                continue
             elif key.lower() not in _REMARKS or is_path(str(item).partition(" ")[0]):
                 yield from _leaves(item, (*path, key), lines)
     elif value is not None and value is not False:

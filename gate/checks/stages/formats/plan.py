@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gate.checks.evidence.citations import paths_in
+from gate.core import globs
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import means_none, strip_symbols
 from gate.markdown.sections import Page, Section
@@ -38,6 +39,12 @@ def planned_files(page: Page) -> list[str]:
         if not (is_left_alone or means_none(text) or any(other.contains(line.number) for other in others)):
             files += paths_in(text) or re.findall(r"^\w+file$", text)
     return list(dict.fromkeys(path.replace("\\", "/").removeprefix("./") for path in files))
+
+
+def is_listed(path: str, planned: Sequence[str]) -> bool:
+    # A catch-all such as `**` does not show that the author considered this path.
+    named = (file for file in planned if re.match(r"[^*]+/|[^*]+$", file))
+    return any(globs.matches_within(path, globs.literal_brackets(file)) for file in named)
 
 
 def _entries(section: Section) -> Iterator[tuple[Line, Sequence[str]]]:

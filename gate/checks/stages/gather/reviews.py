@@ -67,7 +67,7 @@ def _source(checkout: Checkout, paths: Sequence[str]) -> list[str]:
 
 def resolve_rubric(task: Task) -> Rubric | None:
     front = task.handoff.front
-    is_active = front.text("task_type").lower() == "deliverable" or front.text("rubric_ref")
+    is_active = task.handoff.kind == "deliverable" or front.text("rubric_ref")
     if not (is_active or any(row.by_rubric for row in task.handoff.rows)):
         return None
     pack = _pack(task, front.text("pack"))

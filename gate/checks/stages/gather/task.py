@@ -48,12 +48,17 @@ class Task(NamedTuple):
         return self.file.slug
 
     @property
-    def commands(self) -> list[str]:
-        return list(dict.fromkeys(row.command for row in self.handoff.rows if row.command))
+    def commands(self) -> dict[str, str]:
+        """Each command, with the folder below the project's in which it runs."""
+        return {row.command: row.folder for row in self.handoff.rows if row.command}
+
+    @property
+    def project(self) -> Path:
+        return project_folder(self.evidence_files.checkout)
 
     def path(self, name: str) -> Path:
         """Return the path of a file or folder in the project's `.tad` folder."""
-        return project_folder(self.evidence_files.checkout) / FOLDER / name
+        return self.project / FOLDER / name
 
 
 def stage_of(options: Options, config: Config) -> int:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, question, signable
+from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
+from gate.core.words import some
 from gate.markdown.verdicts import UNFILLED, Statement
 
 _FIX = "Finish the design, then record ✅, or N/A where the item does not apply."
@@ -34,13 +35,18 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
         item for item, start in DESIGN_ITEMS.items() if not any(re.match(start, name, re.I) for name in recorded)
     ]
     rows = "\n".join(f"| {item} | ✅ |" for item in missing)
+    is_own_list = design.items and len(missing) == len(DESIGN_ITEMS)
     if not design.line:
         message, fix = "the handoff has no record of Gate 2", "Finish the design, then add this to the handoff."
         result = finding("design-incomplete", "Gate 2", message, fix, handoff.name)
         yield signable(result, "design", f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}")
-    for item in missing if design.line else ():
-        result = finding("design-incomplete", item, f"Gate 2 does not record `{item}`", _FIX, handoff.name, design.line)
-        yield signable(result, "design", rows)
+    elif missing and (is_own_list or any(status.word == "PASS" for status in design.results)):
+        message, fix = f"Gate 2 is recorded with no row for {some(missing, 4)}", "Check that the design has them."
+        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, design.line)._replace(paste=rows)
+    else:
+        for item in missing:
+            message = f"Gate 2 does not record `{item}`"
+            yield signable(finding("design-incomplete", item, message, _FIX, handoff.name, design.line), "design", rows)
     for name, status in [*design.items, *(("Gate 2 result", status) for status in design.results)]:
         if status.word != "PASS":
             yield _recorded(handoff, name, status)
