@@ -9,10 +9,10 @@ from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import WriteBack
 from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.formats.shell import free_variables
-from gate.checks.stages.gather.diff_rows import with_task_diffs
+from gate.checks.stages.gather.diff_rows import with_runnable_rows
 from gate.checks.stages.gather.records import KIND, recorded, rows_definition
 from gate.checks.stages.gather.reviews import judge_definition, judge_input, resolve_rubric
-from gate.checks.stages.gather.task import Task, gather_task, project_folder, stage_of
+from gate.checks.stages.gather.task import Task, gather_task, stage_of
 from gate.config import Config
 from gate.core import console
 from gate.core.files import read_bytes, write_atomic
@@ -34,7 +34,7 @@ def record(inputs: Inputs) -> None:
     if stage_of(inputs.options, inputs.config) < 3 or (inputs.options.suite and not inputs.options.stage):
         return
     try:
-        task = with_task_diffs(inputs.checkout, gather_task(inputs))
+        task = with_runnable_rows(inputs.checkout, gather_task(inputs))
     except GateError:
         if inputs.options.run:  # the check meets the same error, and the other checks still get their turn
             return
@@ -77,12 +77,12 @@ def _record_rows(inputs: Inputs, task: Task) -> None:
         name: value for name, value in child_environment().items() if name in allowed or not _SECRET.search(name)
     }
     before, rows = snapshot(inputs.checkout), {}
-    for number, command in enumerate(commands, 1):
+    for number, (command, folder) in enumerate(commands.items(), 1):
         console.log(f"gate: {number}/{len(commands)} {shorten(one_line(command), 200)}")
         if unset := [name for name in free_variables(command) if name not in environment]:
             rows[command] = {**_kept(Outcome(0, "", "", False, 0)), "unset": unset}
             continue
-        outcome = _run(inputs.config, command, project_folder(inputs.checkout), environment)
+        outcome = _run(inputs.config, command, task.project / folder, environment)
         rows[command] = _kept(outcome, min(KEPT_CHARACTERS, KEPT_IN_ALL // len(commands)))
     inputs.states.save(KIND, task.slug, rows_definition(inputs.checkout.refreshed(), task), before, {"rows": rows})
 

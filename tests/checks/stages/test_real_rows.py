@@ -115,3 +115,43 @@ def test_a_person_may_go_through_a_checklist_but_not_an_empty_table(task, projec
         0,
         [],
     )
+
+
+def test_a_person_may_go_through_an_older_verification_report(task, project):
+    task.rows()
+    project.write({".tad/evidence/acceptance-tests/discount/acceptance-verification-report.md": "All PASS\n"})
+    assert task.judge().subjects("undecided") == ["checklist"]
+
+
+def test_outputs_and_inputs_that_are_only_implied(task):
+    assert_rows(
+        task,
+        [
+            ("`wc -l notes.txt`", "≤ 2 lines", "PASS"),
+            ("`wc -l notes.txt`", "≥ 3", "FAIL"),
+            ("`wc -l`", "0", "UNDECIDED"),
+            ("`grep -c gamma`", "0", "UNDECIDED"),
+            ("`echo all is well`", "all is well", "PASS"),
+            ("`echo all is well; false`", "all is well", "UNDECIDED"),
+            ("`test -f ~/absent/notes.txt`", "exit 0", "FAIL"),
+        ],
+    )
+
+
+def test_rows_may_start_in_the_folder_of_the_work(task, project):
+    project.commit({"packs/tea/PACK.md": "Tea\n", "packs/tea/prices.md": "1\n"})
+    task.handoff("test_discount.py", "packs/tea/PACK.md")
+    rows = [
+        ("`grep -c Tea PACK.md`", "1", "PASS"),
+        ("`grep -c Tea prices.md`", "1", "FAIL"),
+        ("`test -f absent.md`", "exit 0", "FAIL"),
+        ("`test ! -f PACK.md`", "exit 0", "PASS"),
+    ]
+    assert_rows(task, rows)
+    assert task.check().finding("row-folder")["review"]
+
+
+def test_a_row_finds_the_handoff_after_it_is_archived(task, project):
+    task.rows((f"`test -f {HANDOFF}`", "exit 0"))
+    project.write({HANDOFF.replace("active", "archive"): project.read(HANDOFF), HANDOFF: None})
+    assert statuses(task.judge()) == ["PASS"]

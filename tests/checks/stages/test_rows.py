@@ -109,7 +109,7 @@ def test_what_cannot_be_decided_blocks_and_says_how_to_reword_it(task):
         ("`git diff $BASE_SHA --stat`", "empty"),
         ("`echo many`", "≥ 1"),
         ("`true`", "0"),
-        ("`wc -l notes.txt`", "≤ 2 lines"),
+        ("`wc notes.txt`", "≤ 2 lines"),
         ("`grep -c zeta notes.txt other.txt`", "≥1 match"),
         (r"`printf '0\n0\n'`", "≥1 match"),
         ("`echo NOT OK`", "OK"),

@@ -60,6 +60,7 @@ class Expected(NamedTuple):
     clauses: Sequence[Clause] = ()  # none when the cell does not parse
     hedged: bool = False  # its comment allows for another result
     names_error: bool = False  # it does not parse, and may be asking for the command to fail
+    verbatim: str = ""  # the cell that does not parse, which may be the output itself
 
     @property
     def wants_nothing(self) -> bool:
@@ -83,7 +84,7 @@ def parse_expected(cell: str) -> Expected:
         clauses = [part for part in parts if part]
         # Two counts would be about two outputs, and a row has only one.
         if len({clause.kind for clause in clauses}) != len(parts):
-            return Expected(names_error=_ERROR.search(text) is not None)
+            return Expected(names_error=_ERROR.search(text) is not None, verbatim=text.strip("` "))
     return Expected(clauses, bool(comment and _HEDGE.search(comment[1])))
 
 

@@ -17,20 +17,22 @@ _QUESTION = re.compile(
     r"|(?:any )?new discover\w*(?: documented| recorded)?)\s*[?:]*\s*",
     re.IGNORECASE,
 )
-_REASON = r"(?:if no\W+)?(?:reason|why|原因|理由)"
+_REASON = r"(?:if no\W+)?(?:reason|rationale|why|summary|原因|理由|(?:一句话)?总结)"
 _ANOTHER_FIELD = re.compile(r"^[^:]{0,30}:|:$|\?|^⚠|^if\b|^如果", re.IGNORECASE)
 _ENTRY = re.compile(r"(?:###\s*|→ (?![\"“'#])|[\"“'])([^\n\"”#→]{1,200}?) [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?")
 _DATED = re.compile(r" [-–—] ?\(?\d{4}[-/.]\d\d?[-/.]\d\d?.*")
-_QUOTED_AFTER_FILE = re.compile(r'\.md\W{1,5}["“](?:#+ )?([^"”]{1,200})["”]')
+_QUOTED = re.compile(r'(?:\.md|\(\d\)|\bKA)\W{1,5}["“](?:#+ )?([^"”]{1,200})["”]')  # after a file or an item's number
 _RECORDED = re.compile(
-    r"\W*(?:journal(?: entry)? (?:added|captured|written)|new (?:[\w-]+ )?(?:entry|discovery) (?:added|recorded))\b",
+    r"\W*(?:knowledge assessment: )?(?:journal(?: entry)? (?:added|captured|written)"
+    r"|new (?:[\w-]+ )?(?:entry|discovery) (?:added|recorded))\b",
     re.IGNORECASE,
 )
 # In TAD's acceptance report, A checks the builder's claims, B recomputes, and C is the reviewer's own answer. Its
 # reasons are lettered, and start with `(a) Tool behavior`.
-_OWN_PART = r"(?:C|Alex) \([^()]{1,60}\)|C|a\) tool behaviou?r"
+_OWN_PART = r"(?:C|Alex) \([^()]{1,60}\)|C(?:\. [\w' ]{1,40})?|a\) tool behaviou?r"
 _KNOWLEDGE_FILE = re.compile(r"project-knowledge/[^{<\[]+\.md$")
-_SKIP_NOTE = re.compile(r"^skip_knowledge_assessment: yes(?: \([^()]*\))?\. ")
+_SKIP_NOTE = re.compile(r"^skip_knowledge_assessment: yes(?: \([^()]*\))?(?:\. | [—–-] |$)")
+_NOTHING_NEW = re.compile(r"(?:^|[.:] )No new (?:discover|knowledge)\w*(?: entries)?(?:\.|$)")
 _JOURNAL = re.compile(r"evidence/journal/[^{<\[*]+\.md$")
 
 
@@ -40,7 +42,9 @@ class Knowledge(NamedTuple):
     has_reason: bool = False
     paths: Sequence[str] = ()
     titles: Sequence[str] = ()
+    text: str = ""  # in lower case; it may name an entry in any form
     journals: Sequence[str] = ()  # at Gate 3, free notes will do in place of an entry
+    has_prose: bool = False  # a sentence, which a reader may take for an answer
 
 
 def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Knowledge:
@@ -55,28 +59,50 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
         entry._replace(text=entry.text.replace(" C: ", " | C: ")) for section in sections for entry in section.entries()
     )
     own = labelled(parts, _OWN_PART) if gate == 4 else []
+    details = [_without_skip_note(line) for section in sections for line in section.lines_and_rows()]
+    details = [line for line in details if wanted(line.number) and line.text]
     if own and not asked:
-        return _own_part(page.name, own[0])
-    details = [line for section in sections for line in section.lines_and_rows() if wanted(line.number)]
-    openings = [
-        line._replace(text=_SKIP_NOTE.sub("", line.text)) for section in sections for line in section.lines()[:1]
-    ]
+        below = next((line for line in details if line.number > own[0].number), own[0])
+        return _own_part(page.name, own[0] if own[0].text else below)
+    openings = [_without_skip_note(line) for section in sections for line in section.lines()[:1]]
     answers = list(_answers([*asked, *labelled(details, "answer|回答")], lines))
     answers = answers or [answer for answer in _answers(openings, lines) if not answer.problem]
     answers = answers or [Statement("Yes", line.number, line.text) for line in recorded]
+    if all(answer.word == UNKNOWN for answer in answers):
+        answers = [
+            Statement("No", line.number, line.text) for line in details if _NOTHING_NEW.search(line.text)
+        ] or answers
     details += [line for line in (*asked, *recorded) if line.text]
     headings = {block.line for section in sections for block in section.blocks if block.kind == "heading"}
     prose = [line for line in details if line.number not in headings]
     # A full-width colon has no space after it.
-    cited = list(dict.fromkeys(paths_in("\n".join(line.text for line in details).replace(":", ": "))))
+    text = "\n".join(line.text for line in details)
+    cited = list(dict.fromkeys(paths_in(text.replace(":", ": "))))
+    titles = list(dict.fromkeys(_titles(details)))
     return Knowledge(
         page.name,
         _answer(answers, sections),
         any(_is_reason(line) for line in _reasons(answers, prose)),
-        list(filter(_KNOWLEDGE_FILE.search, cited)),
-        list(dict.fromkeys(_titles(details))),
+        _knowledge_files(cited, titles),
+        titles,
+        text.lower(),
         list(filter(_JOURNAL.search, cited)) if gate == 3 else (),
+        any(_is_prose(line.text) for line in prose),
     )
+
+
+def _without_skip_note(line: Line) -> Line:
+    return line._replace(text=_SKIP_NOTE.sub("", line.text))
+
+
+def _knowledge_files(cited: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """An entry that is cited without the path of its file is looked for in all of them."""
+    return list(filter(_KNOWLEDGE_FILE.search, cited)) or (["project-knowledge/**/*.md"] if titles else [])
+
+
+def _is_prose(text: str) -> bool:
+    """Parts A and B are about the builder's answer, and brackets hold the template's hints."""
+    return len(text.split()) >= 8 and not re.match(r"[AB]\b ?[(:.]|.*(?:\[.*\]|\{.*\}|<.*>|\?)", text)
 
 
 def _is_denied(line: Line) -> bool:
@@ -85,12 +111,12 @@ def _is_denied(line: Line) -> bool:
 
 def _own_part(file: str, line: Line) -> Knowledge:
     """It has no Yes or No. Either it names the entry that was written, or it says why none was."""
-    named = [path for path in paths_in(line.text) if path.endswith(".md")]
     titles = list(_titles([line]))
-    if named and (titles or re.search(r"→ \S+\.md|\b(?:written|wrote|added) (?:to|in)\b", line.text)):
-        paths = [path if _KNOWLEDGE_FILE.search(path) else f"project-knowledge/{path}" for path in named]
-        return Knowledge(file, Statement("Yes", line.number, line.text), paths=paths, titles=titles)
-    word = "Yes" if read_status(line, ANSWER).word == "Yes" else UNFILLED if is_unfilled(line.text) else "No"
+    is_written = titles or re.search(r"→ \S+\.md|\b(?:written|wrote|added) (?:to|in) \S+\.md", line.text)
+    if is_written or read_status(line, ANSWER).word == "Yes":
+        paths = _knowledge_files(paths_in(line.text), titles)
+        return Knowledge(file, Statement("Yes", line.number, line.text), False, paths, titles)
+    word = UNFILLED if is_unfilled(line.text) else "No"
     return Knowledge(file, Statement(word, line.number, line.text), _is_reason(line.text) and " " in line.text)
 
 
@@ -130,10 +156,17 @@ def _titles(details: Sequence[Line]) -> Iterator[str]:
         named = [value.text for value in labelled([line], r"(?:entry )?title|entry|标题|条目")]
         written = [*_ENTRY.findall(line.text), *re.findall(r"###\s*([^\"'”|]{1,200})", line.text)[:1]]
         dated = [line.text] if _DATED.search(line.text) and ":" not in line.text and not paths_in(line.text) else []
-        titles = (title_of(title) for title in written or named or _QUOTED_AFTER_FILE.findall(line.text) or dated)
+        titles = (_title_of(title) for title in written or named or _QUOTED.findall(line.text) or dated)
         yield from (title for title in titles if not is_unfilled(title))
 
 
-def title_of(heading: str) -> str:
+def read_entries(page: Page) -> Iterator[tuple[str, str]]:
+    """Yield the title and the text of each entry in a file of `project-knowledge/`."""
+    headings = [block for block in page.whole.walk() if block.kind == "heading"]
+    for heading, end in zip(headings, [*(block.line for block in headings), page.whole.end][1:], strict=True):
+        yield _title_of(heading.text), " ".join(page.document.source[heading.line - 1 : end - 1]).lower()
+
+
+def _title_of(heading: str) -> str:
     """Return an entry's title without its date, normalized for comparison."""
     return " ".join(_DATED.sub("", normalize(heading)).strip("#\"'“” .").lower().split())

@@ -43,6 +43,7 @@ class SpecRow(NamedTuple):
     before_work: bool = False  # it checks how things stood at design time, so it is not run
     doubt_of_pass: str = ""  # why a pass would prove nothing
     doubt_of_failure: str = ""
+    folder: str = ""  # where its paths start, if not in the folder that holds `.tad`
 
 
 def read_rows(page: Page) -> tuple[list[SpecRow], int]:
@@ -114,6 +115,8 @@ def _row(
         problem = "its table has no `Verification Method` column"
     elif not command:
         problem = "its method is not exactly one command in a code span"
+    elif shell.lacks_input(command):
+        problem = "its command does not name the file to read"
     else:
         placeholder = shell.placeholder_in(command)
         problem = f"its command has the placeholder `{placeholder}`" if placeholder else ""

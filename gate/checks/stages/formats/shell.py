@@ -25,6 +25,7 @@ _OF_THE_SHELL = re.compile(
     r"_|BASH\w*|(?:OLD)?PWD|RANDOM|SECONDS|PIPESTATUS|LINENO|REPLY|IFS|E?UID|PPID|OSTYPE|HOSTNAME"
 )
 _ALWAYS_SUCCEEDS = re.compile(r"\s*(?:echo|printf|true|:|tail|head|tee|cat|wc|sort|uniq|cut|tr|exit 0)(?![\w.-])")
+_BARE_FILTER = re.compile(r"(?:wc|cat|head|tail|sort)(?: -\w+)*|[ef]?grep(?: -[ciEFnoqvwxABC\d]+)*(?: [\w\"]+)?")
 _MAX_NESTING = 4
 
 
@@ -98,6 +99,11 @@ def masked(command: str) -> str:
 def placeholder_in(command: str) -> str:
     found = _PLACEHOLDER.search(_outside_quotes(command))
     return found[0] if found else ""
+
+
+def lacks_input(command: str) -> bool:
+    """Return whether it starts with a filter that is given no file, as `wc -l` is, and so would read nothing."""
+    return _BARE_FILTER.fullmatch(_outside_quotes(command).partition("|")[0].strip()) is not None
 
 
 def free_variables(command: str) -> list[str]:

@@ -4,8 +4,8 @@ from gate.checks.criteria.formats import extract_criteria
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Acceptance, Run, StageFacts, Work
 from gate.checks.stages.gather import cited
-from gate.checks.stages.gather.changes import cited_commits, gather_risks, task_spans
-from gate.checks.stages.gather.diff_rows import with_task_diffs
+from gate.checks.stages.gather.changes import cited_commits, files_of_other_tasks, gather_risks, task_spans
+from gate.checks.stages.gather.diff_rows import with_runnable_rows
 from gate.checks.stages.gather.records import NO_TASK, gather_attestations, recorded, rows_definition
 from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
 from gate.checks.stages.gather.task import Task, chosen_task, project_folder, stage_of
@@ -19,7 +19,7 @@ _TOOLCHAIN = ("package.json", "tsconfig.json", "pyproject.toml")
 def gather(inputs: Inputs) -> StageFacts:
     stage = stage_of(inputs.options, inputs.config)
     task = chosen_task(inputs, stage)
-    task = with_task_diffs(inputs.checkout, task) if task and stage >= 3 else task
+    task = with_runnable_rows(inputs.checkout, task) if task and stage >= 3 else task
     facts = StageFacts(stage, task.slug if task else NO_TASK, in_ci=inputs.checkout.environment.ci)
     if task:
         criteria = extract_criteria(task.page.document).criteria if stage in (1, 4) else ()
@@ -55,17 +55,21 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
     for command, run in (entry for state in states for entry in state.body.get("rows", {}).items()):
         runs.setdefault(command, []).append(Run(**run))
     changes = task_spans(checkout, task)
-    changed = [path for span in changes for path in span.paths]
+    theirs = files_of_other_tasks(checkout, task, changes)
+    changed = [path for span in changes for path in span.paths if path not in theirs]
     assessments = [report.knowledge, report.acceptance_knowledge, acceptance.knowledge] if report else []
+    required = cited.required_evidence(task)
     return Work(
         runs=runs,
         not_run=not_run,
         rubric=gather_rubric(inputs, task),
         changed=changed,
+        of_other_tasks=theirs,
         tests_and_docs=frozenset(
             path for path in (*changed, *task.handoff.files) if layout.is_test(path) or layout.is_documentation(path)
         ),
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
+        has_verification_report=cited.has_verification_report(task),
         has_next=(project / "NEXT.md").exists(),
         risks=gather_risks(checkout, task, changes),
         commits=cited_commits(checkout, task),
@@ -73,7 +77,8 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
         may_start_earlier=not checkout.commits.base
         and all(checkout.history.git.commit(span.start) for span in changes),
         manifest=cited.manifest(task, has_judge=bool(inputs.config.section("stages").get("judge"))),
-        required_evidence=cited.required_evidence(task),
+        required_evidence=required,
+        other_evidence=() if all(required.values()) else cited.other_evidence(task),
         untracked_dirs=[
             folder for folder in task.handoff.front.texts("git_tracked_dirs") if not _tracks(checkout, folder)
         ],

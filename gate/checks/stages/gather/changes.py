@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gate.checks.stages.facts import Risk
+from gate.checks.stages.formats.handoff import read_handoff
+from gate.checks.stages.formats.plan import is_listed
 from gate.checks.stages.formats.risks import DEFAULT_RULE, RiskRule, read_risk_rules
-from gate.checks.stages.gather.task import FOLDER, Task, project_folder
+from gate.checks.stages.gather.task import FOLDER, Task, project_folder, task_files
 from gate.core import globs, paths
 from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
-from gate.core.text import decode, reading
+from gate.core.text import FormatError, decode, reading
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
 from gate.repo.checkout import Checkout
@@ -34,8 +37,9 @@ class Span(NamedTuple):
 
 
 def _is_task_document(path: str) -> bool:
-    """A hook or a script in the folder is work like any other, unless it is kept as evidence."""
-    return f"/{FOLDER}/" in f"/{path}" and (not paths.language(path) or f"/{FOLDER}/evidence/" in f"/{path}")
+    """A hook or a script in the folder is work like any other, unless it is evidence or in the installer's backup."""
+    is_kept = f"/{FOLDER}/evidence/" in f"/{path}" or f"/{FOLDER}.backup." in f"/{path}"
+    return is_kept or (f"/{FOLDER}/" in f"/{path}" and not paths.language(path))
 
 
 def _relation_to_head(checkout: Checkout, cited: str) -> str:
@@ -77,6 +81,27 @@ def task_spans(checkout: Checkout, task: Task) -> list[Span]:
     return found
 
 
+def files_of_other_tasks(checkout: Checkout, task: Task, spans: Sequence[Span]) -> list[str]:
+    """The changed files that this task does not list, and that another one in the same commits answers for."""
+    files, prefix = task.evidence_files, _prefix(checkout)
+    touched = {Path(path).name for span in spans for path in span.change.status}
+    completed = {report.slug for report in task_files(files, "completion") if report.path.name in touched} - {task.slug}
+    others = []
+    for file in (file for file in task_files(files, "handoff") if file.slug in completed):
+        with suppress(GateError, FormatError):  # its own gate says what is wrong with it
+            others.append(read_handoff(files.page(file.path)))
+    changed = (path for span in spans for path in span.paths)
+    unlisted = [path for path in changed if not is_listed(path.removeprefix(prefix), task.handoff.files)]
+    # What nobody lists is left to the code tasks, whose reviews are due in any case.
+    if task.handoff.declares_no_code and any(other.declares_code for other in others):
+        return unlisted
+    return [path for path in unlisted if any(is_listed(path.removeprefix(prefix), other.files) for other in others)]
+
+
+def _prefix(checkout: Checkout) -> str:
+    return f"{checkout.repo_path(project_folder(checkout))}/".removeprefix("./")
+
+
 def _parent(checkout: Checkout, commit: str) -> str:
     git = checkout.history.git
     if not (parents := git.parents(commit)):
@@ -89,7 +114,7 @@ def _parent(checkout: Checkout, commit: str) -> str:
 
 def gather_risks(checkout: Checkout, task: Task, found: Sequence[Span]) -> list[Risk]:
     name, rules = _rules(checkout, task)
-    prefix = f"{checkout.repo_path(project_folder(checkout))}/".removeprefix("./")
+    prefix = _prefix(checkout)
     risks = []
     for rule in rules:
         matches = globs.gitignore_matcher(rule.paths)

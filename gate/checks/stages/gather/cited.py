@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gate.checks.evidence.citations import Citation, Evidence, paths_in
-from gate.checks.stages.formats.knowledge import Knowledge, read_knowledge, title_of
+from gate.checks.stages.formats.knowledge import Knowledge, read_entries, read_knowledge
 from gate.checks.stages.formats.manifest import Entry
 from gate.checks.stages.formats.report import Report
 from gate.checks.stages.gather.epics import phase_files
 from gate.checks.stages.gather.task import Task
 from gate.markdown.verdicts import ABSENT
 
-_TOPICS = {"e2e": r"e2e|end-to-end|端到端", "research": r"research|调研|研究"}
+_TOPICS = {"e2e": r"e2e|end-to-end|dogfood|端到端", "research": r"research|spike|调研|研究"}
 _NOT_DONE = re.compile(r"^\[ \]|❌|\b(?:not?|n/a|without|skipped|pending|deferred|todo)\b|未|跳过")
 _OWN_SLUG = re.compile(r"[<{](?:handoff[-_])?(?:slug|task)[>}]")
+_BOOKKEEPING = re.compile(r"review|/journal/|/ralph-loops/|gate-?[34]|completion", re.IGNORECASE)
 _ACCEPTANCE = r"(?:gate-?4|acceptance)(?:-(?:acceptance|report))*"
 
 
@@ -55,17 +56,37 @@ def _own_files(task: Task) -> list[tuple[str, str]]:
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
+def has_verification_report(task: Task) -> bool:
+    return _any_valid(task, [Citation(f"evidence/acceptance-tests/{task.slug}/acceptance-verification-report.md")])
+
+
 def required_evidence(task: Task) -> dict[str, bool]:
     present = {}
     for topic, words in _TOPICS.items():
         if task.handoff.front.flag(f"{topic}_required"):
             listed = [entry.citation for entry in task.handoff.manifest if not entry.prose]
             cited = [citation for citation in listed if re.search(words, citation.text.lower().replace(task.slug, ""))]
-            cited += [Citation(path) for path in task.handoff.files if f"evidence/{topic}/" in path]
+            cited += [Citation(path) for path in _planned(task, topic, words)]
             cited += _reported(task, task.report, words) if task.report else ()
             cited += [Citation(file) for file, name in _own_files(task) if topic in name.replace(task.slug, "")]
             present[topic] = _any_valid(task, cited)
     return present
+
+
+def other_evidence(task: Task) -> list[str]:
+    """The task's evidence other than reviews. Only a reader can tell what it is evidence of."""
+    lines = [*task.report.lines, *task.report.fenced] if task.report else []
+    cited = [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
+    cited += [path for path in paths_in("\n".join(task.page.document.source)) if "evidence/research/" in path]
+    cited += [task.evidence_files.name(file) for file, _ in _own_files(task)]
+    candidates = (path for path in dict.fromkeys(cited) if not _BOOKKEEPING.search(path))
+    return [path for path in candidates if _any_valid(task, [Citation(path)])]
+
+
+def _planned(task: Task, topic: str, words: str) -> list[str]:
+    """What a research task delivers is research, whatever its folder is called."""
+    pattern = "/evidence/|research" if task.handoff.kind == topic == "research" else rf"evidence/(?:{words})s?/."
+    return [path for path in task.handoff.files if re.search(pattern, path)]
 
 
 def _reported(task: Task, report: Report, words: str) -> list[Citation]:
@@ -81,7 +102,9 @@ def _reported(task: Task, report: Report, words: str) -> list[Citation]:
 
 def substitutes(task: Task) -> frozenset[int]:
     rows = [row for row in (task.report.friction if task.report else ()) if row.status.word == "EQUIVALENT_SUBSTITUTE"]
-    return frozenset(row.status.line for row in rows if _any_valid(task, map(Citation, paths_in(row.notes))))
+    beside = f"evidence/**/{task.slug}"  # where a bare name is looked for
+    cited = ((row, [Citation(path, beside=beside) for path in paths_in(row.notes)]) for row in rows)
+    return frozenset(row.status.line for row, citations in cited if _any_valid(task, citations))
 
 
 def feedback(task: Task) -> frozenset[str]:
@@ -108,17 +131,16 @@ def acceptance_knowledge(task: Task) -> Knowledge | None:
 
 
 def journals(task: Task) -> frozenset[str]:
-    """The cited journals that exist and have content."""
+    """The cited journals that exist and have content. If none is cited, those that are named after the task."""
     cited = task.report.knowledge.journals if task.report else ()
+    cited = cited or [file for file, name in _own_files(task) if name.startswith("journal/")]
     return frozenset(path for path in cited if _any_valid(task, [Citation(path)]))
 
 
-def entries(task: Task, assessments: Iterable[Knowledge | None]) -> dict[str, frozenset[str]]:
-    files, titles = task.evidence_files, {}
+def entries(task: Task, assessments: Iterable[Knowledge | None]) -> dict[str, dict[str, str]]:
+    files, found = task.evidence_files, {}
     for path in {path for knowledge in assessments if knowledge for path in knowledge.paths}:
         valid = [cited.path for cited in verify(task, Citation(path)) if not cited.problem]
         pages = [files.page(files.checkout.root / name) for name in valid if "/project-knowledge/" in name]
-        titles[path] = frozenset(
-            title_of(block.text) for page in pages for block in page.whole.walk() if block.kind == "heading"
-        )
-    return titles
+        found[path] = {title: text for page in pages for title, text in read_entries(page)}
+    return found

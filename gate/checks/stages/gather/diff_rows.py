@@ -8,6 +8,7 @@ import re
 from gate.checks.stages.formats.git_queries import Query, git_queries, has_nested_query
 from gate.checks.stages.formats.rows import SpecRow
 from gate.checks.stages.gather.changes import task_spans
+from gate.checks.stages.gather.row_paths import located_rows
 from gate.checks.stages.gather.task import Task
 from gate.repo.checkout import Checkout
 
@@ -17,8 +18,8 @@ _WIDER = "the diff since the task's start may hold more than the work"
 _NAMES_REVISION = re.compile(r"\w\.\.|^\.\.\w|\$\(git")
 
 
-def with_task_diffs(checkout: Checkout, task: Task) -> Task:
-    rows = [_about_the_task(checkout, task, row) for row in task.handoff.rows]
+def with_runnable_rows(checkout: Checkout, task: Task) -> Task:
+    rows = [_about_the_task(checkout, task, row) for row in located_rows(task)]
     return task._replace(handoff=task.handoff._replace(rows=rows))
 
 

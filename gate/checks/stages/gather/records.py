@@ -10,7 +10,7 @@ from typing import Any
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Attestation
 from gate.checks.stages.formats.front import with_verdict
-from gate.checks.stages.gather.task import FOLDER, Task, project_folder
+from gate.checks.stages.gather.task import FOLDER, Task
 from gate.checks.stages.judge.attestations import PHRASE, has_reason, read_signoff
 from gate.core import paths
 from gate.core.files import file_digest, read_bytes
@@ -25,11 +25,11 @@ NO_TASK = "task"  # stands for the slug at Gate 1, before there is a handoff
 
 
 def rows_definition(checkout: Checkout, task: Task) -> object:
-    project = project_folder(checkout)
-    words = {word for command in task.commands for word in re.findall(r"[\w./-]{1,250}", command)}
-    named = [project / word for word in sorted(words)]
+    commands = task.commands.items()
+    named = [task.project / folder / word for text, folder in commands for word in re.findall(r"[\w./-]{1,250}", text)]
     is_watched = task.report_path in named or checkout.name_of(task.report_path) in checkout.listing.tracked
-    return [task.commands, _report_digest(task) if is_watched else None, _unwatched(checkout, task, named)]
+    runs = [f"{folder}: {text}" if folder else text for text, folder in commands]
+    return [runs, _report_digest(task) if is_watched else None, _unwatched(checkout, task, named)]
 
 
 def signoff_definition(checkout: Checkout, task: Task | None) -> object:

@@ -20,6 +20,7 @@ _ERROR = re.compile(
 )
 _FAILURE_LINE = re.compile(r"(?:FAIL(?:ED)?|MISSING|ERROR|NOT)\b")
 _COUNTING_COMMAND = re.compile(r"wc\b|(?:\w+ )?(?:[ef]?grep|rg) (?:.* )?(?:-[a-zA-Z]*c|--count)")
+_MEASURES_ONE_FILE = re.compile(r"wc -l [\w./-]+")  # it prints the file's name after the number
 # These exit with 0 even when they find nothing.
 _LISTING_COMMAND = re.compile(r"(?:find|awk|sed|git (?:ls-files|ls-tree|log|tag|branch))\b")
 _ECHOED_EXIT = re.compile(r'([^;]+); *echo "?\$\?"?')
@@ -55,7 +56,8 @@ def compare(command: str, expected: Expected, run: Run) -> Result:
             return Result("UNDECIDED", f"it exited with {run.exit_code}, which may be what its expected value means")
         return _failed(f"it exited with {run.exit_code}", run)
     if not expected.clauses:
-        return Result("UNDECIDED", "its expected value is not in a form that Gate reads")
+        is_verbatim = expected.verbatim and expected.verbatim == normalize(run.stdout).strip() and not run.exit_code
+        return _PASS if is_verbatim else Result("UNDECIDED", "its expected value is not in a form that Gate reads")
     if exits and (echoed := _ECHOED_EXIT.fullmatch(command)) and re.fullmatch(r"(?s)(?:.*\n)?\d+\s*", run.stdout):
         printed, _, code = run.stdout.rstrip().rpartition("\n")
         command, run = echoed[1], run._replace(stdout=printed, exit_code=int(code))
@@ -114,6 +116,8 @@ def _exit(command: str, clause: Clause, run: Run) -> Result:
 
 def _count(command: str, clause: Clause, run: Run) -> Result:
     lines = [line.strip() for line in run.stdout.split("\n") if line.strip()]
+    if len(lines) == 1 and _MEASURES_ONE_FILE.fullmatch(command):
+        lines = lines[0].split()[:1]
     if len(lines) == 1 and _NUMBER.fullmatch(lines[0]):
         return _PASS if clause.accepts(float(lines[0])) else Result("FAIL", f"it printed {lines[0]}")
     # The lines of `wc -l FILE` or of `grep -c` on several files are counts, and not things to count.

@@ -11,7 +11,7 @@ from gate.checks.stages.formats.rows import SpecRow
 from gate.checks.stages.judge.compare import WORST_FIRST, Result, actual, compare
 from gate.core import paths
 from gate.core.model import Finding
-from gate.core.words import shorten
+from gate.core.words import shorten, some
 
 _REWORD = (
     "To let Gate decide it, make the method one command in one code span that prints one value, and expect "
@@ -30,7 +30,6 @@ _TABLE = """### 9.1 Spec Compliance Checklist
 |---|---|---|---|
 | AC1 | <criterion> | `<command>` | exit 0 |"""
 _NOT_FOUND = 127
-_NOT_CODE = ("yaml", "research", "doc-only", "deliverable", "e2e")
 
 
 class JudgedRow(NamedTuple):
@@ -78,6 +77,11 @@ def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow])
             detail = shorten(judged.run.stdout + judged.run.stderr, 4_000) if judged.run else ""
             result = _row_finding(facts, handoff.name, judged)
             yield result._replace(extra={**result.extra, **extra}, detail=detail)
+    if moved := [row for row in handoff.rows if row.folder]:
+        names = some([row.id for row in moved])
+        message = f"the paths of {names} lead nowhere, so they were read from `{moved[0].folder}`"
+        fix = "Check that the work belongs there, or start the paths in the folder that holds `.tad/`."
+        yield warning("row-folder", facts.slug, message, fix, handoff.name, moved[0].line)
     yield from _test_row_findings(facts, handoff)
 
 
@@ -85,6 +89,9 @@ def _no_rows(facts: StageFacts, handoff: Handoff) -> Finding:
     message = "the spec-compliance table has no rows" if handoff.rows_line else "there is no spec-compliance table"
     message += " about the finished work" if handoff.rows else ""
     fix = "Add this to the handoff, with a row for each acceptance criterion."
+    if facts.work.has_verification_report:
+        message += ", so a person must go through `acceptance-verification-report.md`"
+        return question("checklist", message, "To let Gate decide it, add the table.", handoff.name)
     result = finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
     # A person can go through a list of checks that Gate cannot run.
     return signable(result, "checklist", _TABLE) if handoff.has_checklist else result._replace(paste=_TABLE)
@@ -115,10 +122,9 @@ def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
 
 def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
     """A task that changes source is code, whatever its author calls it."""
-    kind = handoff.front.text("task_type").lower()
-    if kind in _NOT_CODE:
+    if handoff.declares_no_code:
         return any(map(paths.language, set(facts.work.changed) - facts.work.tests_and_docs))
-    return kind in ("code", "mixed") or any(map(paths.language, [*facts.work.changed, *handoff.files]))
+    return handoff.declares_code or any(map(paths.language, [*facts.work.changed, *handoff.files]))
 
 
 def _test_row_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
