@@ -25,7 +25,8 @@ _CONDITION = re.compile(
     r"|(?<!无)条件|但|如果|待",
     re.IGNORECASE,
 )
-_REVISED = re.compile(r"\s*(?:\([^()]*\)\s*)?(?:→|-+>|=>)\s*(.*)")
+_ARROW = r"(?:→|-+>|=>)\s*(?:(?i:(?:v\d )?post-(?:fix|review))[\w ]*: ?)?"
+_REVISED = re.compile(rf"(?:-GO)?\s*(?:\([^()]*\)\s*)?{_ARROW}(.*)")
 _FORECAST = re.compile(r"\b(?:after|when|upon|will|would|must|needs?|requires?|expected)\b|后", re.IGNORECASE)
 # `✅ pending orders expire` is about orders, and `✅ pending final review` about the work.
 _ABOUT_THE_PRODUCT = re.compile(
@@ -47,6 +48,7 @@ _SENT_BACK = rf"{_FAILED}|changes[ _]requested|request[ _]changes|needs[ _-]\w+|
 _PARTIAL = "partial(?:ly)?"
 _PASSED = "pass(?:ed)?|通过"
 _APPROVED = "approved?"
+_ACCEPTED = f"{_PASSED}|{_APPROVED}|(?-i:GO|SHIP|ACCEPT(?:ED)?|LGTM)"  # in lower case these start prose
 _EVERY = r"(?:(?P<all>[1-9]\d*) ?/ ?(?P=all)|all(?: \d+)?)(?: acs?)?"  # `9/9 PASS`
 _TICK = "[✅✔✓]"
 _YES, _NO = "yes|是", "no|否"
@@ -61,10 +63,11 @@ REVIEW = {
     "FAIL": f"{_SENT_BACK}|{_PARTIAL}|revise",
     "CONDITIONAL PASS": (
         r"conditional(?:[ _-]pass|(?![ _-]?\w))"
-        r"|(?:pass(?:ed)?|approved?) (?:(?:\(|[—–-] )?with (?!no\b)\w+|after (?:p\d )?(?:fixes|resolution))"
+        rf"|(?:{_ACCEPTED})[ -](?:\(|[—–-] )?(?:with[ -](?!no\b)\w+"
+        r"|after (?:[\w+-]+ ){0,3}(?:fixes|fix applied|resolution))"
         r"|有?条件通过"
     ),
-    "PASS": f"(?:{_EVERY} )?(?:{_PASSED}|{_APPROVED}|satisfied|clean)",
+    "PASS": f"(?:{_EVERY} )?(?:{_ACCEPTED}|satisfied|clean)",
 }
 REVIEWER_VOTE = {"FAIL": _SENT_BACK, "INSUFFICIENT_EVIDENCE": "insufficient(?:[ _]evidence)?", "PASS": _PASSED}
 ORACLE_VOTE = {"BLOCK": _SENT_BACK, "APPROVE": _APPROVED}
@@ -84,8 +87,8 @@ CHECKLIST_NEED = {
 ANSWER = {"No": f"none|{_NO}|没有|无", "Yes": f"{_YES}|有"}
 FRICTION = {
     name: name.replace("_", "[_ ]")
-    for name in ("BLOCKED", "DEGRADED_WITH_APPROVAL", "EQUIVALENT_SUBSTITUTE", "NOT_APPLICABLE_WITH_REASON", "READY")
-}
+    for name in ("BLOCKED", "DEGRADED_WITH_APPROVAL", "EQUIVALENT_SUBSTITUTE", "NOT_APPLICABLE_WITH_REASON")
+} | {"READY": "ready|resolved"}
 
 
 class Statement(NamedTuple):
@@ -128,7 +131,7 @@ def read_verdict(line: Line, vocabulary: Vocabulary, strict: bool = True) -> Sta
 def _last_of_chain(line: Line, vocabulary: Vocabulary) -> Statement:
     """`CONDITIONAL PASS → PASS` is the later verdict, unless that is only foreseen."""
     text = line.text.strip()
-    steps = re.split(r"→|-+>|=>", text)
+    steps = re.split(_ARROW, text)
     last = max(index for index, step in enumerate(steps) if _split_verdict(step.strip(), vocabulary)[0] != UNKNOWN)
     later = " — ".join(steps[last:])
     word = read_verdict(Line(line.number, later), vocabulary).word
@@ -191,7 +194,7 @@ def _join_wrapped(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _is_prominent(statement: Statement, line: Line) -> bool:
-    is_count = re.search(r": ?\d+$|\bcount: ?\d", line.text)  # a summary's `FAIL: 0`
+    is_count = re.search(r"[:=] ?\d+(?:$| \()|\bcount: ?\d", line.text)  # a summary's `FAIL: 0`
     is_clear_or_bold = bool(line.bold or not statement.problem)
     return statement.word != UNKNOWN and not is_count and is_clear_or_bold and bool(strip_symbols(line.text))
 

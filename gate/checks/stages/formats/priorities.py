@@ -1,7 +1,7 @@
 """A review's P0 findings, which must be fixed whatever its verdict says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import means_none, strip_symbols
@@ -11,44 +11,48 @@ from gate.markdown.verdicts import Statement
 _TITLE = r"p0\b|(?:critical|blocking|blockers?|must[ -]fix)(?: issues?| findings?| problems?)?\s*(?:$|[(:—–/-])"
 _NUMBERED = r"p0[-.]?\d+\b"
 _FINDING = re.compile(rf"(?:\[ \] )?\W*(?:{_NUMBERED}|p0\]? ?[:—–\]-])\W*(.*)", re.IGNORECASE)
-_COUNTED = re.compile(r"\bp0s? ?[=:] ?[1-9]|(?<![=:\w])[1-9]\d* ?(?:open )?p0\b", re.IGNORECASE)
+_COUNTED = re.compile(r"\bp0s? ?[=:] ?[1-9]|(?<![=:\w-])[1-9]\d* ?(?:open )?p0\b", re.IGNORECASE)
 _OPEN = re.compile(
     r"\bnot (?:yet )?(?:fixed|resolved|addressed)|unresolved|unfixed|still open|未修复|未解决", re.IGNORECASE
 )
 _CLOSED = re.compile(
     r"(?<!\bbe )(?<!\bonce )(?<!\bif )(?<!\buntil )(?<!\bget )(?<!partially )(?<!partly )"
-    r"\b(?:fixed|resolved|addressed|withdrawn)\b(?!-| before| by the)"
-    r"|^\[x\]|已修|已解决",
+    r"\b(?:fixed|resolved|addressed|withdrawn|(?<!not a )false positive)\b(?!-| before| by the)"
+    r"|\bfix(?:es)? applied|\b(?:fix|resolution): [a-z]{2,}(?<!e)ed\b|^\[x\]|已修|已解决",
     re.IGNORECASE,
 )
+_ALL_CLOSED = re.compile(
+    r"\(no p0\)|\bp0 ?[=:] ?0\b|(?<![\w=:-])0 p0\b|\ball (?:\d+ )?p0s? (?:fixed|resolved)\W*$", re.IGNORECASE
+)
+_CLOSED_BY_NUMBER = re.compile(rf"\W*({_NUMBERED})\W+(?:fixed|resolved)\b", re.IGNORECASE)
 _NONE_IN_TITLE = re.compile(r"[(:—–-] ?(?:none|0)\b", re.IGNORECASE)
-_NONE_LEFT = re.compile(
-    r"p0(?: remaining)?: 0$"
-    r"|(?:\w+: )?(?:p0=0|0 p0), (?:p1=0\b|0 p1|(?:p1=\d+|\d+ p1) \(all (?:fixed|resolved)\))",
-    re.IGNORECASE,
-)
-_TALLY = r"(?:p[01]|critical|high)(?: remaining| open)?"
 
 
-def open_priorities(page: Page, verdict: Statement) -> list[Line]:
-    """Under a PASS, a finding is open if it says so. Under a conditional one, it is unless it says otherwise."""
-    if verdict.word not in ("PASS", "CONDITIONAL PASS"):
+def open_priorities(page: Page) -> list[Line]:
+    """Return the findings that are said to be open."""
+    return [line for line, text in _findings(page) if _OPEN.search(text)]
+
+
+def unclosed_priorities(page: Page, verdict: Statement) -> list[Line]:
+    """Return the findings that are not said to be fixed. A plain PASS closes all but those that it counts."""
+    if verdict.word == "FAIL":
         return []
-    is_conditional = verdict.word != "PASS"
-    found = [
-        line for line, text in _findings(page) if _OPEN.search(text) or (is_conditional and not _CLOSED.search(text))
-    ]
+    is_conditional = verdict.word != "PASS" and not _ALL_CLOSED.search(verdict.text)
+    # A later round may close a finding by its number, as in `P0-1 RESOLVED`.
+    closed = {named[1].lower() for line in page.lines if (named := _CLOSED_BY_NUMBER.match(line.text))}
+    listed = _findings(page) if is_conditional else ()
+    found = [line for line, text in listed if not (_CLOSED.search(text) or _number(line) in closed)]
     is_counted = _COUNTED.search(verdict.text) and not re.search(r"(?i)fixes|→", verdict.text)
-    return found or ([Line(verdict.line, verdict.text)] if is_counted and not _CLOSED.search(verdict.text) else [])
+    said = [verdict.text, *(entry.text for entry in page.whole.entries() if entry.number == verdict.line)]
+    return found or ([Line(verdict.line, verdict.text)] if is_counted and not any(map(_CLOSED.search, said)) else [])
 
 
 def _findings(page: Page) -> Iterator[tuple[Line, str]]:
     """Yield each finding's first line, with the text that may say what became of it."""
     own = page.sections(_NUMBERED)
     groups = page.sections(_TITLE)
-    for section in own:
-        above = (group.heading.text for group in groups if group.contains(section.heading.number))
-        yield section.heading, " ".join([_text(section), *above])
+    for section in (section for section in own if "(none" not in section.heading.text.lower()):
+        yield section.heading, f"{_text(section)} {_headings_over(section.heading, groups)}"
     for section in groups:
         # Below "None", a reviewer lists what was checked.
         is_empty = _NONE_IN_TITLE.search(section.heading.text) or any(
@@ -59,18 +63,30 @@ def _findings(page: Page) -> Iterator[tuple[Line, str]]:
             prose = [line for line in section.lines()[:1] if not labelled([line], "verdict|overall")]
             listed = (line for line in list(items) or prose if not _is_none(line.text))
             yield from ((line, f"{line.text} {section.heading.text}") for line in listed)
-    rows = [row for table in page.whole.tables() for row in table.rows]
+    tables = page.whole.tables()
+    # A cell such as `Added a guard` under `Fix` tells what was done, where `Add a guard` asks for it.
+    fixes = {
+        row.line: f"fix: {row.text(table.column('fix|resolution|action'))}" for table in tables for row in table.rows
+    }
     for line in page.whole.entries():
         stated = _FINDING.match(line.text) if not any(section.contains(line.number) for section in own) else None
         if stated and not _is_none(stated[1]):
-            yield line, line.text
-    for row in rows:
+            yield line, f"{line.text} {fixes.get(line.number, '')} {_headings_over(line, groups)}"
+    for row in (row for table in tables for row in table.rows):
         if "P0" in row.texts and any(" " in text for text in row.texts) and "0" not in row.texts:
-            yield row.joined, row.joined.text
+            yield row.joined, f"{row.joined.text} {fixes[row.line]} {_headings_over(row.joined, groups)}"
+
+
+def _number(line: Line) -> str:
+    return "".join(re.findall(rf"^\W*({_NUMBERED})", line.text.lower()))
 
 
 def _text(section: Section) -> str:
     return " ".join(line.text for line in (section.heading, *section.lines()))
+
+
+def _headings_over(line: Line, groups: Sequence[Section]) -> str:
+    return " ".join(group.heading.text for group in groups if group.contains(line.number))
 
 
 def _is_none(text: str) -> bool:
@@ -79,8 +95,8 @@ def _is_none(text: str) -> bool:
     )
 
 
-def counts_none_left(page: Page) -> Line | None:
-    """Return a tally such as `P0 remaining: 0`, which may stand in for a verdict, if nothing grave is left."""
-    is_clean = all(re.match(r"0\b", line.text) for line in labelled(page.lines, _TALLY))
-    left = [line for line in page.lines if _NONE_LEFT.match(line.text)]
-    return left[-1] if left and is_clean else None
+def claims_fixed(lines: Sequence[Line]) -> bool:
+    """Return whether a report says that P0 findings were fixed, and does not say that one is left."""
+    about = [line.text for line in lines if re.search(r"\bP0", line.text)]
+    fixed = (text for text in about if _CLOSED.search(text) or re.search(r"P0\S* fix(?:es)?\b", text))
+    return any(fixed) and not any(map(_OPEN.search, about))

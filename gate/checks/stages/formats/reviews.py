@@ -4,11 +4,21 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gate.checks.stages.formats.priorities import counts_none_left, open_priorities
+from gate.checks.stages.formats.priorities import open_priorities, unclosed_priorities
 from gate.checks.stages.formats.status import open_feedback
 from gate.markdown.blocks import Line
+from gate.markdown.phrases import is_unfilled
 from gate.markdown.sections import Page, labelled
-from gate.markdown.verdicts import ABSENT, REVIEW, UNKNOWN, Statement, common_verdict, read_verdict, statements
+from gate.markdown.verdicts import (
+    ABSENT,
+    QUALIFIED,
+    REVIEW,
+    UNKNOWN,
+    Statement,
+    common_verdict,
+    read_verdict,
+    statements,
+)
 
 KINDS = {
     "code": r"code-review(?:er)?|cr(?:-review)?",
@@ -19,17 +29,26 @@ KINDS = {
     "rubric": r"rubric-eval(?:uation)?",
 }
 _LABEL = r"(?:[\w -]{1,40}reviewer [—–] )?(?:overall |final |review )?(?:verdict|结论|最终结论|审查结论)"
-_OVERALL = r"(?:\d+\W+)?(?:overall(?: assessment| result| verdict)?|final verdict|最终结论)"
+_OVERALL = r"(?:\d+\W+)?(?:overall(?: assessment| result|(?: \w+){0,4} verdict)?|final verdict|最终结论)"
+_AFTER_FIXES = r"(?:round ?[2-9]|r[2-9]|post-fix|re-?review) verdict"
+_SUMS_UP = re.compile(r"verdict|overall|summary|conclusion|recommendation|decision|结论|总结", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"\((?:r|round ?)[2-9]\)|\(re-?review\)", re.IGNORECASE)
 _NEGATIVE = re.compile(
-    r"\b(?:not\b(?! a bug)|no\W*$|no[ -]go|never|fail|block|reject|must|unsafe|broken|hold|rework)|不通过|不能|未通过",
+    r"\b(?:not\b(?! a bug)|no\W*$|no[ -]go|never|fail|(?<!no )(?<!non-)block|reject|must|unsafe|broken|hold|rework)"
+    r"|不通过|不能|未通过",
     re.I,
+)
+_REFUSAL = re.compile(
+    r"^\W*(?:FAIL|REJECT|BLOCK)(?:ED)?\b(?!\W+0)"
+    r"|(?i:(?:not|n't|never)(?: \w+){0,2} (?:ship|merge|release))|不得|不通过"
 )
 _OF_DESIGN = re.compile(r"pre-?impl|pre-handoff|(?:handoff|design)-review")
 _BEFORE_WORK = re.compile(r"gate ?2\b|pre-?impl|pre-handoff|before (?:implementation|hand-?off)", re.IGNORECASE)
-_HANDOFF_AS_SUBJECT = re.compile(r"§|\bdraft\b|\bdesign\b|^(?:artifact|target|reviewed): \S*handoff", re.IGNORECASE)
+_HANDOFF_AS_SUBJECT = re.compile(
+    r"§|\bdraft\b|\bdesign\b|\bhandoff-\d|^(?:artifact|target|reviewed): \S*handoff", re.IGNORECASE
+)
 _AFTER_WORK = re.compile(r"gate ?[34]\b|post-?impl|implementation review", re.IGNORECASE)
-_ROUND = r"(?:-(?:final|(?:post-?)?impl|rerun|rework|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}))*"
+_ROUND = r"(?:-(?:final|(?:post-?|blake-)?impl|rerun|rework|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}))*"
 _FLAT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-(.*)")
 
 
@@ -44,10 +63,12 @@ class Review(NamedTuple):
     kind: str
     verdict: Statement
     open_feedback: Sequence[Line] = ()
+    unclosed: Sequence[Line] = ()  # P0 findings of which it says neither that they are open nor that they are fixed
     changed: Sequence[str] = ()  # source that changed after it was committed
     undated: Sequence[str] = ()  # source that may have
     of_design: bool = False  # it is about the handoff, and says nothing of the work
     is_blank: bool = False
+    may_fail: bool = False  # its verdict is unclear, and some of its words speak against the work
 
 
 def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewName | None:
@@ -77,11 +98,27 @@ def _round(suffix: str) -> tuple[bool, int, bool]:
 
 def read_review(page: Page, kind: str) -> Review:
     verdict = _verdict(page)
-    if verdict.word == ABSENT and (tally := counts_none_left(page)):
-        verdict = Statement("CONDITIONAL PASS", tally.number, tally.text)
-    found = {line.number: line for line in (*open_priorities(page, verdict), *open_feedback([page.whole]))}
-    review = Review(page.name, kind, verdict, sorted(found.values()))
-    return review._replace(of_design=_is_of_design(page, kind), is_blank=not page.whole.entries())
+    found = {line.number: line for line in (*open_priorities(page), *open_feedback([page.whole]))}
+    # Other files in a task's folder may be notes, and need no verdict.
+    unclosed = unclosed_priorities(page, verdict) if kind in KINDS or verdict.word != ABSENT else []
+    return Review(
+        page.name,
+        kind,
+        verdict,
+        sorted(found.values()),
+        sorted({line.number: line for line in unclosed if line.number not in found}.values()),
+        of_design=_is_of_design(page, kind),
+        is_blank=all(is_unfilled(entry.text) for entry in page.whole.entries()),
+        may_fail=_may_fail(page, verdict),
+    )
+
+
+def _may_fail(page: Page, verdict: Statement) -> bool:
+    if verdict.word == ABSENT:
+        return any(_REFUSAL.search(line.text) for line in page.lines)
+    if verdict.word == QUALIFIED and verdict.text.startswith("PASS"):
+        return _REFUSAL.search(verdict.text) is not None
+    return bool(verdict.problem and _NEGATIVE.search(verdict.text))
 
 
 def _is_of_design(page: Page, kind: str) -> bool:
@@ -89,17 +126,22 @@ def _is_of_design(page: Page, kind: str) -> bool:
     texts = [line.text for line in page.lines]
     is_about_handoff = any(map(_BEFORE_WORK.search, texts)) or any(map(_HANDOFF_AS_SUBJECT.search, texts[:6]))
     in_folder = "/reviews/alex/" in page.name.lower() and is_about_handoff
-    return bool(_OF_DESIGN.search(kind) or in_folder) and not any(map(_AFTER_WORK.search, texts[:6]))
+    says_so = any(_BEFORE_WORK.search(line.text) for line in labelled(page.lines[:6], "reviewer|type|stage|phase"))
+    return bool(_OF_DESIGN.search(kind) or in_folder or says_so) and not any(map(_AFTER_WORK.search, texts[:6]))
 
 
 def _verdict(page: Page) -> Statement:
     overall = [
         verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN or _NEGATIVE.match(verdict.text)
     ]
-    verdicts = sorted({*_stated(page, _LABEL), *overall}, key=lambda verdict: verdict.line) or _results(page)
-    if verdicts and _LATER_ROUND.search(verdicts[-1].text):
+    revised = _stated(page, _AFTER_FIXES)
+    stated = _stated(page, _LABEL)
+    level = 3 if all(verdict.problem for verdict in (*stated, *overall)) else 2
+    stated = [verdict for verdict in stated if not _is_of_one_finding(page, verdict, level)]
+    verdicts = sorted({*stated, *overall, *revised}, key=lambda verdict: verdict.line) or _results(page)
+    if verdicts and (verdicts[-1] in revised or _LATER_ROUND.search(verdicts[-1].text)):
         return verdicts[-1]
-    # Reviewers also write `Verdict:` under single findings, in words of their own, before they sum up.
+    # Words of the reviewer's own may lead up to a clear verdict.
     last = max((verdict.line for verdict in verdicts if not verdict.problem), default=0)
     verdicts = [
         verdict
@@ -114,6 +156,12 @@ def _verdict(page: Page) -> Statement:
     return common_verdict(verdicts)
 
 
+def _is_of_one_finding(page: Page, verdict: Statement, level: int) -> bool:
+    """Reviewers also write `Verdict:` under single findings, in words of their own."""
+    above = [block for block in page.document.blocks if block.kind == "heading" and block.line <= verdict.line][-1:]
+    return verdict.word == UNKNOWN and any(block.level >= level and not _SUMS_UP.search(block.text) for block in above)
+
+
 def _stated(page: Page, label: str) -> list[Statement]:
     # A conditional pass is expected to go on with its conditions, and a failure with its causes.
     loose = statements(page, label, REVIEW, strict=False)
@@ -122,6 +170,7 @@ def _stated(page: Page, label: str) -> list[Statement]:
 
 
 def _results(page: Page) -> list[Statement]:
-    """In prose `Result:` follows a single check, so it counts only as one of the page's main headings."""
+    """In prose `Result:` follows a single check, so it counts only as a main heading or in the verdict's section."""
     headings = (block.lines[0] for block in page.document.blocks if block.kind == "heading" and block.level <= 2)
-    return [read_verdict(line, REVIEW) for line in labelled(map(Line.normalized, headings), "result|结果")]
+    lines = [*map(Line.normalized, headings), *(line for section in page.sections(_LABEL) for line in section.lines())]
+    return [read_verdict(line, REVIEW) for line in labelled(lines, "result|结果")]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from gate.checks.evidence.dating import undated_finding
 from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
 from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.priorities import claims_fixed
 from gate.checks.stages.formats.report import DATE, Report
 from gate.checks.stages.formats.reviews import KINDS, Review
 from gate.checks.stages.judge.knowledge import knowledge_findings
@@ -19,16 +20,20 @@ from gate.markdown.verdicts import ABSENT, UNFILLED
 
 _UI_ENDINGS = frozenset({"tsx", "jsx", "vue", "svelte", "astro", "css", "scss", "sass", "less", "html"})
 _VERDICT = "## Verdict: <PASS or FAIL>"
+_LEFT_TO_GATE_4 = re.compile(r"(?:deferred|pending|待).{0,40}(?:gate ?4|\balex\b)", re.IGNORECASE)
 _SKIP = (r"feedback|反馈", r"(?<!not )skip|跳过", r"\bby\W+\w|human|@\w|批准|用户", DATE)
 
 
 def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
     yield from _required_reviews(facts, handoff)
+    if theirs := [f"`{path}`" for path in facts.work.of_other_tasks if paths.language(path) or _is_ui_file(path)]:
+        message = f"the change also holds other tasks, so no review was asked of {some(theirs, 3)}"
+        fix = "Judge those tasks too, each with `--task SLUG`."
+        yield warning("other-tasks", facts.slug, message, fix, handoff.name)
     for review in facts.acceptance.reviews:
-        yield from _review_findings(review)
+        yield from _review_findings(review, report)
     yield from _feedback(facts, handoff, report)
-    unmet = "an acceptance criterion is not met"
-    yield from admitted("criterion-unmet", unmet, "criteria", facts.slug, report, report.unmet)
+    yield from _criteria(facts.slug, report)
     yield from admitted("known-blocker", "the report lists a blocker", "blockers", facts.slug, report, report.blockers)
     yield from _open_feedback(facts.slug, handoff.name, handoff.open_feedback)
     if not handoff.front.flag("skip_knowledge_assessment"):
@@ -39,29 +44,41 @@ def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Find
     yield result._replace(detail="\n".join(facts.criteria))
 
 
+def _criteria(slug: str, report: Report) -> Iterator[Finding]:
+    """A criterion that the builder leaves to Gate 4 is the work of the person who accepts it."""
+    left = [line for line in report.unmet if _LEFT_TO_GATE_4.search(line.text) and line.number not in report.failures]
+    for line in left:
+        message, fix = f"a criterion is left to this gate: {shorten(line.text, 160)}", "Check it before you accept."
+        yield warning("criterion-unmet", slug, message, fix, report.name, line.number)
+    unmet = [line for line in report.unmet if line not in left]
+    yield from admitted("criterion-unmet", "an acceptance criterion is not met", "criteria", slug, report, unmet)
+
+
 def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
-    touched = [*facts.work.changed, *handoff.files]
-    is_rubric_only = facts.work.rubric is not None and not any(map(paths.language, touched))
-    kinds = ["code", "security", "performance"] if is_code_task(facts, handoff) and not is_rubric_only else []
-    kinds += ["ux"] if any(map(_is_ui_file, set(touched) - facts.work.tests_and_docs)) else []
+    touched = [path for path in (*facts.work.changed, *handoff.files) if path not in facts.work.tests_and_docs]
+    source = [path for path in (*touched, *facts.work.tests_and_docs) if paths.language(path)]
+    is_code = is_code_task(facts, handoff) and (facts.work.rubric is None or source)
+    causes = dict.fromkeys(("code", "security", "performance") if is_code else (), source)
+    causes |= {"ux": interface} if (interface := list(filter(_is_ui_file, touched))) else {}
     present = {review.kind for review in facts.acceptance.reviews if not review.of_design}
-    is_declared = handoff.front.text("task_type").lower() in ("code", "mixed")
-    for kind in (kind for kind in kinds if kind not in present):
-        message, fix = (
-            f"this task has no {kind} review",
-            "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below.",
-        )
-        result = finding("review-missing", kind, message, fix, handoff.name, handoff.front.line("task_type"))
+    fix = "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below."
+    for kind in (kind for kind in causes if kind not in present):
+        message, line = f"this task has no {kind} review", handoff.front.line("task_type")
+        result = finding("review-missing", kind, message, fix, handoff.name, line)
         path = f".tad/evidence/reviews/<YYYY-MM-DD>-{kind}-review-{facts.slug}.md"
-        # Where only the changed files call for it, a person may find that they are no code or no interface.
-        yield result._replace(paste=path) if is_declared and kind != "ux" else signable(result, "review-scope", path)
+        if handoff.declares_code and kind != "ux":
+            yield result._replace(paste=path)
+        else:  # a person may find that these files are no code or no interface
+            yield signable(
+                result._replace(message=f"{message}, which `{causes[kind][0]}` calls for"), "review-scope", path
+            )
 
 
 def _is_ui_file(path: str) -> bool:
-    return paths.ending(path) in _UI_ENDINGS and not path.endswith("feedback.html")
+    return paths.ending(path) in _UI_ENDINGS and not path.endswith("feedback.html") and ".tad/evidence/" not in path
 
 
-def _review_findings(review: Review) -> Iterator[Finding]:
+def _review_findings(review: Review, report: Report) -> Iterator[Finding]:
     verdict, fix = review.verdict, "Address the review, and save a new one that ends in `## Verdict: PASS`."
     # Other files in a task's folder may be notes, and need no verdict.
     if verdict.word != "PASS" and (review.kind in KINDS or verdict.word != ABSENT):
@@ -74,8 +91,10 @@ def _review_findings(review: Review) -> Iterator[Finding]:
             yield result._replace(fix="Check that its conditions are met before you accept.", severity="warning")
         elif verdict.word in ("FAIL", UNFILLED) or review.is_blank:
             yield result
-        else:
+        elif review.may_fail and not (re.match(r"\d+ P0", verdict.text) and claims_fixed(report.lines)):
             yield signable(result._replace(fix="Have the reviewer end it with one verdict."), "verdicts", _VERDICT)
+        else:
+            yield result._replace(fix="Read it before you accept.", severity="warning")
     if review.of_design:
         return
     if review.changed and review.kind in KINDS:
@@ -86,6 +105,12 @@ def _review_findings(review: Review) -> Iterator[Finding]:
     elif review.undated and review.kind in KINDS:
         yield undated_finding("stages", review.undated, review.name)
     yield from _open_feedback(review.kind, review.name, review.open_feedback)
+    if review.unclosed and claims_fixed(report.lines):
+        message = f"only the report says that the P0 findings of the {review.kind} review are fixed"
+        fix = "Check that they are, or have the work reviewed again."
+        yield warning("feedback-open", review.kind, message, fix, review.name, review.unclosed[0].number)
+    else:
+        yield from _open_feedback(review.kind, review.name, review.unclosed)
 
 
 def _open_feedback(subject: str, file: str, lines: Sequence[Line]) -> Iterator[Finding]:
