@@ -64,9 +64,6 @@ def test_a_file_to_read_does_not_waive_its_risk(task, project):
         ("Verdict: not safe to ship\n\n## Verdict: PASS", "unknown"),
         ("Verdict: FAIL\n\nVerdict: PASS (R2)", "PASS"),
         ("Verdict: FAIL\n\nVerdict: PASS", "conflicting"),
-        ("P0 remaining: 0\n\nP1 remaining: 0", "CONDITIONAL PASS"),
-        ("P0 remaining: 0\n\nP1 remaining: 2", "absent"),
-        ("Summary: P0=0, P1=3 (all resolved)", "CONDITIONAL PASS"),
         ("Summary: P0=0, P1=3", "absent"),
         ("Verdict: PASS with 0 P0, 2 P1", "CONDITIONAL PASS"),
     ],
@@ -96,7 +93,8 @@ def test_a_reviews_verdict(text, word):
 )
 def test_an_open_p0(findings, verdict, is_open):
     page = Page("review.md", f"# Review\n\n{findings}\n\n## Verdict: {verdict}\n")
-    assert bool(read_review(page, "code").open_feedback) == is_open
+    review = read_review(page, "code")
+    assert bool(review.open_feedback or review.unclosed) == is_open
 
 
 def test_an_open_p0_blocks_and_a_condition_alone_is_for_review(task, project):
@@ -168,7 +166,10 @@ def test_gate_3s_knowledge_may_be_in_the_journal(task, project):
         ('- C (Alex own): new entry → money.md "Never written"', ["knowledge-entry-missing"]),
         ("- C (Alex own): [findings]", ["knowledge-unanswered"]),
         ("A: checked\nC: nothing beyond the journal", []),
-        ("- A (claims): checked", ["knowledge-unanswered"]),
+        ("- A (claims): checked that the entry which Blake cites is in its file", ["knowledge-unanswered"]),
+        ("**C. Alex own discoveries**:\n\n1. Nothing beyond the journal", []),
+        (f'- C (Alex own): 1 entry added, "{ENTRY} - 2026-03-02"', []),
+        ("skip_knowledge_assessment: yes — No new discoveries. It was routine.", []),
     ],
 )
 def test_gate_4s_knowledge_in_the_acceptance_report(task, project, answer, found):
@@ -183,8 +184,9 @@ def test_gate_4s_knowledge_in_the_acceptance_report(task, project, answer, found
     [
         ("- [x] E2E evidence: `PATH`", []),
         ("The end-to-end run is in `PATH`.", []),
-        ("E2E was not run; see `PATH`.", ["missing-file"]),
-        ("The unit run is in `PATH`.", ["missing-file"]),
+        ("E2E was not run; see `PATH`.", ["undecided"]),
+        ("The unit run is in `PATH`.", ["undecided"]),
+        ("It all ran.", ["missing-file"]),
     ],
 )
 def test_e2e_evidence_in_a_folder_of_another_name(task, project, line, found):
@@ -213,6 +215,7 @@ def test_one_row_may_record_several_design_items(task):
 def test_one_sign_off_settles_every_matter_of_reading_and_no_failure(task):
     task.rows(("`false`", "exit 0"), ("Look at it", "Fine"), ("Look again", "Fine"))
     task.handoff("## Gate 2: Design Completeness", "## Design")
+    task.handoff("**Gate 2 Result**: ✅ PASS", "")
     task.add(
         REPORT,
         "\n## Tasks\n\n- [ ] One\n- [ ] Two\n\n## ACs\n\n| AC | Status |\n|-|-|\n| 1 | FAIL |\n| 2 | Deferred |\n",

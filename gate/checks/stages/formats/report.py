@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from gate.checks.evidence.citations import Citation, paths_in
@@ -20,8 +21,8 @@ DATE = (
 )
 HANDOFF_NAME = re.compile(r"HANDOFF-[\w.-]+", re.IGNORECASE)
 _COMMIT_LABEL = (
-    r"(?:git[ _]|impl(?:ementation)? |final )?commits?(?:[ _](?:hash|sha|id))?(?:es)?|(?:\w+ ){1,2}committed"
-    r"|提交(?:哈希)?"
+    r"(?:git[ _]|impl(?:ementation)? |final |blake |fix )?commits?(?:[ _](?:hash|sha|id))?(?:es)?"
+    r"|(?:\w+ ){1,2}committed|提交(?:哈希)?"
 )
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
@@ -135,9 +136,21 @@ def _friction_rows(table: Table) -> Iterator[Friction]:
 
 def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
     ticked = re.compile(rf"\[x\] (?:{_COMMIT_LABEL}):? (.*)", re.IGNORECASE)
+    told = re.compile(r"(?:^|\. )Committed (?:as |in )?(?=[0-9a-f]{7})(.*)")
+    stated = labelled(lines, _COMMIT_LABEL)
+    # The hashes may be listed below the label, as in `Commits: 2`.
+    runs = (
+        takewhile(lambda line: _HASH.match(line.text), [line for line in lines if line.number > label.number])
+        for label in stated
+    )
     return [
-        *labelled(lines, _COMMIT_LABEL),
-        *(line._replace(text=found[1]) for line in lines if (found := ticked.match(line.text))),
+        *stated,
+        *(line._replace(text=line.text.partition(" ")[0]) for run in runs for line in run),
+        *(
+            line._replace(text=found[1])
+            for line in lines
+            if (found := ticked.match(line.text) or told.search(line.text))
+        ),
         *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _first_line(section)),
     ]
 

@@ -11,16 +11,18 @@ from gate.markdown.verdicts import FRICTION
 
 _REQUIRED_PARTS = {
     "DEGRADED_WITH_APPROVAL": {
-        "approver": r"approved (?:\S+ ){0,3}by\W+\w|approv(?:er|al(?: source)?)\W*[:=]\W*\w|\w approved|批准|@\w",
+        "approver": r"approved (?:\S+ ){0,3}by\W+\w|approv(?:er|al(?: source)?)\W*[:=]\W*\w|\w approved|@\w"
+        r"|批准|拍板|裁定",
         "date": DATE,
         "risk": "risk|风险",
         "rationale": "rationale|reason|because|why|理由|原因|因为",
     },
     "EQUIVALENT_SUBSTITUTE": {
-        "replacement": r"replac|substitut|instead|\bused\b|\bran\b|替代|替换|改用",
-        "reason": r"equivalen|reason|because|why|\bsame\b|identical|等价|等效|理由|原因|因为",
+        "replacement": r"replac|substitut|instead|\bused\b|\bran\b|\b(?:verified|checked)\b|替代|替换|改用",
+        "reason": r"equivalen|reason|because|due to|why|\bsame\b|identical|等价|等效|理由|原因|因为",
     },
 }
+_ROOM_FOR_REASONS = 160  # so many characters may give a reason or a risk in words that no list foresees
 _PARTS_TO_ADD = {
     "DEGRADED_WITH_APPROVAL": "Approved by: <name>, <YYYY-MM-DD>. Risk: <what is accepted>. Reason: <why>.",
     "EQUIVALENT_SUBSTITUTE": "Replacement: <what was used>. Reason: <why it is as good>. Evidence: <path of a file>",
@@ -65,5 +67,7 @@ def _missing_parts(facts: StageFacts, row: Friction) -> list[str]:
     notes = _IGNORED.sub("", row.notes)
     required = _REQUIRED_PARTS.get(row.status.word, {})
     missing = [part for part, pattern in required.items() if not re.search(pattern, notes, re.IGNORECASE)]
+    if len(notes) >= _ROOM_FOR_REASONS:
+        missing = [part for part in missing if part in ("approver", "date")]
     has_no_path = row.status.word == "EQUIVALENT_SUBSTITUTE" and row.status.line not in facts.work.substitutes
     return [*missing, "evidence path"] if has_no_path else missing

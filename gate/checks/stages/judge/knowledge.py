@@ -1,8 +1,9 @@
 """The knowledge assessments of Gates 3 and 4."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator, Mapping
 
-from gate.checks.stages.facts import StageFacts, finding, signable
+from gate.checks.stages.facts import StageFacts, finding, signable, warning
 from gate.checks.stages.formats.knowledge import Knowledge
 from gate.core.model import Finding
 from gate.core.words import shorten
@@ -11,16 +12,22 @@ from gate.markdown.verdicts import ABSENT, CONFLICTING
 
 def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> Iterator[Finding]:
     answer, subject, item = knowledge.answer, f"Gate {gate} knowledge", f"knowledge:{gate}"
-    if cause := _unanswered(knowledge, gate):
+    written = {title: text for path in knowledge.paths for title, text in facts.work.entries.get(path, {}).items()}
+    # A short heading, such as `Patterns`, may be in the text by chance.
+    named = [title for title in written if title.count(" ") > 2 and title in knowledge.text]
+    knowledge = knowledge._replace(titles=knowledge.titles or named)
+    if gate == 3 and not (knowledge.journals or knowledge.titles):
+        knowledge = knowledge._replace(journals=sorted(facts.work.journals))
+    if gate == 4 and answer.word == ABSENT and knowledge.has_prose:
+        message, fix = "the Gate 4 knowledge assessment has no Yes or No", "Read it before you accept."
+        yield warning("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
+    elif cause := _unanswered(knowledge, gate):
         message = f"the Gate {gate} knowledge assessment {cause}"
         fix = f"Add this to `{knowledge.file}`, with one of the two answers."
         result = finding("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
         yield signable(result, item, _template(facts.slug, gate))
-    elif answer.word == "Yes" and (absence := _not_written(facts, knowledge)):
-        message, paste = absence
-        result = finding("knowledge-entry-missing", subject, message, "Write it there.", knowledge.file, answer.line)
-        result = signable(result, item, paste)
-        yield result if facts.stage == 4 else result._replace(severity="warning")
+    elif answer.word == "Yes":
+        yield from _not_written(facts, knowledge, written, gate)
 
 
 def _unanswered(knowledge: Knowledge, gate: int) -> str:
@@ -42,17 +49,34 @@ def _template(slug: str, gate: int) -> str:
     return f"{heading}\nNew discoveries: No. <reason>\nNew discoveries: Yes. {journal if gate == 3 else entry}"
 
 
-def _is_among(title: str, written: Collection[str]) -> bool:
-    """A long title may be cited by its start."""
-    return title in written or (len(title.split()) >= 6 and any(whole.startswith(f"{title} ") for whole in written))
+def _not_written(facts: StageFacts, knowledge: Knowledge, written: Mapping[str, str], gate: int) -> Iterator[Finding]:
+    """What is cited and is not there."""
+
+    def absent(message: str, paste: str = "") -> Finding:
+        result = finding("knowledge-entry-missing", subject, message, "Write it there.", knowledge.file, line)
+        return signable(result, f"knowledge:{gate}", paste)._replace(
+            severity="error" if facts.stage == 4 else "warning"
+        )
+
+    subject, line = f"Gate {gate} knowledge", knowledge.answer.line
+    for path in (path for path in knowledge.journals if path not in facts.work.journals):
+        yield absent(f"the journal `{path}` is missing or blank")
+    for title in () if knowledge.journals else (title for title in knowledge.titles if not _is_among(title, written)):
+        result = absent(f"`{knowledge.paths[0]}` has no entry titled `{title}`", f"### {title} - <YYYY-MM-DD>")
+        if other := _likely_entry(title, written):
+            result = result._replace(fix=f"Check that `{other}` is that entry.", severity="warning", review=True)
+        yield result
 
 
-def _not_written(facts: StageFacts, knowledge: Knowledge) -> tuple[str, str] | None:
-    """What is cited and not there, with the line that it lacks."""
-    if knowledge.journals:
-        absent = [path for path in knowledge.journals if path not in facts.work.journals]
-        return (f"the journal `{absent[0]}` is missing or blank", "") if absent else None
-    written = {title for path in knowledge.paths for title in facts.work.entries.get(path, ())}
-    if title := next((title for title in knowledge.titles if not _is_among(title, written)), None):
-        return f"`{knowledge.paths[0]}` has no entry titled `{title}`", f"### {title} - <YYYY-MM-DD>"
-    return None
+def _is_among(title: str, written: Mapping[str, str]) -> bool:
+    """A title may be cited without its subtitle, and a long one by its start."""
+    ends = (" ", ":") if len(title.split()) >= 6 else (":", " —", " (")
+    return title in written or any(whole.startswith(title + end) for whole in written for end in ends)
+
+
+def _likely_entry(title: str, written: Mapping[str, str]) -> str:
+    """An entry is often reworded, or merged into another, after it is cited."""
+    words = set(re.findall(r"\w+", title))
+    shared = {other: len(words.intersection(re.findall(r"\w+", text))) for other, text in written.items()}
+    best = max(shared, key=lambda other: shared[other], default="")
+    return best if best and shared[best] >= max(3, len(words) * 2 / 3) else ""

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from gate.checks.evidence.citations import FIXES
 from gate.checks.stages.facts import Risk, StageFacts, finding, question, signable, warning
 from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.plan import is_listed
 from gate.checks.stages.formats.report import Report
-from gate.core import globs
 from gate.core.model import Finding
-from gate.core.words import shorten
+from gate.core.words import shorten, some
 from gate.markdown.blocks import Line
 
 FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
@@ -18,9 +18,7 @@ _COMMIT_PROBLEMS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not 
 
 def is_intended(risk: Risk, handoff: Handoff) -> bool:
     """Return whether the handoff lists this risky path. A risky line never counts as intended."""
-    # A catch-all such as `**` does not show that the author considered this path.
-    listed = [path for path in handoff.files if re.match(r"[^*]+/|[^*]+$", path)]
-    return risk.line is None and any(globs.matches_within(risk.match, globs.literal_brackets(path)) for path in listed)
+    return risk.line is None and is_listed(risk.match, handoff.files)
 
 
 def risk_item(risk: Risk) -> str:
@@ -76,8 +74,13 @@ def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Find
         key = f"{topic}_required"
         message = f"`{key}` is set, but there is no {topic} evidence"
         fix = f"Put it in `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report."
-        result = finding("missing-file", key, message, fix, name, front.line(key))
-        yield signable(result, f"evidence:{topic}", f"{topic} evidence: <path>")
+        if others := [f"`{path}`" for path in facts.work.other_evidence]:
+            message = f"`{key}` is set, and Gate cannot tell whether {some(others, 3)} is {topic} evidence"
+            fix = f"To let Gate decide it, add `{topic} evidence: <path>` to the report."
+            yield question(f"evidence:{topic}", message, fix, name, front.line(key))
+        else:
+            result = finding("missing-file", key, message, fix, name, front.line(key))
+            yield signable(result, f"evidence:{topic}", f"{topic} evidence: <path>")
     for folder in facts.work.untracked_dirs:
         fix = "Commit its files, and check that .gitignore does not hide them."
         message = f"git tracks no file in `{folder}`"
@@ -113,4 +116,8 @@ def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
             # `must_contain` often describes the content, and does not quote it.
             elif gap.cause.startswith("lacks "):
                 result = signable(result, f"manifest@{cited.line}")
+                if any(len(marker.split()) > 3 for marker in cited.contains if f"`{marker}`" in gap.cause):
+                    message = f"the manifest describes what `{gap.path}` must hold, and does not quote it"
+                    fix = "To let Gate decide it, quote the text under `must_contain`."
+                    result = question(f"manifest@{cited.line}", message, fix, file, cited.line)
             yield result
