@@ -40,6 +40,7 @@ class Rubric(NamedTuple):
     outdated: Sequence[tuple[str, str]] = ()  # an evaluation, and a file that changed after it
     undated: Sequence[tuple[str, Sequence[str]]] = ()  # an evaluation, and the files that may have
     by_command: bool = False  # the configured judge wrote the evaluations
+    edited_judge: Sequence[str] = ()  # files that its command names and that the change touches
 
 
 class Risk(NamedTuple):

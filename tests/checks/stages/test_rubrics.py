@@ -171,3 +171,12 @@ def test_an_evaluation_does_not_speak_for_a_later_draft(task, project):
     project.commit({"brief.md": "Another text\n"})
     run = task.judge()
     assert (run.verdict, codes(run)) == ("ERROR", ["review-stale"])
+
+
+def test_a_change_to_the_judges_script_is_for_review(project):
+    task = Task(project, {"gate.yml": "stages:\n  judge: sh judge.sh\n", "judge.sh": "cat ../evaluation.md\n"})
+    prepare(task, "pack: essay\ntask_type: deliverable\ndeliverable_paths: [brief.md]")
+    project.write({"brief.md": "Codes\n", "../evaluation.md": weighted("PASS", (1, 1))})
+    assert task.judge().findings("judge-unverified") == []
+    task.add("judge.sh", "# kinder\n")
+    assert task.judge().finding("judge-unverified")["review"]

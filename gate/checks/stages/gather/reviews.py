@@ -139,9 +139,10 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
         else:
             with reading(name, "malformed", "Run the judge again."):
                 pages.append(Page(name, run["stdout"]))
-    return rubric._replace(
-        evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures, by_command=True
-    )
+    words = re.findall(r"[\w./-]+", inputs.config.section("stages")["judge"])
+    edited = [word for word in words if inputs.checkout.change.touches(word.removeprefix("./"))]
+    rubric = rubric._replace(by_command=True, edited_judge=edited)
+    return rubric._replace(evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures)
 
 
 def _stale(checkout: Checkout, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[tuple[str, str]]:

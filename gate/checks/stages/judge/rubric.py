@@ -36,6 +36,9 @@ def rubric_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
         message = "only the evaluation itself says that its judge is not the producer"
         fix = "Check who wrote it, or name a judge command as `stages.judge`."
         yield warning("judge-unverified", facts.slug, message, fix, evaluation.name)
+    for path in rubric.edited_judge:
+        message = f"this change edits `{path}`, which its judge runs"
+        yield warning("judge-unverified", facts.slug, message, "Check that the judge is as strict as before.", path)
     if not (rubric.evaluations or rubric.not_run or rubric.failures):
         fix = f"Have an independent judge write `.tad/evidence/reviews/YYYY-MM-DD-rubric-eval-{facts.slug}.md`."
         yield finding("rubric-not-passed", facts.slug, "this task has no rubric evaluation", fix, handoff.name)
