@@ -46,6 +46,7 @@ REVIEW_CODES = frozenset(
         "test-removed",
         "test-silenced",
         "undated",
+        "votes-unverified",
     }
 )
 

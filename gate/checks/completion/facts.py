@@ -39,6 +39,7 @@ class Ballot(NamedTuple):
     vote: Vote | None  # None when the file is missing or unreadable
     changed: Sequence[str] = ()  # code and evidence that changed after it was cast
     undated: Sequence[str] = ()  # those that may have
+    absent: Sequence[str] = ()  # files that it cites and that do not exist
 
 
 class Panel(NamedTuple):
@@ -67,6 +68,7 @@ class CompletionFacts(NamedTuple):
     gaps: Sequence[Gap] = ()
     seal: Mapping[str, Any] | None = None  # hashes of what was voted on, saved if the votes pass
     weakened: Sequence[str] = ()  # criteria that the change drops from the plan, or drops a path from
+    has_new_votes: bool = False  # the change brings them, or there is no base to show that it does not
 
 
 class Outcome(NamedTuple):

@@ -49,14 +49,27 @@ def test_blockers_under_a_label(tree, blockers):
 def test_votes_in_the_works_own_commit_are_for_review(tree):
     commit_all(tree)
     run = tree.check()
-    assert (run.verdict, run.report["needs_review"], set(run.codes())) == ("PASS", True, {"undated"})
+    assert (run.verdict, run.report["needs_review"], set(run.codes())) == (
+        "PASS",
+        True,
+        {"undated", "votes-unverified"},
+    )
 
 
-def test_votes_after_the_work_need_no_review(tree):
+def test_votes_are_for_review_in_the_change_that_brings_them(tree):
     tree.git("add", "--all", "--", ".", f":!{REVIEWS}", f":!{AUDITS}")
-    tree.commit()
+    work = tree.commit()
     commit_all(tree)
-    assert tree.check().report["needs_review"] is False
+    for run in (tree.check(), tree.check("--base", work)):
+        assert (run.verdict, run.codes(), run.report["needs_review"]) == ("PASS", ["votes-unverified"], True)
+    tree.branch()
+    tree.commit({"README.md": "A tea shop\n"})
+    assert tree.check("--base", "main").report["needs_review"] is False
+
+
+def test_a_vote_that_cites_a_missing_file_is_for_review(tree):
+    edit(tree, f"{REVIEWS}/reviewer-b.md", "runs/export/orders.csv", "runs/import/orders.csv")
+    assert tree.check().subjects("votes-unverified") == ["votes", f"{REVIEWS}/reviewer-b.md"]
 
 
 def test_an_uncommitted_vote_that_is_older_than_the_code_is_for_review(tree):

@@ -43,6 +43,7 @@ class Vote(NamedTuple):
     blockers: Sequence[Line] = ()
     failures: Sequence[Line] = ()  # counts above zero in its summary, such as `FAIL: 2`
     mentions_failure: bool = False
+    paths: Sequence[str] = ()  # the files that it cites beside its votes on criteria
 
 
 class Decision(NamedTuple):
@@ -59,7 +60,11 @@ def read_review(page: Page) -> Vote:
     lines = page.whole.lines_and_rows()
     failures = [line for line in lines if _FAILURE_COUNT.match(line.text)]
     mentions = any(_FAILURE.search(line.text) for line in lines)
-    return Vote(verdict, _author(page), list(_criterion_votes(page)), failures=failures, mentions_failure=mentions)
+    criteria = list(_criterion_votes(page))
+    passed = {vote.statement.line for vote in criteria if vote.statement.word == "PASS"}
+    cited = (path for line in lines if line.number in passed for path in paths_in(line.text))
+    paths = [path for path in dict.fromkeys(cited) if re.search(r"/.*\.[A-Za-z]", path)]
+    return Vote(verdict, _author(page), criteria, (), failures, mentions, paths)
 
 
 def read_audit(page: Page) -> Vote:

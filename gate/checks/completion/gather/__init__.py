@@ -67,9 +67,14 @@ def _facts(config: Config, tree: EvidenceFiles, root: Path) -> CompletionFacts:
     oracles = _panel(tree, staleness, root / AUDITS, _ORACLES, numbers)
     cast = [ballot.path for ballot in (*reviewers.ballots, *oracles.ballots) if ballot.vote]
     blockers = list(_blockers(tree, root / AUDITS))
-    name = tree.checkout.name_of(root)
-    facts = CompletionFacts(name, source, criteria, reviewers, oracles, quorum, blockers, seal=staleness.seal(cast))
-    return facts._replace(weakened=weakened(tree.checkout, source, criteria) if source != config.path else ())
+    checkout = tree.checkout
+    facts = CompletionFacts(checkout.name_of(root), source, criteria, reviewers, oracles, quorum, blockers)
+    has_base = checkout.commits.base not in (None, checkout.commits.head)
+    return facts._replace(
+        seal=staleness.seal(cast),
+        weakened=weakened(checkout, source, criteria) if source != config.path else (),
+        has_new_votes=any(not has_base or checkout.change.touches(vote) for vote in cast),
+    )
 
 
 def _cited(checkout: Checkout, config: Config, root: Path, source: str, criteria: Sequence[Verified]) -> list[str]:
@@ -93,7 +98,8 @@ def _panel(tree: EvidenceFiles, staleness: Staleness, folder: Path, role: _Role,
     for voter, path in files.items():
         name, vote = tree.checkout.name_of(path), _read(tree, role, path, role.read_vote, gaps)
         dates = (staleness.changed_after(name), staleness.undated(name)) if vote else ((), ())
-        ballots.append(Ballot(voter, name, vote, *dates))
+        cited = (found for text in (vote.paths if vote else ()) for found in tree.verify(Citation(text)))
+        ballots.append(Ballot(voter, name, vote, *dates, [gap.path for gap in cited if gap.problem == "missing-file"]))
     decided = next((path for path in present if path.name.lower() == "decision.md"), folder / "decision.md")
     return Panel(ballots, tree.checkout.name_of(decided), _read(tree, role, decided, role.read_decision, gaps), gaps)
 

@@ -45,7 +45,7 @@ def judge(facts: CompletionFacts) -> CheckResult:
     return CheckResult(
         "completion",
         headline,
-        [*(gap.finding() for gap in gaps), *_for_review(facts)],
+        [*(gap.finding() for gap in gaps), *_for_review(facts, is_complete=not gaps)],
         reason=f"completion refused: {some(list(dict.fromkeys(gap.subject for gap in gaps)))}" if gaps else "",
         metrics=metrics,
         tables=_tables(facts, items),
@@ -55,12 +55,20 @@ def judge(facts: CompletionFacts) -> CheckResult:
     )
 
 
-def _for_review(facts: CompletionFacts) -> Iterator[Finding]:
+def _for_review(facts: CompletionFacts, is_complete: bool) -> Iterator[Finding]:
+    if is_complete and facts.has_new_votes:
+        message = "only the votes say that their authors are independent, and that the evidence proves its claims"
+        fix, file = "Check who wrote them, and read the evidence.", facts.reviewers.decision_path or None
+        yield Finding("completion", "votes-unverified", "warning", "votes", message, fix, file, 1 if file else None)
     for name in facts.weakened:
         message = f"this change drops {name}, or one of its paths, from the plan that judges it"
         fix = "Check that this is meant."
         yield Finding("completion", "criterion-removed", "warning", name, message, fix, facts.source, 1, review=True)
     for ballot in (*facts.reviewers.ballots, *facts.oracles.ballots):
+        if ballot.absent:
+            message = f"the vote rests on {some([f'`{path}`' for path in ballot.absent], 3)}, which Gate cannot find"
+            fix = "Check what this reviewer read."
+            yield Finding("completion", "votes-unverified", "warning", ballot.path, message, fix, ballot.path, 1)
         if ballot.undated and not ballot.changed:
             yield undated_finding("completion", ballot.undated, ballot.path)
 
