@@ -37,6 +37,7 @@ def test_verdicts_in_the_reviewers_own_words(task):
         "Verdict: PASS — 12 of 13, one pending a log. Nothing is broken.": "review",
         "Verdict: PASS, but do not merge it yet": "block",
         "Verdict: FAIL → PASS when the key is rotated": "block",
+        "## Verdict: PASS\n\n## Addendum\n\nVerdict: do not ship": "block",
         "Verdict: sound": "review",
         "The code is clear, and its tests cover it.": "review",
         "The query is built from input. Do not merge this.": "block",
@@ -46,6 +47,7 @@ def test_verdicts_in_the_reviewers_own_words(task):
 
 
 def test_what_closes_a_p0(task):
+    task.add(REPORT, "\n## Reviews\n\nThe P0 fixes are for later.\n")
     table = "| ID | Issue | Fix |\n|-|-|-|\n| P0-1 | The key is logged | {} a filter |\n\nVerdict: CONDITIONAL PASS"
     expected = {
         OPEN_P0: "block",

@@ -98,5 +98,5 @@ def _is_none(text: str) -> bool:
 def claims_fixed(lines: Sequence[Line]) -> bool:
     """Return whether a report says that P0 findings were fixed, and does not say that one is left."""
     about = [line.text for line in lines if re.search(r"\bP0", line.text)]
-    fixed = (text for text in about if _CLOSED.search(text) or re.search(r"P0\S* fix(?:es)?\b", text))
+    fixed = (text for text in about if _CLOSED.search(text) or re.search(r"P0-\d+ fix\b|(?:after|post) P0 fixes", text))
     return any(fixed) and not any(map(_OPEN.search, about))

@@ -159,7 +159,8 @@ def _verdict(page: Page) -> Statement:
 def _is_of_one_finding(page: Page, verdict: Statement, level: int) -> bool:
     """Reviewers also write `Verdict:` under single findings, in words of their own."""
     above = [block for block in page.document.blocks if block.kind == "heading" and block.line <= verdict.line][-1:]
-    return verdict.word == UNKNOWN and any(block.level >= level and not _SUMS_UP.search(block.text) for block in above)
+    is_aside = any(block.level >= level and not _SUMS_UP.search(block.text) for block in above)
+    return is_aside and verdict.word == UNKNOWN and not _REFUSAL.search(verdict.text)
 
 
 def _stated(page: Page, label: str) -> list[Statement]:
