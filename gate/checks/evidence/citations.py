@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.core.text import FormatError, decode
+from gate.core.words import some
 from gate.markdown.blocks import Line
 
 MAX_ALTERNATIVES = 256
@@ -60,6 +61,10 @@ def paths_in(text: str) -> list[str]:
     """Return the words of a sentence that look like paths."""
     words = (word.rstrip(".:").strip("`") for word in _WORD.findall(text))
     return [word for word in words if is_path(word)]
+
+
+def some_paths(paths: Sequence[str]) -> str:
+    return some([f"`{path}`" for path in paths], 3)
 
 
 def citations_in(line: Line) -> list[Citation]:

@@ -111,27 +111,33 @@ class WriteBack(NamedTuple):
     verdict: str
 
 
-def finding(code: str, subject: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
-    return Finding("stages", code, "error", subject, message, fix, file, line)
+def finding(
+    code: str,
+    subject: str,
+    message: str,
+    fix: str,
+    file: str | None,
+    line: int | None = 1,
+    *,
+    item: str = "",
+    paste: str = "",
+) -> Finding:
+    """With an `item`, it rests on how Gate reads a document, and a person's sign-off of that item settles it."""
+    extra = {"item": item} if item else {}
+    return Finding("stages", code, "error", subject, message, fix, file, line, paste=paste, extra=extra)
 
 
-def not_run(subject: str, message: str, slug: str, file: str, line: int = 1) -> Finding:
-    fix = f"Run `gate run --stage 3 --task {slug}`, or add `--run`."
-    return finding(NOT_RUN, subject, message, fix, file, line)
-
-
-def warning(code: str, subject: str, message: str, fix: str, file: str, line: int = 1) -> Finding:
-    return Finding("stages", code, "warning", subject, message, fix, file, line)
+def warning(code: str, subject: str, message: str, fix: str, file: str, line: int = 1, paste: str = "") -> Finding:
+    return Finding("stages", code, "warning", subject, message, fix, file, line, paste=paste)
 
 
 def question(item: str, message: str, fix: str, file: str | None, line: int | None = 1) -> Finding:
     """Something that only a person can decide. It blocks until one signs `item` off."""
-    return signable(finding(UNDECIDED, item, message, fix, file, line), item)
+    return finding(UNDECIDED, item, message, fix, file, line, item=item)
 
 
-def signable(result: Finding, item: str, paste: str = "") -> Finding:
-    """A finding that rests on how Gate reads a document, so that a person's sign-off of `item` settles it."""
-    return result._replace(extra={**result.extra, "item": item}, paste=paste)
+def not_run(subject: str, message: str, slug: str, file: str, line: int = 1) -> Finding:
+    return finding(NOT_RUN, subject, message, f"Run `gate run --stage 3 --task {slug}`, or add `--run`.", file, line)
 
 
 def item_of(result: Finding) -> str:

@@ -97,9 +97,10 @@ def _panel(tree: EvidenceFiles, staleness: Staleness, folder: Path, role: _Role,
     ballots = []
     for voter, path in files.items():
         name, vote = tree.checkout.name_of(path), _read(tree, role, path, role.read_vote, gaps)
-        dates = (staleness.changed_after(name), staleness.undated(name)) if vote else ((), ())
+        changed, undated = (staleness.changed_after(name), staleness.undated(name)) if vote else ([], [])
         cited = (found for text in (vote.paths if vote else ()) for found in tree.verify(Citation(text)))
-        ballots.append(Ballot(voter, name, vote, *dates, [gap.path for gap in cited if gap.problem == "missing-file"]))
+        absent = [gap.path for gap in cited if gap.problem == "missing-file"]
+        ballots.append(Ballot(voter, name, vote, changed, undated, absent))
     decided = next((path for path in present if path.name.lower() == "decision.md"), folder / "decision.md")
     return Panel(ballots, tree.checkout.name_of(decided), _read(tree, role, decided, role.read_decision, gaps), gaps)
 

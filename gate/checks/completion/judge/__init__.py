@@ -6,7 +6,7 @@ from typing import Any
 from gate.checks.completion.facts import CONSENSUS, QUORUM, CompletionFacts, Gap, Outcome
 from gate.checks.completion.formats.plans import Criterion
 from gate.checks.completion.judge.panels import approvals, consensus_gaps, quorum_gaps, vote_word
-from gate.checks.evidence.citations import FIXES, Evidence
+from gate.checks.evidence.citations import FIXES, Evidence, some_paths
 from gate.checks.evidence.dating import undated_finding
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, one_line, some
@@ -66,7 +66,7 @@ def _for_review(facts: CompletionFacts, is_complete: bool) -> Iterator[Finding]:
         yield Finding("completion", "criterion-removed", "warning", name, message, fix, facts.source, 1, review=True)
     for ballot in (*facts.reviewers.ballots, *facts.oracles.ballots):
         if ballot.absent:
-            message = f"the vote rests on {some([f'`{path}`' for path in ballot.absent], 3)}, which Gate cannot find"
+            message = f"the vote rests on {some_paths(ballot.absent)}, which Gate cannot find"
             fix = "Check what this reviewer read."
             yield Finding("completion", "votes-unverified", "warning", ballot.path, message, fix, ballot.path, 1)
         if ballot.undated and not ballot.changed:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gate.checks.completion.facts import CONSENSUS, QUORUM, Ballot, CompletionFacts, Gap, Panel
 from gate.checks.completion.formats.votes import Vote
+from gate.checks.evidence.citations import some_paths
 from gate.core.words import count, shorten, some
 from gate.markdown.verdicts import ABSENT
 
@@ -136,7 +137,7 @@ def _same_author_gaps(subject: str, panel: Panel) -> Iterator[Gap]:
 def _stale_gaps(subject: str, ballots: Sequence[Ballot]) -> Iterator[Gap]:
     for ballot in ballots:
         if ballot.changed:
-            cause = f"was cast before a change to {some([f'`{path}`' for path in ballot.changed], 3)}"
+            cause = f"was cast before a change to {some_paths(ballot.changed)}"
             yield Gap(subject, ballot.path, "stale-vote", cause, "Have the vote cast again on the work as it is now.")
 
 

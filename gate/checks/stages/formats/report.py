@@ -40,16 +40,11 @@ class Friction(NamedTuple):
     notes: str = ""
 
 
-class Commit(NamedTuple):
-    text: str  # a hash, or NONE
-    line: int
-
-
 class Report(NamedTuple):
     name: str
     front: Front
     friction: Sequence[Friction]
-    commits: Sequence[Commit]
+    commits: Sequence[Line]  # each a hash, or NONE
     commit_line: int
     knowledge: Knowledge
     acceptance_knowledge: Knowledge  # Gate 4's own
@@ -160,14 +155,14 @@ def _first_line(section: Section) -> list[Line]:
     return [line for block in section.walk() for line in block.lines if line.text][:1]
 
 
-def _commits(line: Line) -> list[Commit]:
+def _commits(line: Line) -> list[Line]:
     text = line.text.strip()
     if re.match(r"[\W_]*NONE\b", text, re.IGNORECASE) and "[" not in text[:4]:
-        return [Commit("NONE", line.number)]
+        return [Line(line.number, "NONE")]
     hashes = _HASH.findall(text)
     # After the first, digits alone are more likely a date, and letters alone a word.
     later = [sha for sha in hashes[1:] if not sha.isdigit() and not sha.isalpha()]
-    return [Commit(sha.lower(), line.number) for sha in (*hashes[:1], *later)]
+    return [Line(line.number, sha.lower()) for sha in (*hashes[:1], *later)]
 
 
 def _reported_failures(page: Page, gate: int) -> list[Line]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from gate.checks.evidence.citations import some_paths
 from gate.checks.evidence.dating import undated_finding
-from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
+from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.priorities import claims_fixed
 from gate.checks.stages.formats.report import DATE, Report
@@ -14,7 +15,7 @@ from gate.checks.stages.judge.rows import is_code_task
 from gate.checks.stages.judge.work import admitted
 from gate.core import paths
 from gate.core.model import Finding
-from gate.core.words import count, shorten, some
+from gate.core.words import count, shorten
 from gate.markdown.blocks import Line
 from gate.markdown.verdicts import ABSENT, UNFILLED
 
@@ -26,8 +27,8 @@ _SKIP = (r"feedback|反馈", r"(?<!not )skip|跳过", r"\bby\W+\w|human|@\w|批�
 
 def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
     yield from _required_reviews(facts, handoff)
-    if theirs := [f"`{path}`" for path in facts.work.of_other_tasks if paths.language(path) or _is_ui_file(path)]:
-        message = f"the change also holds other tasks, so no review was asked of {some(theirs, 3)}"
+    if theirs := [path for path in facts.work.of_other_tasks if paths.language(path) or _is_ui_file(path)]:
+        message = f"the change also holds other tasks, so no review was asked of {some_paths(theirs)}"
         fix = "Judge those tasks too, each with `--task SLUG`."
         yield warning("other-tasks", facts.slug, message, fix, handoff.name)
     for review in facts.acceptance.reviews:
@@ -62,16 +63,13 @@ def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     causes |= {"ux": interface} if (interface := list(filter(_is_ui_file, touched))) else {}
     present = {review.kind for review in facts.acceptance.reviews if not review.of_design}
     fix = "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below."
+    line = handoff.front.line("task_type")
     for kind in (kind for kind in causes if kind not in present):
-        message, line = f"this task has no {kind} review", handoff.front.line("task_type")
-        result = finding("review-missing", kind, message, fix, handoff.name, line)
+        # Where only the files call for it, a person may find that they are no code or no interface.
+        item = "" if handoff.declares_code and kind != "ux" else "review-scope"
+        message = f"this task has no {kind} review" + (f", which `{causes[kind][0]}` calls for" if item else "")
         path = f".tad/evidence/reviews/<YYYY-MM-DD>-{kind}-review-{facts.slug}.md"
-        if handoff.declares_code and kind != "ux":
-            yield result._replace(paste=path)
-        else:  # a person may find that these files are no code or no interface
-            yield signable(
-                result._replace(message=f"{message}, which `{causes[kind][0]}` calls for"), "review-scope", path
-            )
+        yield finding("review-missing", kind, message, fix, handoff.name, line, item=item, paste=path)
 
 
 def _is_ui_file(path: str) -> bool:
@@ -92,14 +90,15 @@ def _review_findings(review: Review, report: Report) -> Iterator[Finding]:
         elif verdict.word in ("FAIL", UNFILLED) or review.is_blank:
             yield result
         elif review.may_fail and not (re.match(r"\d+ P0", verdict.text) and claims_fixed(report.lines)):
-            yield signable(result._replace(fix="Have the reviewer end it with one verdict."), "verdicts", _VERDICT)
+            yield result._replace(
+                fix="Have the reviewer end it with one verdict.", paste=_VERDICT, extra={"item": "verdicts"}
+            )
         else:
             yield result._replace(fix="Read it before you accept.", severity="warning")
     if review.of_design:
         return
     if review.changed and review.kind in KINDS:
-        changed = some([f"`{path}`" for path in review.changed], 3)
-        message = f"the {review.kind} review is older than a change to {changed}"
+        message = f"the {review.kind} review is older than a change to {some_paths(review.changed)}"
         fix = "Have it reviewed again, or read that change before you accept."
         yield warning("review-stale", review.kind, message, fix, review.name)
     elif review.undated and review.kind in KINDS:
@@ -116,7 +115,7 @@ def _review_findings(review: Review, report: Report) -> Iterator[Finding]:
 def _open_feedback(subject: str, file: str, lines: Sequence[Line]) -> Iterator[Finding]:
     for line in lines:
         message, fix = f"review feedback is open: {shorten(line.text, 160)}", "Address it, and mark it Resolved."
-        yield signable(finding("feedback-open", subject, message, fix, file, line.number), "findings")
+        yield finding("feedback-open", subject, message, fix, file, line.number, item="findings")
 
 
 def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
@@ -131,8 +130,8 @@ def _feedback(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[F
     else:
         message = f"feedback is required, but the report cites no existing {' or '.join(map(str.upper, missing))} file"
         fix = "Cite the page and its exported JSON in the report, or record there who skipped it."
-        result = finding("feedback-missing", facts.slug, message, fix, handoff.name, handoff.feedback_line)
-        yield signable(result, "feedback", "Feedback skipped by <name> on <YYYY-MM-DD>")
+        place, paste = (handoff.name, handoff.feedback_line), "Feedback skipped by <name> on <YYYY-MM-DD>"
+        yield finding("feedback-missing", facts.slug, message, fix, *place, item="feedback", paste=paste)
 
 
 def _decisions(handoff: Handoff, report: Report) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, question, signable, warning
+from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.core.words import some
@@ -17,13 +17,10 @@ def gate_1(facts: StageFacts) -> Iterator[Finding]:
         message = "a person must confirm that the user agrees, and that requirements and success criteria are written"
         yield question("requirements", message, "", None, None)
         return
-    for is_missing, what in (
-        (not handoff.has_requirements, "Requirements"),
-        (not facts.criteria and not handoff.rows, "Acceptance Criteria"),
-    ):
-        if is_missing:
-            message = f"the handoff lists no {what.lower()}"
-            yield finding("requirements-missing", what, message, f"List them under `## {what}`.", handoff.name)
+    listed = {"Requirements": handoff.has_requirements, "Acceptance Criteria": facts.criteria or handoff.rows}
+    for what in (what for what, is_listed in listed.items() if not is_listed):
+        message = f"the handoff lists no {what.lower()}"
+        yield finding("requirements-missing", what, message, f"List them under `## {what}`.", handoff.name)
     yield question("requirements", "a person must confirm that the user agrees to the requirements", "", handoff.name)
 
 
@@ -38,15 +35,17 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
     is_own_list = design.items and len(missing) == len(DESIGN_ITEMS)
     if not design.line:
         message, fix = "the handoff has no record of Gate 2", "Finish the design, then add this to the handoff."
-        result = finding("design-incomplete", "Gate 2", message, fix, handoff.name)
-        yield signable(result, "design", f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}")
+        table = f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}"
+        yield finding("design-incomplete", "Gate 2", message, fix, handoff.name, item="design", paste=table)
     elif missing and (is_own_list or any(status.word == "PASS" for status in design.results)):
         message, fix = f"Gate 2 is recorded with no row for {some(missing, 4)}", "Check that the design has them."
-        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, design.line)._replace(paste=rows)
+        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, design.line, rows)
     else:
         for item in missing:
             message = f"Gate 2 does not record `{item}`"
-            yield signable(finding("design-incomplete", item, message, _FIX, handoff.name, design.line), "design", rows)
+            yield finding(
+                "design-incomplete", item, message, _FIX, handoff.name, design.line, item="design", paste=rows
+            )
     for name, status in [*design.items, *(("Gate 2 result", status) for status in design.results)]:
         if status.word != "PASS":
             yield _recorded(handoff, name, status)
@@ -64,4 +63,4 @@ def unreadable_status(name: str, status: Statement, choices: str, file: str, ite
     fix = f"Write one of {choices}."
     if status.word == UNFILLED:
         return finding("unfilled", name, f"the status of `{name}` is not filled in", fix, file, status.line)
-    return signable(finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line), item)
+    return finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line, item=item)

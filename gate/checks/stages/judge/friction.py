@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.checks.stages.facts import StageFacts, finding, signable, warning
+from gate.checks.stages.facts import StageFacts, finding, warning
 from gate.checks.stages.formats.report import DATE, Friction, Report
 from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
@@ -42,7 +42,7 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
     if not report.friction:
         message, fix = "the report has no friction table", "Add one. With no friction, this will do."
         table = "## Friction Status\n| Friction Point | Status |\n|---|---|\n| None | READY |"
-        yield warning("friction-missing", facts.slug, message, fix, report.name)._replace(paste=table)
+        yield warning("friction-missing", facts.slug, message, fix, report.name, paste=table)
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
         if row.status.problem:
@@ -51,9 +51,12 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
             fix = "Resolve it, or have a degraded path approved and record that."
             yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
         elif missing := _missing_parts(facts, row):
-            message = f"{word} lacks its {', '.join(missing)}"
-            result = finding("friction-unexplained", row.name, message, f"Add this to each {word} row.", *place)
-            result = signable(result, "friction", _PARTS_TO_ADD[word])
+            message, fix, paste = (
+                f"{word} lacks its {', '.join(missing)}",
+                f"Add this to each {word} row.",
+                _PARTS_TO_ADD[word],
+            )
+            result = finding("friction-unexplained", row.name, message, fix, *place, item="friction", paste=paste)
             yield result if facts.stage == 4 else result._replace(severity="warning")
         elif word in _REQUIRED_PARTS:
             message, fix = f"`{row.name}` is {word}, on the report's own word", "Check that the row is true."

@@ -1,9 +1,9 @@
 """The knowledge assessments of Gates 3 and 4."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
-from gate.checks.stages.facts import StageFacts, finding, signable, warning
+from gate.checks.stages.facts import StageFacts, finding, warning
 from gate.checks.stages.formats.knowledge import Knowledge
 from gate.core.model import Finding
 from gate.core.words import shorten
@@ -12,6 +12,7 @@ from gate.markdown.verdicts import ABSENT, CONFLICTING
 
 def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> Iterator[Finding]:
     answer, subject, item = knowledge.answer, f"Gate {gate} knowledge", f"knowledge:{gate}"
+    place = (knowledge.file, answer.line)
     written = {title: text for path in knowledge.paths for title, text in facts.work.entries.get(path, {}).items()}
     # A short heading, such as `Patterns`, may be in the text by chance.
     named = [title for title in written if title.count(" ") > 2 and title in knowledge.text]
@@ -20,14 +21,20 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         knowledge = knowledge._replace(journals=sorted(facts.work.journals))
     if gate == 4 and answer.word == ABSENT and knowledge.has_prose:
         message, fix = "the Gate 4 knowledge assessment has no Yes or No", "Read it before you accept."
-        yield warning("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
+        yield warning("knowledge-unanswered", subject, message, fix, *place)
     elif cause := _unanswered(knowledge, gate):
         message = f"the Gate {gate} knowledge assessment {cause}"
         fix = f"Add this to `{knowledge.file}`, with one of the two answers."
-        result = finding("knowledge-unanswered", subject, message, fix, knowledge.file, answer.line)
-        yield signable(result, item, _template(facts.slug, gate))
+        yield finding(
+            "knowledge-unanswered", subject, message, fix, *place, item=item, paste=_template(facts.slug, gate)
+        )
     elif answer.word == "Yes":
-        yield from _not_written(facts, knowledge, written, gate)
+        for message, paste, likely in _not_written(knowledge, facts.work.journals, written):
+            fix = f"Check that `{likely}` is that entry." if likely else "Write it there."
+            result = finding("knowledge-entry-missing", subject, message, fix, *place, item=item, paste=paste)
+            yield (
+                result if facts.stage == 4 and not likely else result._replace(severity="warning", review=bool(likely))
+            )
 
 
 def _unanswered(knowledge: Knowledge, gate: int) -> str:
@@ -49,23 +56,17 @@ def _template(slug: str, gate: int) -> str:
     return f"{heading}\nNew discoveries: No. <reason>\nNew discoveries: Yes. {journal if gate == 3 else entry}"
 
 
-def _not_written(facts: StageFacts, knowledge: Knowledge, written: Mapping[str, str], gate: int) -> Iterator[Finding]:
-    """What is cited and is not there."""
-
-    def absent(message: str, paste: str = "") -> Finding:
-        result = finding("knowledge-entry-missing", subject, message, "Write it there.", knowledge.file, line)
-        return signable(result, f"knowledge:{gate}", paste)._replace(
-            severity="error" if facts.stage == 4 else "warning"
-        )
-
-    subject, line = f"Gate {gate} knowledge", knowledge.answer.line
-    for path in (path for path in knowledge.journals if path not in facts.work.journals):
-        yield absent(f"the journal `{path}` is missing or blank")
-    for title in () if knowledge.journals else (title for title in knowledge.titles if not _is_among(title, written)):
-        result = absent(f"`{knowledge.paths[0]}` has no entry titled `{title}`", f"### {title} - <YYYY-MM-DD>")
-        if other := _likely_entry(title, written):
-            result = result._replace(fix=f"Check that `{other}` is that entry.", severity="warning", review=True)
-        yield result
+def _not_written(
+    knowledge: Knowledge, journals: Set[str], written: Mapping[str, str]
+) -> Iterator[tuple[str, str, str]]:
+    """Yield what is cited and is not there, with the line that it lacks and the entry that may be meant."""
+    yield from (
+        (f"the journal `{path}` is missing or blank", "", "") for path in knowledge.journals if path not in journals
+    )
+    for title in () if knowledge.journals else knowledge.titles:
+        if not _is_among(title, written):
+            message = f"`{knowledge.paths[0]}` has no entry titled `{title}`"
+            yield message, f"### {title} - <YYYY-MM-DD>", _likely_entry(title, written)
 
 
 def _is_among(title: str, written: Mapping[str, str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.checks.stages.facts import Run, StageFacts, finding, not_run, question, signable, warning
+from gate.checks.stages.facts import Run, StageFacts, finding, not_run, question, warning
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rows import SpecRow
@@ -92,9 +92,10 @@ def _no_rows(facts: StageFacts, handoff: Handoff) -> Finding:
     if facts.work.has_verification_report:
         message += ", so a person must go through `acceptance-verification-report.md`"
         return question("checklist", message, "To let Gate decide it, add the table.", handoff.name)
-    result = finding("no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1)
-    # A person can go through a list of checks that Gate cannot run.
-    return signable(result, "checklist", _TABLE) if handoff.has_checklist else result._replace(paste=_TABLE)
+    item = "checklist" if handoff.has_checklist else ""  # a person can go through checks that Gate cannot run
+    return finding(
+        "no-spec-rows", facts.slug, message, fix, handoff.name, handoff.rows_line or 1, item=item, paste=_TABLE
+    )
 
 
 def _row_finding(facts: StageFacts, file: str, judged: JudgedRow) -> Finding:
@@ -129,13 +130,8 @@ def is_code_task(facts: StageFacts, handoff: Handoff) -> bool:
 
 def _test_row_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     builds = facts.work.has_toolchain or any(paths.language(path) in ("python", "javascript") for path in handoff.files)
-    commands = (
-        part
-        for row in handoff.rows
-        if not row.before_work
-        for span in row.spans
-        for part in shell.simple_commands(span[:2_000])
-    )
+    spans = (span[:2_000] for row in handoff.rows if not row.before_work for span in row.spans)
+    commands = (part for span in spans for part in shell.simple_commands(span))
     if handoff.rows and builds and is_code_task(facts, handoff) and not any(map(_RUNNER.match, commands)):
         message = "this task changes code, and no row runs its tests, its build or a linter"
         fix = "Add a row whose method is, say, `pytest -q` and which expects `exit 0`."

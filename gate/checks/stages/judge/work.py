@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gate.checks.evidence.citations import FIXES
-from gate.checks.stages.facts import Risk, StageFacts, finding, question, signable, warning
+from gate.checks.evidence.citations import FIXES, some_paths
+from gate.checks.stages.facts import Risk, StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.plan import is_listed
 from gate.checks.stages.formats.report import Report
 from gate.core.model import Finding
-from gate.core.words import shorten, some
+from gate.core.words import shorten
 from gate.markdown.blocks import Line
 
 FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
@@ -46,22 +46,16 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 
 
 def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
-    fix, paste = "Commit the work, and put its hash in the report.", "**Commit**: <hash>"
-    if not report.commits:
-        message = "the report names no commit"
-        yield finding("commit-unverified", facts.slug, message, fix, report.name, report.commit_line)._replace(
-            paste=paste
-        )
+    problems = [] if report.commits else [(facts.slug, "the report names no commit", report.commit_line)]
     for commit in report.commits:
         if commit.text != "NONE":
             cause = _COMMIT_PROBLEMS.get(facts.work.commits[commit.text], "")
         else:
             cause = f"is claimed, but the handoff lists `{handoff.files[0]}`" if handoff.files else ""
-        if cause:
-            message = f"commit {commit.text} {cause}"
-            yield finding("commit-unverified", commit.text, message, fix, report.name, commit.line)._replace(
-                paste=paste
-            )
+        problems += [(commit.text, f"commit {commit.text} {cause}", commit.number)] if cause else []
+    fix = "Commit the work, and put its hash in the report."
+    for subject, message, line in problems:
+        yield finding("commit-unverified", subject, message, fix, report.name, line, paste="**Commit**: <hash>")
 
 
 def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
@@ -71,16 +65,14 @@ def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Find
             message = f"`{key}` is `{front.text(key)}`"
             yield finding("unknown-status", key, message, "Write `yes` or `no`.", name, front.line(key))
     for topic in (topic for topic, present in facts.work.required_evidence.items() if not present):
-        key = f"{topic}_required"
-        message = f"`{key}` is set, but there is no {topic} evidence"
-        fix = f"Put it in `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report."
-        if others := [f"`{path}`" for path in facts.work.other_evidence]:
-            message = f"`{key}` is set, and Gate cannot tell whether {some(others, 3)} is {topic} evidence"
-            fix = f"To let Gate decide it, add `{topic} evidence: <path>` to the report."
-            yield question(f"evidence:{topic}", message, fix, name, front.line(key))
+        key, item, paste = f"{topic}_required", f"evidence:{topic}", f"{topic} evidence: <path>"
+        if others := facts.work.other_evidence:
+            message = f"`{key}` is set, and Gate cannot tell whether {some_paths(others)} is {topic} evidence"
+            yield question(item, message, f"To let Gate decide it, add `{paste}` to the report.", name, front.line(key))
         else:
-            result = finding("missing-file", key, message, fix, name, front.line(key))
-            yield signable(result, f"evidence:{topic}", f"{topic} evidence: <path>")
+            message = f"`{key}` is set, but there is no {topic} evidence"
+            fix = f"Put it in `.tad/evidence/{topic}/{facts.slug}/`, or cite it in the report."
+            yield finding("missing-file", key, message, fix, name, front.line(key), item=item, paste=paste)
     for folder in facts.work.untracked_dirs:
         fix = "Commit its files, and check that .gitignore does not hide them."
         message = f"git tracks no file in `{folder}`"
@@ -95,29 +87,34 @@ def admitted(code: str, what: str, item: str, slug: str, report: Report, lines: 
     """What the report itself says is open. A person may read an empty box otherwise, but not a FAIL."""
     for line in lines:
         message, fix = f"{what}: {shorten(line.text, 160)}", "Finish it, then mark it as done in the report."
-        result = finding(code, slug, message, fix, report.name, line.number)
-        yield result if line.number in report.failures else signable(result, item)
+        yield finding(
+            code, slug, message, fix, report.name, line.number, item="" if line.number in report.failures else item
+        )
 
 
 def _manifest_findings(facts: StageFacts, file: str) -> Iterator[Finding]:
     for entry, evidence in facts.work.manifest:
-        cited = entry.citation
+        cited, item = entry.citation, f"manifest@{entry.citation.line}"
         if entry.prose:
             message = f"the manifest asks for `{shorten(cited.text, 120)}`, which is not a path"
             fix = "To let Gate decide it, give the file's path instead."
-            result = question(f"manifest@{cited.line}", message, fix, file, cited.line)._replace(cause="not a path")
+            result = question(item, message, fix, file, cited.line)._replace(cause="not a path")
             yield result._replace(code="evidence-conditional", severity="warning") if entry.conditional else result
         for gap in (gap for gap in evidence if gap.problem):
             place = (gap.path, gap.line) if gap.line else (file, cited.line)
-            result = finding(gap.problem, gap.path, f"`{gap.path}` {gap.cause}", FIXES[gap.problem], *place)
-            if entry.conditional and gap.problem == "missing-file":
-                fix = "If the manifest's condition holds, produce it."
-                result = result._replace(code="evidence-conditional", severity="warning", fix=fix)
             # `must_contain` often describes the content, and does not quote it.
-            elif gap.cause.startswith("lacks "):
-                result = signable(result, f"manifest@{cited.line}")
-                if any(len(marker.split()) > 3 for marker in cited.contains if f"`{marker}`" in gap.cause):
-                    message = f"the manifest describes what `{gap.path}` must hold, and does not quote it"
-                    fix = "To let Gate decide it, quote the text under `must_contain`."
-                    result = question(f"manifest@{cited.line}", message, fix, file, cited.line)
-            yield result
+            lacking = [
+                marker for marker in cited.contains if gap.cause.startswith("lacks ") and f"`{marker}`" in gap.cause
+            ]
+            message, fix = f"`{gap.path}` {gap.cause}", FIXES[gap.problem]
+            if entry.conditional and gap.problem == "missing-file":
+                yield warning(
+                    "evidence-conditional", gap.path, message, "If the manifest's condition holds, produce it.", *place
+                )
+            elif any(len(marker.split()) > 3 for marker in lacking):
+                message = f"the manifest describes what `{gap.path}` must hold, and does not quote it"
+                yield question(
+                    item, message, "To let Gate decide it, quote the text under `must_contain`.", file, cited.line
+                )
+            else:
+                yield finding(gap.problem, gap.path, message, fix, *place, item=item if lacking else "")
