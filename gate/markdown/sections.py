@@ -43,9 +43,12 @@ class Section(NamedTuple):
         prose = (block for block in self.walk() if block.kind != "fence")
         return [line.normalized() for block in prose for line in block.lines if line.text]
 
+    def of_kind(self, kind: str) -> list[Block]:
+        return [block for block in self.walk() if block.kind == kind]
+
     def entries(self) -> list[Line]:
         """Return each paragraph, list item and table row as one line."""
-        paragraphs = [Line(block.line, normalize(block.text)) for block in self.walk() if block.kind == "paragraph"]
+        paragraphs = [Line(block.line, normalize(block.text)) for block in self.of_kind("paragraph")]
         rows = [row.joined for table in self.tables() for row in table.rows]
         return sorted(entry for entry in [*paragraphs, *rows] if entry.text)
 

@@ -37,7 +37,7 @@ def _id(found: re.Match[str]) -> str:
 
 def _in_prose(page: Page) -> list[Criterion]:
     lines = page.whole.lines()
-    levels = {block.line: block.level for block in page.whole.walk() if block.kind == "heading"}
+    levels = {block.line: block.level for block in page.whole.of_kind("heading")}
     definitions = _definitions(lines, set(levels))
     criteria: list[Criterion] = []
     cited: list[Citation] = []

@@ -36,6 +36,8 @@ _ERROR = re.compile(
 _HEDGE = re.compile(r"\b(?:or|if)\b|或|→", re.IGNORECASE)
 
 Kind = Literal["count", "exit", "empty", "success", "exists", "found", "contains", "literal"]
+_SILENT_KINDS = ("count", "exit", "empty", "success")
+_WORDS: dict[Kind, re.Pattern[str]] = {"found": _FOUND, "empty": _EMPTY, "exists": _EXISTS}
 
 
 class Clause(NamedTuple):
@@ -45,10 +47,6 @@ class Clause(NamedTuple):
     high: float = 0  # with the op `..`, the end of a range
     unit: bool = False
     text: str = ""
-
-    @property
-    def allows_nothing(self) -> bool:
-        return self.kind in ("empty", "success") or (self.kind in ("count", "exit") and self.accepts(0))
 
     def accepts(self, number: float) -> bool:
         low = self.low
@@ -65,8 +63,8 @@ class Expected(NamedTuple):
     @property
     def wants_nothing(self) -> bool:
         """Whether a command that prints nothing and exits with 0 would satisfy it."""
-        silent = (clause.allows_nothing for clause in self.clauses)
-        return bool(self.clauses) and all(silent)
+        allowed = (clause.kind in _SILENT_KINDS and clause.accepts(0) for clause in self.clauses)
+        return bool(self.clauses) and all(allowed)
 
 
 def parse_expected(cell: str) -> Expected:
@@ -77,14 +75,11 @@ def parse_expected(cell: str) -> Expected:
     text = text[1:-1] if _COMMENT.match(text) else text  # as in `(empty output)`
     comment = _COMMENT.search(text)
     text = text[: comment.start()] if comment else text
-    if whole := _clause(text):
-        clauses = [whole]
-    else:
-        parts = [_clause(part) for part in _split(text)]
-        clauses = [part for part in parts if part]
-        # Two counts would be about two outputs, and a row has only one.
-        if len({clause.kind for clause in clauses}) != len(parts):
-            return Expected(names_error=_ERROR.search(text) is not None, verbatim=text.strip("` "))
+    parts = [whole] if (whole := _clause(text)) else list(map(_clause, _split(text)))
+    clauses = [part for part in parts if part]
+    # Two counts would be about two outputs, and a row has only one.
+    if len({clause.kind for clause in clauses}) != len(parts):
+        return Expected(names_error=_ERROR.search(text) is not None, verbatim=text.strip("` "))
     return Expected(clauses, bool(comment and _HEDGE.search(comment[1])))
 
 
@@ -103,13 +98,9 @@ def _clause(text: str) -> Clause | None:
         return Clause("exit", low=int(found[1]))
     if _SUCCESS.fullmatch(plain):
         return Clause("success")
-    if _FOUND.fullmatch(plain) and not plain.isupper():
-        return Clause("found")
-    # In capitals, EXISTS and EMPTY are what the command echoes.
-    if _EMPTY.fullmatch(plain) and not plain.isupper():
-        return Clause("empty")
-    if _EXISTS.fullmatch(plain) and not plain.isupper():
-        return Clause("exists")
+    for kind, pattern in _WORDS.items():
+        if pattern.fullmatch(plain) and not plain.isupper():  # EXISTS and EMPTY are what the command echoes
+            return Clause(kind)
     found = _CONTAINS.fullmatch(text) or _LITERAL.fullmatch(text)
     literal = next(filter(None, found.groups())).strip() if found else ""
     if found and literal and text not in ("TBD", "TODO"):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from gate.checks.evidence.citations import paths_in
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, normalize, strip_symbols
-from gate.markdown.sections import Page, Section, labelled
-from gate.markdown.verdicts import ANSWER, UNFILLED, UNKNOWN, Statement, common_verdict, read_status
+from gate.markdown.sections import Page, labelled
+from gate.markdown.verdicts import ABSENT, ANSWER, UNFILLED, UNKNOWN, Statement, common_verdict, read_status
 
 _TITLE = r"(?:(?:gate|step) ?\d\W+)?knowledge assessment|知识评估|KA$"
 _QUESTION = re.compile(
@@ -55,10 +55,8 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
     recorded = [line for line in lines if _RECORDED.match(line.text) and not _is_denied(line)]
     # `New discovery recorded: FILE` starts like the question.
     asked = [line for line in asked if not (_KNOWLEDGE_FILE.search(line.text.partition(" ")[0]))]
-    parts = (
-        entry._replace(text=entry.text.replace(" C: ", " | C: ")) for section in sections for entry in section.entries()
-    )
-    own = labelled(parts, _OWN_PART) if gate == 4 else []
+    entries = (entry for section in sections for entry in section.entries() if gate == 4)
+    own = labelled((entry._replace(text=entry.text.replace(" C: ", " | C: ")) for entry in entries), _OWN_PART)
     details = [_without_skip_note(line) for section in sections for line in section.lines_and_rows()]
     details = [line for line in details if wanted(line.number) and line.text]
     if own and not asked:
@@ -68,10 +66,8 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
     answers = list(_answers([*asked, *labelled(details, "answer|回答")], lines))
     answers = answers or [answer for answer in _answers(openings, lines) if not answer.problem]
     answers = answers or [Statement("Yes", line.number, line.text) for line in recorded]
-    if all(answer.word == UNKNOWN for answer in answers):
-        answers = [
-            Statement("No", line.number, line.text) for line in details if _NOTHING_NEW.search(line.text)
-        ] or answers
+    denials = [Statement("No", line.number, line.text) for line in details if _NOTHING_NEW.search(line.text)]
+    answers = denials if denials and all(answer.word == UNKNOWN for answer in answers) else answers
     details += [line for line in (*asked, *recorded) if line.text]
     headings = {block.line for section in sections for block in section.blocks if block.kind == "heading"}
     prose = [line for line in details if line.number not in headings]
@@ -81,7 +77,7 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
     titles = list(dict.fromkeys(_titles(details)))
     return Knowledge(
         page.name,
-        _answer(answers, sections),
+        common_verdict(answers) if answers or not sections else Statement(ABSENT, sections[0].heading.number),
         any(_is_reason(line) for line in _reasons(answers, prose)),
         _knowledge_files(cited, titles),
         titles,
@@ -120,12 +116,6 @@ def _own_part(file: str, line: Line) -> Knowledge:
     return Knowledge(file, Statement(word, line.number, line.text), _is_reason(line.text) and " " in line.text)
 
 
-def _answer(answers: Sequence[Statement], sections: Sequence[Section]) -> Statement:
-    """Combine the answers. If there are none, point at the section that lacks one."""
-    answer = common_verdict(answers)
-    return answer._replace(line=sections[0].heading.number) if sections and not answers else answer
-
-
 def _answers(asked: Sequence[Line], lines: Sequence[Line]) -> Iterator[Statement]:
     following = {line.number: after for line, after in pairwise(lines)}
     for line in asked:
@@ -162,7 +152,7 @@ def _titles(details: Sequence[Line]) -> Iterator[str]:
 
 def read_entries(page: Page) -> Iterator[tuple[str, str]]:
     """Yield the title and the text of each entry in a file of `project-knowledge/`."""
-    headings = [block for block in page.whole.walk() if block.kind == "heading"]
+    headings = page.whole.of_kind("heading")
     for heading, end in zip(headings, [*(block.line for block in headings), page.whole.end][1:], strict=True):
         yield _title_of(heading.text), " ".join(page.document.source[heading.line - 1 : end - 1]).lower()
 

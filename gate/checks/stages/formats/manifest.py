@@ -40,10 +40,8 @@ def read_manifest(page: Page) -> list[Entry]:
 
 
 def _section_entries(section: Section) -> list[Entry]:
-    entries: list[Entry] = []
-    fences = [block for block in section.walk() if block.kind == "fence" and block.lines]
-    for fence in fences:
-        entries += _fence_entries(fence.lines)
+    fences = [block for block in section.of_kind("fence") if block.lines]
+    entries = [entry for fence in fences for entry in _fence_entries(fence.lines)]
     tables = section.tables()
     for table in tables:
         column = table.column(".*path|file|location|路径|文件|位置", "evidence|artifact")

@@ -49,7 +49,7 @@ def is_listed(path: str, planned: Sequence[str]) -> bool:
 
 def _entries(section: Section) -> Iterator[tuple[Line, Sequence[str]]]:
     """Yield each line that may name a file, with the cells of its row."""
-    yield from ((line, ()) for block in section.walk() if block.kind == "fence" for line in block.lines)
+    yield from ((line, ()) for block in section.of_kind("fence") for line in block.lines)
     for table in section.tables():
         yield from ((row.cell(table.column(".*file|path|文件|路径") or 0), row.texts) for row in table.rows)
     yield from ((line, ()) for block in section.blocks if block.kind == "item" for line in list(block.all_lines())[:1])

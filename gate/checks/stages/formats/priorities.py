@@ -52,37 +52,27 @@ def _findings(page: Page) -> Iterator[tuple[Line, str]]:
     own = page.sections(_NUMBERED)
     groups = page.sections(_TITLE)
     for section in (section for section in own if "(none" not in section.heading.text.lower()):
-        yield section.heading, f"{_text(section)} {_headings_over(section.heading, groups)}"
+        text = " ".join(line.text for line in (section.heading, *section.lines()))
+        yield section.heading, f"{text} {_headings_over(section.heading, groups)}"
     for section in groups:
-        # Below "None", a reviewer lists what was checked.
-        is_empty = _NONE_IN_TITLE.search(section.heading.text) or any(
-            _is_none(line.text) for line in section.lines()[:1]
-        )
+        first = section.lines()[:1]  # below "None", a reviewer lists what was checked
+        is_empty = _NONE_IN_TITLE.search(section.heading.text) or any(_is_none(line.text) for line in first)
         if not (is_empty or any(section.contains(inner.heading.number) for inner in own)):
             items = (Line(block.line, block.text) for block in section.blocks if block.kind == "item")
-            prose = [line for line in section.lines()[:1] if not labelled([line], "verdict|overall")]
+            prose = [line for line in first if not labelled([line], "verdict|overall")]
             listed = (line for line in list(items) or prose if not _is_none(line.text))
             yield from ((line, f"{line.text} {section.heading.text}") for line in listed)
-    tables = page.whole.tables()
+    rows = [(table, row) for table in page.whole.tables() for row in table.rows]
     # A cell such as `Added a guard` under `Fix` tells what was done, where `Add a guard` asks for it.
-    fixes = {
-        row.line: f"fix: {row.text(table.column('fix|resolution|action'))}" for table in tables for row in table.rows
-    }
-    for line in page.whole.entries():
-        stated = _FINDING.match(line.text) if not any(section.contains(line.number) for section in own) else None
-        if stated and not _is_none(stated[1]):
-            yield line, f"{line.text} {fixes.get(line.number, '')} {_headings_over(line, groups)}"
-    for row in (row for table in tables for row in table.rows):
-        if "P0" in row.texts and any(" " in text for text in row.texts) and "0" not in row.texts:
-            yield row.joined, f"{row.joined.text} {fixes[row.line]} {_headings_over(row.joined, groups)}"
+    fixes = {row.line: f"fix: {row.text(table.column('fix|resolution|action'))}" for table, row in rows}
+    others = (line for line in page.whole.entries() if not any(section.contains(line.number) for section in own))
+    found = [line for line in others if (stated := _FINDING.match(line.text)) and not _is_none(stated[1])]
+    found += [row.joined for _, row in rows if "P0" in row.texts and "0" not in row.texts and " " in "".join(row.texts)]
+    yield from ((line, f"{line.text} {fixes.get(line.number, '')} {_headings_over(line, groups)}") for line in found)
 
 
 def _number(line: Line) -> str:
     return "".join(re.findall(rf"^\W*({_NUMBERED})", line.text.lower()))
-
-
-def _text(section: Section) -> str:
-    return " ".join(line.text for line in (section.heading, *section.lines()))
 
 
 def _headings_over(line: Line, groups: Sequence[Section]) -> str:
@@ -90,9 +80,7 @@ def _headings_over(line: Line, groups: Sequence[Section]) -> str:
 
 
 def _is_none(text: str) -> bool:
-    return (
-        means_none(text) or re.match(r"0\b|no p0|none\b|all .*: pass$", strip_symbols(text), re.IGNORECASE) is not None
-    )
+    return means_none(text) or bool(re.match(r"(?i)0\b|no p0|none\b|all .*: pass$", strip_symbols(text)))
 
 
 def claims_fixed(lines: Sequence[Line]) -> bool:

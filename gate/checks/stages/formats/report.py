@@ -24,6 +24,7 @@ _COMMIT_LABEL = (
     r"(?:git[ _]|impl(?:ementation)? |final |blake |fix )?commits?(?:[ _](?:hash|sha|id))?(?:es)?"
     r"|(?:\w+ ){1,2}committed|提交(?:哈希)?"
 )
+_TOLD = re.compile(rf"(?:(?i:^\[x\] (?:{_COMMIT_LABEL}):? )|(?:^|\. )Committed (?:as |in )?(?=[0-9a-f]{{7}}))(.*)")
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
 _TASKS = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
@@ -91,7 +92,7 @@ def read_report(page: Page) -> Report:
         decisions=decisions(page),
         authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
         lines=lines,
-        fenced=[line for block in page.whole.walk() if block.kind == "fence" for line in block.lines],
+        fenced=[line for block in page.whole.of_kind("fence") for line in block.lines],
     )
 
 
@@ -130,22 +131,14 @@ def _friction_rows(table: Table) -> Iterator[Friction]:
 
 
 def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
-    ticked = re.compile(rf"\[x\] (?:{_COMMIT_LABEL}):? (.*)", re.IGNORECASE)
-    told = re.compile(r"(?:^|\. )Committed (?:as |in )?(?=[0-9a-f]{7})(.*)")
     stated = labelled(lines, _COMMIT_LABEL)
     # The hashes may be listed below the label, as in `Commits: 2`.
-    runs = (
-        takewhile(lambda line: _HASH.match(line.text), [line for line in lines if line.number > label.number])
-        for label in stated
-    )
+    following = ([line for line in lines if line.number > label.number] for label in stated)
+    listed = (line for below in following for line in takewhile(lambda line: _HASH.match(line.text), below))
     return [
         *stated,
-        *(line._replace(text=line.text.partition(" ")[0]) for run in runs for line in run),
-        *(
-            line._replace(text=found[1])
-            for line in lines
-            if (found := ticked.match(line.text) or told.search(line.text))
-        ),
+        *(line._replace(text=line.text.partition(" ")[0]) for line in listed),
+        *(line._replace(text=found[1]) for line in lines if (found := _TOLD.search(line.text))),
         *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _first_line(section)),
     ]
 

@@ -18,6 +18,7 @@ _METHOD = (
     r"验证(?:方法|方式|命令)|命令|how to verify",
     r"(?:verification|verify|验证)(?:$| ?\()",
 )
+_EXPECTED = r"expect|期望|预期"
 _BEFORE_WORK = re.compile(r"pre[ -]?impl(?:ementation)?(?:[ -]verifiable)?", re.IGNORECASE)
 _SPAN = re.compile(r"(`+)(?!`)(.+)(?<!`)\1")
 _CALLS_FOR_JUDGE = re.compile(
@@ -76,22 +77,9 @@ def _has_methods(section: Section) -> bool:
 
 
 def _table_rows(table: Table) -> list[SpecRow]:
-    method, expected = table.column(*_METHOD), table.column(r"expect|期望|预期")
-    if method is None and expected is None:
+    if table.column(*_METHOD, _EXPECTED) is None:
         return []
-    columns = (
-        table.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"),
-        table.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"),
-        method,
-        expected,
-    )
-    rows = [row for row in table.rows if not _is_caption(row) and not _repeats_header(table, row)]
-    kind = table.column(r"(?:verification )?type|(?:验证)?类型")
-    return [_timed(_row(row, len(table.header), *columns), row.text(kind)) for row in rows]
-
-
-def _timed(row: SpecRow, kind: str) -> SpecRow:
-    return row._replace(command="", before_work=True) if _BEFORE_WORK.fullmatch(kind) and not row.unfilled else row
+    return [_row(table, row) for row in table.rows if not _is_caption(row) and not _repeats_header(table, row)]
 
 
 def _repeats_header(table: Table, row: Row) -> bool:
@@ -103,13 +91,15 @@ def _is_caption(row: Row) -> bool:
     return row.raw(0).startswith("**") and is_alone and not re.match(r"(?i)(?:AC)?-?\d", row.text(0))
 
 
-def _row(
-    row: Row, width: int, name: int | None, criterion: int | None, method: int | None, expected: int | None
-) -> SpecRow:
+def _row(table: Table, row: Row) -> SpecRow:
+    method, expected = table.column(*_METHOD), table.column(_EXPECTED)
+    name = row.text(table.column(r"(?:#|ac ?#?|id|no\.?|ac id|编号|序号)$"))
+    criterion = row.text(table.column(r"acceptance|criteri|description|requirement|check|验收|要求|描述"))
+    kind = row.text(table.column(r"(?:verification )?type|(?:验证)?类型"))
     cell, raw = row.cell(method), row.raw(method)
     span = _SPAN.fullmatch(raw)
     command = shell.unescape_pipes(span[2].strip()) if span and len(cell.code) == 1 else ""
-    if any(extra.raw for extra in row.cells[width:]):
+    if any(extra.raw for extra in row.cells[len(table.header) :]):
         problem = "it has more cells than the table has columns; write a pipe outside a code span as `\\|`"
     elif method is None:
         problem = "its table has no `Verification Method` column"
@@ -120,17 +110,19 @@ def _row(
     else:
         placeholder = shell.placeholder_in(command)
         problem = f"its command has the placeholder `{placeholder}`" if placeholder else ""
-    is_blank = is_unfilled(cell.text) and is_unfilled(row.text(criterion))
+    unfilled = method is not None and is_unfilled(cell.text) and is_unfilled(criterion) and not (command or cell.struck)
+    before_work = not unfilled and _BEFORE_WORK.fullmatch(kind) is not None
     return SpecRow(
-        id=strip_symbols(row.text(name)).replace(" ", "-").rstrip("."),
+        id=strip_symbols(name).replace(" ", "-").rstrip("."),
         line=row.line,
-        criterion=row.text(criterion),
+        criterion=criterion,
         method=command or cell.text,
-        command="" if problem else command,
+        command="" if problem or before_work else command,
         expected_text=row.text(expected),
         expected=parse_expected(row.raw(expected)),
         problem=problem,
         spans=(command,) if command else cell.code or (cell.text,),
-        unfilled=method is not None and is_blank and not (command or cell.struck),
+        unfilled=unfilled,
+        before_work=before_work,
         by_rubric=not _READS_FILES.match(raw) and _CALLS_FOR_JUDGE.search(cell.text) is not None,
     )

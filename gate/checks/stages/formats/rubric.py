@@ -52,13 +52,12 @@ def read_evaluation(page: Page) -> Evaluation:
     stated = [read_verdict(line, verdicts.RUBRIC) for line in labelled(page.lines, "verdict") if line.text]
     is_bare = any(re.fullmatch(r"verdict: *[A-Z]+", source[verdict.line - 1].strip()) for verdict in stated)
     judges = (line for line in labelled(page.lines, "judge") if re.match(r"(?i)independent sub-?agent", line.text))
-    headings = (block for block in page.whole.walk() if block.kind == "heading")
     return Evaluation(
         page.name,
         common_verdict(stated if is_bare else ()),
         next(judges, None),
         [line.text for line in labelled(page.lines, "producer")],
-        next((block.line for block in headings if re.match(r"P\d\b", block.text)), 0),
+        next((block.line for block in page.whole.of_kind("heading") if re.match(r"P\d\b", block.text)), 0),
         list(_dimensions(page)),
         list(_stated_scores(page)),
         common_verdict(read_verdict(line, verdicts.RUBRIC_BAND, strict=False) for line in labelled(page.lines, "band")),

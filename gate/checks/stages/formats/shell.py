@@ -85,25 +85,20 @@ def _unescaped(piece: Piece, syntax: str, depth: int) -> str:
     return text.replace("\\|", "|")
 
 
-def _outside_quotes(command: str) -> str:
-    return "".join("_" if piece.kind in ("single", "double") else piece.text for piece in pieces(command))
-
-
 def masked(command: str) -> str:
     """Return the command with its quoted text blanked, and everything else in its place."""
-    return "".join(
-        "_" * len(piece.text) if piece.kind in ("single", "double") else piece.text for piece in pieces(command)
-    )
+    quoted = ("single", "double")
+    return "".join("_" * len(piece.text) if piece.kind in quoted else piece.text for piece in pieces(command))
 
 
 def placeholder_in(command: str) -> str:
-    found = _PLACEHOLDER.search(_outside_quotes(command))
+    found = _PLACEHOLDER.search(masked(command))
     return found[0] if found else ""
 
 
 def lacks_input(command: str) -> bool:
     """Return whether it starts with a filter that is given no file, as `wc -l` is, and so would read nothing."""
-    return _BARE_FILTER.fullmatch(_outside_quotes(command).partition("|")[0].strip()) is not None
+    return _BARE_FILTER.fullmatch(masked(command).partition("|")[0].strip()) is not None
 
 
 def free_variables(command: str) -> list[str]:
@@ -116,12 +111,12 @@ def free_variables(command: str) -> list[str]:
 
 def is_simple(command: str) -> bool:
     """Return whether its exit code covers the whole command: it has no pipe, `||` or `;`."""
-    return not re.search(r"[|;]", _outside_quotes(command).rstrip("; "))
+    return not re.search(r"[|;]", masked(command).rstrip("; "))
 
 
 def hides_exit(command: str) -> bool:
     """Return whether it ends in something that succeeds whatever came before, such as `| tail`, `; echo $?` or `&`."""
-    text = _outside_quotes(command).rstrip("; ")
+    text = masked(command).rstrip("; ")
     if text.endswith("&"):
         return True
     before, last = ("", *re.split(r"[|;]", text))[-2:]
@@ -131,14 +126,14 @@ def hides_exit(command: str) -> bool:
 
 def is_negated(command: str) -> bool:
     """Return whether it succeeds by finding nothing."""
-    return re.search(r"(?:^|[\s(])(?:! (?:[ef]?grep|rg|git grep)|-z) ", _outside_quotes(command)) is not None
+    return re.search(r"(?:^|[\s(])(?:! (?:[ef]?grep|rg|git grep)|-z) ", masked(command)) is not None
 
 
 def has_fallback(command: str) -> bool:
     """Return whether it prints a fallback message when it finds nothing."""
-    return re.search(r"\|\|\s*(?:echo|printf)\b", _outside_quotes(command)) is not None
+    return re.search(r"\|\|\s*(?:echo|printf)\b", masked(command)) is not None
 
 
 def simple_commands(command: str) -> list[str]:
     """Return each simple command, without its quoted text."""
-    return [part.strip() for part in re.split(r"[|;()]|&&", _outside_quotes(command)) if part.strip()]
+    return [part.strip() for part in re.split(r"[|;()]|&&", masked(command)) if part.strip()]
