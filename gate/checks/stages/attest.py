@@ -52,7 +52,7 @@ def _git_user(checkout: Checkout) -> str:
 
 
 def _record(inputs: Inputs, items: Sequence[str], reason: str, by: str) -> None:
-    task = chosen_task(inputs, stage_of(inputs.options, inputs.config))
+    task = chosen_task(inputs, stage_of(inputs))
     now = datetime.now(UTC).isoformat(timespec="seconds")
     with locked(inputs.checkout.output("state").parent):
         inputs = inputs.refreshed()  # another sign-off may have been recorded meanwhile

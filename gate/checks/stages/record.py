@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gate.checks.inputs import Inputs
-from gate.checks.stages.facts import WriteBack
+from gate.checks.stages.facts import Run, WriteBack
 from gate.checks.stages.formats.front import with_verdict
 from gate.checks.stages.formats.shell import free_variables
 from gate.checks.stages.gather.diff_rows import with_runnable_rows
@@ -31,7 +31,7 @@ _SECRET = re.compile(
 
 def record(inputs: Inputs) -> None:
     # A job that runs one suite of a matrix leaves the rows to the job that asks for them.
-    if stage_of(inputs.options, inputs.config) < 3 or (inputs.options.suite and not inputs.options.stage):
+    if stage_of(inputs) < 3 or (inputs.options.suite and not inputs.options.stage):
         return
     try:
         task = with_runnable_rows(inputs.checkout, gather_task(inputs))
@@ -74,13 +74,13 @@ def _record_rows(inputs: Inputs, task: Task) -> None:
         return
     allowed = inputs.config.section("stages").get("pass_env", ())
     environment = {
-        name: value for name, value in child_environment().items() if name in allowed or not _SECRET.search(name)
+        key: value for key, value in child_environment().items() if key in allowed or not _SECRET.search(key)
     }
     before, rows = snapshot(inputs.checkout), {}
     for number, (command, folder) in enumerate(commands.items(), 1):
         console.log(f"gate: {number}/{len(commands)} {shorten(one_line(command), 200)}")
         if unset := [name for name in free_variables(command) if name not in environment]:
-            rows[command] = {**_kept(Outcome(0, "", "", False, 0)), "unset": unset}
+            rows[command] = Run(unset=unset)._asdict()
             continue
         outcome = _run(inputs.config, command, task.project / folder, environment)
         rows[command] = _kept(outcome, min(KEPT_CHARACTERS, KEPT_IN_ALL // len(commands)))

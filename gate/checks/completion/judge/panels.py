@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gate.checks.completion.facts import CONSENSUS, QUORUM, Ballot, CompletionFacts, Gap, Panel
-from gate.checks.completion.formats.votes import Vote
+from gate.checks.completion.formats.votes import Decision, Vote
 from gate.checks.evidence.citations import some_paths
 from gate.core.words import count, shorten, some
 from gate.markdown.verdicts import ABSENT
@@ -18,19 +18,18 @@ def vote_word(ballot: Ballot) -> str:
 
 def consensus_gaps(facts: CompletionFacts) -> list[Gap]:
     panel = facts.reviewers
-    if not panel.ballots:
-        return list(panel.gaps)
     ids = [criterion.id for criterion, _ in facts.criteria]
     gaps = [*panel.gaps, *_same_author_gaps(CONSENSUS, panel)]
     for ballot in panel.ballots:
         if ballot.vote:
             gaps += [*_review_gaps(ballot.path, ballot.vote, ids), *_stale_gaps(CONSENSUS, [ballot])]
-    passes = all(vote_word(ballot) == "PASS" for ballot in panel.ballots)
-    if panel.decision and panel.decision.statement.problem:
-        statement = panel.decision.statement
+    if not (decision := panel.decision):
+        return gaps
+    if (statement := decision.statement).problem:
         fix = "Under `## Decision`, write `**UNANIMOUS PASS**` once every reviewer has passed it."
         gaps.append(Gap(CONSENSUS, panel.decision_path, "consensus-not-met", statement.problem, fix, statement.line))
-    return [*gaps, *_mismatches(CONSENSUS, panel, "PASS", passes)]
+    passes = all(vote_word(ballot) == "PASS" for ballot in panel.ballots)
+    return [*gaps, *_mismatches(CONSENSUS, panel, decision, "PASS", passes)]
 
 
 def _review_gaps(path: str, vote: Vote, ids: Sequence[str]) -> Iterator[Gap]:
@@ -84,15 +83,14 @@ def quorum_gaps(facts: CompletionFacts) -> list[Gap]:
         gaps.append(Gap(QUORUM, panel.decision_path, "quorum-not-met", cause, fix))
     elif sum(not ballot.changed for ballot in approving) < facts.quorum:
         gaps += _stale_gaps(QUORUM, approving)
-    passes = len(approving) >= facts.quorum
-    # With a blocker open, a decision that withholds approval is right.
-    withheld = bool(blockers and panel.decision and panel.decision.statement.word == "BLOCK")
-    return [*gaps, *_quorum_decision(panel), *_mismatches(QUORUM, panel, "APPROVE", passes and not withheld)]
-
-
-def _quorum_decision(panel: Panel) -> Iterator[Gap]:
     if not (decision := panel.decision):
-        return
+        return gaps
+    # With a blocker open, a decision that withholds approval is right.
+    passes = len(approving) >= facts.quorum and not (blockers and decision.statement.word == "BLOCK")
+    return [*gaps, *_quorum_decision(panel, decision), *_mismatches(QUORUM, panel, decision, "APPROVE", passes)]
+
+
+def _quorum_decision(panel: Panel, decision: Decision) -> Iterator[Gap]:
     path, statement = panel.decision_path, decision.statement
     counts_alone = statement.word == ABSENT and any(word == "APPROVE" for word, _, _ in decision.counts)
     if statement.problem and not counts_alone:
@@ -108,9 +106,7 @@ def _quorum_decision(panel: Panel) -> Iterator[Gap]:
         yield Gap(QUORUM, path, "open-blocker", cause, "Resolve it, then write the decision again.", entry.number)
 
 
-def _mismatches(subject: str, panel: Panel, passing_word: str, passes: bool) -> Iterator[Gap]:
-    if not (decision := panel.decision):
-        return
+def _mismatches(subject: str, panel: Panel, decision: Decision, passing_word: str, passes: bool) -> Iterator[Gap]:
     statement = decision.statement
     if not statement.problem and (statement.word == passing_word) != passes:
         cause = f"says `{shorten(statement.text, 80)}`, but the vote files say otherwise"

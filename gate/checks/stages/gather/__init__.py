@@ -3,6 +3,7 @@
 from gate.checks.criteria.formats import extract_criteria
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Acceptance, Run, StageFacts, Work
+from gate.checks.stages.formats.knowledge import Knowledge
 from gate.checks.stages.gather import cited
 from gate.checks.stages.gather.changes import cited_commits, files_of_other_tasks, gather_risks, task_spans
 from gate.checks.stages.gather.diff_rows import with_runnable_rows
@@ -17,7 +18,7 @@ _TOOLCHAIN = ("package.json", "tsconfig.json", "pyproject.toml")
 
 
 def gather(inputs: Inputs) -> StageFacts:
-    stage = stage_of(inputs.options, inputs.config)
+    stage = stage_of(inputs)
     task = chosen_task(inputs, stage)
     task = with_runnable_rows(inputs.checkout, task) if task and stage >= 3 else task
     facts = StageFacts(stage, task.slug if task else NO_TASK, in_ci=inputs.checkout.environment.ci)
@@ -25,13 +26,12 @@ def gather(inputs: Inputs) -> StageFacts:
         criteria = extract_criteria(task.page.document).criteria if stage in (1, 4) else ()
         facts = facts._replace(handoff=task.handoff, criteria=[criterion.text for criterion in criteria])
     if task and stage >= 3:
-        acceptance = Acceptance()
+        knowledge = cited.acceptance_knowledge(task) if stage == 4 else None
+        work, report_name = _work(inputs, task, knowledge), inputs.checkout.name_of(task.report_path)
+        facts = facts._replace(report=task.report, report_name=report_name, work=work)
         if stage == 4:
-            acceptance = Acceptance((), cited.acceptance_knowledge(task), cited.feedback(task))
-        work, report_name = _work(inputs, task, acceptance), inputs.checkout.name_of(task.report_path)
-        if stage == 4:
-            acceptance = acceptance._replace(reviews=gather_reviews(inputs.checkout, task, work.changed))
-        facts = facts._replace(report=task.report, report_name=report_name, work=work, acceptance=acceptance)
+            reviews = gather_reviews(inputs.checkout, task, work.changed)
+            facts = facts._replace(acceptance=Acceptance(reviews, knowledge, cited.feedback(task)))
     if stage == 2:
         return facts
     attestations, rejected, unread = gather_attestations(inputs, task)
@@ -47,7 +47,7 @@ def _signoff_prefix(remote: Remote) -> str:
     return signoff_line(remote, PHRASE, "")
 
 
-def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
+def _work(inputs: Inputs, task: Task, accepted: Knowledge | None) -> Work:
     checkout, report = inputs.checkout, task.report
     project, layout = project_folder(checkout), checkout.layout
     states, not_run = recorded(inputs.states, task.slug, rows_definition(checkout, task)) if task.commands else ([], "")
@@ -57,7 +57,8 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
     changes = task_spans(checkout, task)
     theirs = files_of_other_tasks(checkout, task, changes)
     changed = [path for span in changes for path in span.paths if path not in theirs]
-    assessments = [report.knowledge, report.acceptance_knowledge, acceptance.knowledge] if report else []
+    assessments = [report.knowledge, report.acceptance_knowledge, accepted] if report else []
+    named = [*changed, *task.handoff.files]
     required = cited.required_evidence(task)
     return Work(
         runs=runs,
@@ -65,9 +66,7 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
         rubric=gather_rubric(inputs, task),
         changed=changed,
         of_other_tasks=theirs,
-        tests_and_docs=frozenset(
-            path for path in (*changed, *task.handoff.files) if layout.is_test(path) or layout.is_documentation(path)
-        ),
+        tests_and_docs=frozenset(path for path in named if layout.is_test(path) or layout.is_documentation(path)),
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
         has_verification_report=cited.has_verification_report(task),
         has_next=(project / "NEXT.md").exists(),
@@ -79,9 +78,7 @@ def _work(inputs: Inputs, task: Task, acceptance: Acceptance) -> Work:
         manifest=cited.manifest(task, has_judge=bool(inputs.config.section("stages").get("judge"))),
         required_evidence=required,
         other_evidence=() if all(required.values()) else cited.other_evidence(task),
-        untracked_dirs=[
-            folder for folder in task.handoff.front.texts("git_tracked_dirs") if not _tracks(checkout, folder)
-        ],
+        untracked_dirs=[name for name in task.handoff.front.texts("git_tracked_dirs") if not _tracks(checkout, name)],
         substitutes=cited.substitutes(task),
         entries=cited.entries(task, assessments),
         journals=cited.journals(task),

@@ -1,7 +1,7 @@
 """The task's commits, what it changes, and the risks in that."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -120,11 +120,8 @@ def gather_risks(checkout: Checkout, task: Task, found: Sequence[Span]) -> list[
         matches = globs.gitignore_matcher(rule.paths)
         touched = (path for span in found for path in span.paths if matches(path.removeprefix(prefix)))
         risks += [Risk(path, None, rule.name, rule.critical, path.removeprefix(prefix)) for path in touched]
-    scanner = _Scanner(name, rules)
-    for span in found:
-        for path, lines in _added(checkout, span):
-            risks += scanner.scan(path, lines)
-    return list(dict.fromkeys(risks))
+    added = (file for span in found for file in _added(checkout, span))
+    return list(dict.fromkeys([*risks, *_risky_lines(name, rules, added)]))
 
 
 def _rules(checkout: Checkout, task: Task) -> tuple[str, list[RiskRule]]:
@@ -168,29 +165,28 @@ def _is_binary(path: Path) -> bool:
         return "\0" in decode(stream.read(8_000), "replace")
 
 
-class _Scanner:
-    def __init__(self, config: str, rules: Sequence[RiskRule]) -> None:
-        import regex  # unlike `re`, it can time out
+def _risky_lines(
+    config: str, rules: Sequence[RiskRule], added: Iterable[tuple[str, Mapping[int, str]]]
+) -> Iterator[Risk]:
+    """In each file, the first line that each pattern matches."""
+    import regex  # unlike `re`, it can time out
 
-        self.config, self.spent = config, 0.0
-        try:
-            flags = regex.IGNORECASE | regex.MULTILINE
-            self.patterns = [(rule, regex.compile(pattern, flags)) for rule in rules for pattern in rule.patterns]
-        except regex.error as error:
-            raise GateError("malformed", f"a risk pattern is not valid ({error})", "Correct it.", config, 1) from error
-
-    def scan(self, path: str, lines: Mapping[int, str]) -> Iterator[Risk]:
-        """The first line that each pattern matches."""
-        text, numbers = "\n".join(lines.values()), list(lines)
-        for rule, pattern in self.patterns if text else ():
+    flags, spent = regex.IGNORECASE | regex.MULTILINE, 0.0
+    try:
+        patterns = [(rule, regex.compile(pattern, flags)) for rule in rules for pattern in rule.patterns]
+    except regex.error as error:
+        raise GateError("malformed", f"a risk pattern is not valid ({error})", "Correct it.", config, 1) from error
+    for path, lines in added:
+        text = "\n".join(lines.values())
+        for rule, pattern in patterns if text else ():
             started = time.monotonic()
-            timeout = max(0.001, min(PATTERN_SECONDS + len(text) / MIB, SCAN_SECONDS - self.spent))
+            timeout = max(0.001, min(PATTERN_SECONDS + len(text) / MIB, SCAN_SECONDS - spent))
             try:
                 found = pattern.search(text, timeout=timeout)
             except TimeoutError as error:
                 cause = f"the risk pattern `{pattern.pattern}` is too slow on `{path}`"
-                raise GateError("input-too-large", cause, "Simplify the pattern.", self.config, 1) from error
-            self.spent += time.monotonic() - started
+                raise GateError("input-too-large", cause, "Simplify the pattern.", config, 1) from error
+            spent += time.monotonic() - started
             if found:
-                number = numbers[text.count("\n", 0, found.start())]
+                number = list(lines)[text.count("\n", 0, found.start())]
                 yield Risk(path, number, rule.name, rule.critical, lines[number].strip()[:200])

@@ -1,7 +1,7 @@
 """The task's reviews and rubric evaluations: only its own, and of each kind the newest."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,23 +24,22 @@ from gate.repo.checkout import Checkout
 from gate.repo.freshness import changed_after_document, code_among, undated
 
 _SHAPES = ("weighted", "categorical", "checklist")
-_BOOKKEEPING = ("/evidence/reviews/", "/project-knowledge/", "/handoffs/", "/NEXT.md")  # written after the judging
+_BOOKKEEPING = re.compile(r"/(?:evidence/reviews/|project-knowledge/|handoffs/|NEXT\.md)")  # written after the judging
 _PACKS = "capability-packs/deliverable-rubrics.yaml"
 
 
 def _newest(task: Task) -> Iterator[tuple[str, Path]]:
     """Within a folder a later date or round replaces an earlier one. Across folders, none does."""
     folder = task.path("evidence/reviews")
+    files = (Path(file) for file in task.evidence_files.files(folder) if file.lower().endswith(".md"))
+    named = {path: path.relative_to(folder).as_posix() for path in files}
+    phase = ((re.fullmatch(r"impl-review-(.+\.md)", rest), path) for rest, path in phase_files(task).items())
+    named |= {path: f"{task.slug}/{found[1]}" for found, path in phase if found}
     groups: dict[tuple[Path, str], list[tuple[ReviewName, Path]]] = {}
-    for path in (Path(file) for file in task.evidence_files.files(folder) if file.lower().endswith(".md")):
-        name = review_name(path.relative_to(folder).as_posix(), task.slug, task.slugs)
+    for path, text in named.items():
+        name = review_name(text, task.slug, task.slugs)
         # One that is older than the handoff is of an earlier task with the same slug.
         if name and (name.date or task.file.date) >= task.file.date:
-            groups.setdefault((path.parent, name.kind), []).append((name, path))
-    for rest, path in phase_files(task).items():
-        if (found := re.fullmatch(r"impl-review-(.+\.md)", rest)) and (
-            name := review_name(f"{task.slug}/{found[1]}", task.slug, ())
-        ):
             groups.setdefault((path.parent, name.kind), []).append((name, path))
     for (_, kind), members in groups.items():
         newest = max(name for name, _ in members)
@@ -123,12 +122,7 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
     if rubric is None or rubric.problem:
         return rubric
     if not inputs.config.section("stages").get("judge"):
-        pages = [task.evidence_files.page(path) for kind, path in _newest(task) if kind == "rubric"]
-        cited = [*judge_input(task, rubric)["artifacts"], rubric.path]
-        stale, folders = _stale(inputs.checkout, pages, cited), tuple(f"{path}/" for path in cited)
-        scored = [path for path in inputs.checkout.files.paths if _is_scored(path, folders)]
-        unknown = [(page.name, files) for page in pages if (files := undated(inputs.checkout, page.name, scored))]
-        return rubric._replace(evaluations=list(map(read_evaluation, pages)), outdated=list(stale), undated=unknown)
+        return _with_files(inputs.checkout, task, rubric)
     # With a judge in the config, an evaluation that somebody else wrote counts for nothing.
     states, why = recorded(inputs.states, f"judge {task.slug}", judge_definition(inputs.config, task, rubric))
     pages, failures = [], []
@@ -145,16 +139,20 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
     return rubric._replace(evaluations=list(map(read_evaluation, pages)), not_run=why, failures=failures)
 
 
-def _stale(checkout: Checkout, evaluations: Sequence[Page], scored: Sequence[str]) -> Iterator[tuple[str, str]]:
-    folders = tuple(f"{path}/" for path in scored)
-    for page in evaluations:
-        later = changed_after_document(checkout, page.name) or ()
-        if changed := next((path for path in later if _is_scored(path, folders)), None):
-            yield page.name, changed
+def _with_files(checkout: Checkout, task: Task, rubric: Rubric) -> Rubric:
+    pages = [task.evidence_files.page(path) for kind, path in _newest(task) if kind == "rubric"]
+    folders = tuple(f"{path}/" for path in (*judge_input(task, rubric)["artifacts"], rubric.path))
+    scored = _scored(checkout.files.paths, folders)
+    later = {page.name: _scored(changed_after_document(checkout, page.name) or (), folders) for page in pages}
+    return rubric._replace(
+        evaluations=list(map(read_evaluation, pages)),
+        outdated=[(name, files[0]) for name, files in later.items() if files],
+        undated=[(page.name, files) for page in pages if (files := undated(checkout, page.name, scored))],
+    )
 
 
-def _is_scored(path: str, folders: tuple[str, ...]) -> bool:
-    return f"{path}/".startswith(folders) and not any(part in f"/{path}" for part in _BOOKKEEPING)
+def _scored(paths: Iterable[str], folders: tuple[str, ...]) -> list[str]:
+    return [path for path in paths if f"{path}/".startswith(folders) and not _BOOKKEEPING.search(f"/{path}")]
 
 
 def _failure(run: Mapping[str, Any]) -> str:

@@ -9,16 +9,13 @@ from gate.checks.evidence.files import EvidenceFiles
 from gate.checks.inputs import Inputs
 from gate.checks.stages.formats.handoff import Handoff, read_handoff
 from gate.checks.stages.formats.report import Report, named_handoffs, read_report
-from gate.config import Config
 from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
-from gate.core.options import Options
 from gate.core.text import decode, reading
 from gate.core.words import some, suggest
 from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
-from gate.repo.reader import Reader
 
 FOLDER = ".tad"
 _NAME = re.compile(r"(handoff|completion)[-_](?:(\d{4})-?(\d\d)-?(\d\d)[-_])?(.+)\.md", re.IGNORECASE)
@@ -61,8 +58,8 @@ class Task(NamedTuple):
         return self.project / FOLDER / name
 
 
-def stage_of(options: Options, config: Config) -> int:
-    if stage := options.stage or config.section("stages").get("stage"):
+def stage_of(inputs: Inputs) -> int:
+    if stage := inputs.options.stage or inputs.config.section("stages").get("stage"):
         return int(stage)
     raise GateError("bad-option", "no stage is named", "Add `--stage 1`, `2`, `3` or `4`.")
 
@@ -73,9 +70,9 @@ def project_folder(checkout: Checkout) -> Path:
     return next((folder for folder in folders if (folder / FOLDER).is_dir()), checkout.cwd)
 
 
-def evidence_files(checkout: Checkout, reader: Reader) -> EvidenceFiles:
-    project = project_folder(checkout)
-    return EvidenceFiles(checkout, reader, [project, project / FOLDER, checkout.root])
+def _evidence_files(inputs: Inputs) -> EvidenceFiles:
+    project = project_folder(inputs.checkout)
+    return EvidenceFiles(inputs.checkout, inputs.reader, [project, project / FOLDER, inputs.checkout.root])
 
 
 def task_files(files: EvidenceFiles, kind: str) -> list[TaskFile]:
@@ -89,15 +86,15 @@ def task_files(files: EvidenceFiles, kind: str) -> list[TaskFile]:
     return sorted(found, key=lambda file: (file.active, file.date), reverse=True)
 
 
-def requested_task(options: Options, config: Config) -> str:
-    return options.task or str(config.section("stages").get("task", ""))
+def _requested(inputs: Inputs) -> str:
+    return inputs.options.task or str(inputs.config.section("stages").get("task", ""))
 
 
 @cached
 def gather_task(inputs: Inputs) -> Task:
-    files = evidence_files(inputs.checkout, inputs.reader)
+    files = _evidence_files(inputs)
     handoffs = task_files(files, "handoff")
-    file = _choose(inputs.checkout, requested_task(inputs.options, inputs.config), handoffs)
+    file = _choose(inputs.checkout, _requested(inputs), handoffs)
     page = files.page(file.path)
     with reading(page.name, "malformed", _FIX):
         handoff = read_handoff(page)
@@ -158,8 +155,7 @@ def _report_of(files: EvidenceFiles, handoff: TaskFile, handoffs: Sequence[TaskF
 
 def chosen_task(inputs: Inputs, stage: int) -> Task | None:
     """Gate 1 comes before there is a handoff."""
-    if stage == 1 and not requested_task(inputs.options, inputs.config):
-        handoffs = task_files(evidence_files(inputs.checkout, inputs.reader), "handoff")
-        if not any(handoff.active for handoff in handoffs):
-            return None
+    if stage == 1 and not _requested(inputs):
+        handoffs = task_files(_evidence_files(inputs), "handoff")
+        return gather_task(inputs) if any(handoff.active for handoff in handoffs) else None
     return gather_task(inputs)
