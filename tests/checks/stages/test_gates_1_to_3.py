@@ -166,7 +166,7 @@ def test_what_the_front_matter_and_the_task_list_ask_for(task, project):
         "**是否有新发现？** ✅ Yes / ❌ No",
         "**是否有新发现？** ❌ No\n\n**如果 No：**\n- **原因**: [常规实现 / etc.]\n\n⚠️ 此节留空 = 无效",
         "New discoveries: Yes\n\n- File: `.tad/project-knowledge/money.md`",
-        "New discoveries: Yes\n\n- Title: Round the discount",
+        "New discoveries: Yes\n\n- Title: Never written",
         f"{KNOWLEDGE}\n\nNew discoveries: No, routine work",
     ],
 )

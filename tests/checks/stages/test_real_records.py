@@ -44,7 +44,7 @@ def test_a_commit_in_other_words(task, line):
     ("cited", "found"),
     [
         (f"- Category: money\n- Entry: {ENTRY}", []),
-        ("- Category: money\n- Entry: Never written", ["knowledge-entry-missing"]),
+        ("- Category: money\n- Entry: Never written", ["knowledge-unanswered"]),
         (f"See **{ENTRY}** in `.tad/project-knowledge/money.md`", []),
         (f'One entry in `.tad/project-knowledge/money.md`: (1) "{ENTRY}"', []),
         ("See Money in `.tad/project-knowledge/money.md`", ["knowledge-unanswered"]),

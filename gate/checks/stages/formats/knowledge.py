@@ -11,6 +11,7 @@ from gate.markdown.phrases import is_unfilled, normalize, strip_symbols
 from gate.markdown.sections import Page, labelled
 from gate.markdown.verdicts import ABSENT, ANSWER, UNFILLED, UNKNOWN, Statement, common_verdict, read_status
 
+ANY_FILE = "project-knowledge/**/*.md"
 _TITLE = r"(?:(?:gate|step) ?\d\W+)?knowledge assessment|知识评估|KA$"
 _QUESTION = re.compile(
     r"\W*(?:q\d\W*)?(?:(?:本次\w{0,4})?是否有新发现|值得追溯的发现(?=\?)"
@@ -93,7 +94,7 @@ def _without_skip_note(line: Line) -> Line:
 
 def _knowledge_files(cited: Sequence[str], titles: Sequence[str]) -> list[str]:
     """An entry that is cited without the path of its file is looked for in all of them."""
-    return list(filter(_KNOWLEDGE_FILE.search, cited)) or (["project-knowledge/**/*.md"] if titles else [])
+    return list(filter(_KNOWLEDGE_FILE.search, cited)) or ([ANY_FILE] if titles else [])
 
 
 def _is_prose(text: str) -> bool:
@@ -154,7 +155,8 @@ def read_entries(page: Page) -> Iterator[tuple[str, str]]:
     """Yield the title and the text of each entry in a file of `project-knowledge/`."""
     headings = page.whole.of_kind("heading")
     for heading, end in zip(headings, [*(block.line for block in headings), page.whole.end][1:], strict=True):
-        yield _title_of(heading.text), " ".join(page.document.source[heading.line - 1 : end - 1]).lower()
+        lines = page.document.source[heading.line - 1 : end - 1] if heading.level > 1 else []  # not the file's preface
+        yield _title_of(heading.text), " ".join(lines).lower()
 
 
 def _title_of(heading: str) -> str:

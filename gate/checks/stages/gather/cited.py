@@ -47,12 +47,14 @@ def manifest(task: Task, has_judge: bool) -> list[tuple[Entry, Sequence[Evidence
     return [(entry, () if entry.prose else verify(task, entry.citation)) for entry in entries]
 
 
-def _own_files(task: Task) -> list[tuple[str, str]]:
+def _own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
     """The task's files under `evidence/`, each with its name from there."""
     folder = task.path("evidence")
     longer = [slug for slug in task.slugs if task.slug in slug and slug != task.slug]
     own = re.compile(rf"(?<![^\W_]){re.escape(task.slug)}(?![^\W_])")
-    named = ((file, Path(file).relative_to(folder).as_posix().lower()) for file in task.evidence_files.files(folder))
+    named = (
+        (file, Path(file).relative_to(folder).as_posix().lower()) for file in task.evidence_files.files(folder / below)
+    )
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
@@ -78,7 +80,7 @@ def other_evidence(task: Task) -> list[str]:
     lines = [*task.report.lines, *task.report.fenced] if task.report else []
     cited = [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
     cited += [path for path in paths_in("\n".join(task.page.document.source)) if "evidence/research/" in path]
-    cited += [task.evidence_files.name(file) for file, _ in _own_files(task)]
+    cited += [task.evidence_files.name(file) for file, name in _own_files(task) if name.split("/")[0] not in _TOPICS]
     candidates = (path for path in dict.fromkeys(cited) if not _BOOKKEEPING.search(path))
     return [path for path in candidates if _any_valid(task, [Citation(path)])]
 
@@ -133,7 +135,7 @@ def acceptance_knowledge(task: Task) -> Knowledge | None:
 def journals(task: Task) -> frozenset[str]:
     """The cited journals that exist and have content. If none is cited, those that are named after the task."""
     cited = task.report.knowledge.journals if task.report else ()
-    cited = cited or [file for file, name in _own_files(task) if name.startswith("journal/")]
+    cited = cited or [file for file, _ in _own_files(task, "journal")]
     return frozenset(path for path in cited if _any_valid(task, [Citation(path)]))
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Set
-from glob import iglob
 from pathlib import Path, PurePosixPath
 
 from gate.checks.evidence.citations import is_path, paths_in
 from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.rows import SpecRow
 from gate.checks.stages.gather.task import FOLDER, Task
+from gate.core import globs
 
 # Such a row may be checking that a file has moved away.
 _ASKS_FOR_ABSENCE = re.compile(r"!|\|\||\bcd ")
@@ -59,4 +59,4 @@ def _folder_of_work(task: Task, lost: Set[str]) -> str:
 
 
 def _exists(folder: Path, path: str) -> bool:
-    return any(iglob(path, root_dir=folder))  # noqa: PTH207
+    return bool(globs.find(path, folder))

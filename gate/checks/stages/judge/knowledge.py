@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Set
 
 from gate.checks.stages.facts import StageFacts, finding, warning
-from gate.checks.stages.formats.knowledge import Knowledge
+from gate.checks.stages.formats.knowledge import ANY_FILE, Knowledge
 from gate.core.model import Finding
 from gate.core.words import shorten
 from gate.markdown.verdicts import ABSENT, CONFLICTING
@@ -17,6 +17,10 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
     # A short heading, such as `Patterns`, may be in the text by chance.
     named = [title for title in written if title.count(" ") > 2 and title in knowledge.text]
     knowledge = knowledge._replace(titles=knowledge.titles or named)
+    is_found = any(_is_among(title, written) or _likely_entry(title, written) for title in knowledge.titles)
+    # Gate 3 only warns of an absent entry, so there only finding it makes up for a file that is not named.
+    if gate == 3 and ANY_FILE in knowledge.paths and not is_found:
+        knowledge = knowledge._replace(titles=())
     if gate == 3 and not (knowledge.journals or knowledge.titles):
         knowledge = knowledge._replace(journals=sorted(facts.work.journals))
     if gate == 4 and answer.word == ABSENT and knowledge.has_prose:
