@@ -6,8 +6,6 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
-from tree_sitter import Node
-
 from gate.checks.coverage.gather.scope import source_tree
 from gate.checks.coverage.gather.sources import source_diff
 from gate.checks.mutation.facts import Mutant
@@ -19,7 +17,7 @@ from gate.repo.syntax import has_grammar
 from gate.repo.syntax.mutations.finder import Finder
 from gate.repo.syntax.mutations.rules import RULES
 from gate.repo.syntax.mutations.site import KINDS, Site
-from gate.repo.syntax.tree import TreeSource
+from gate.repo.syntax.source import Source
 
 Item = TypeVar("Item")
 
@@ -69,14 +67,15 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
                 yield path, range(1, text.count("\n") + 2) if diff is None else diff.lines
 
 
-def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterator[tuple[str, Node | None]]:
+def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterator[tuple[str, Source | None]]:
     search = ("grep", "--untracked", "-lzIF", "-f", "-")
     found = checkout.history.git.attempt(*search, stdin="\n".join(names).encode()).stdout
     for path in os.fsdecode(found).split("\0")[:-1]:
         if path != own and not paths.is_prose(path):
             source = checkout.source(path)
-            tree = source.root if isinstance(source, TreeSource) and not checkout.layout.is_test(path) else None
-            yield from ((name, tree) for name in names if name in source.text)
+            yield from (
+                (name, None if checkout.layout.is_test(path) else source) for name in names if name in source.text
+            )
 
 
 def _across_functions(sites: Sequence[Site]) -> list[Site]:

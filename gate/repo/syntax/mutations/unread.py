@@ -9,9 +9,11 @@ from tree_sitter import Node
 from gate.repo.syntax.grammar import ancestors, descendants, field, text_of
 from gate.repo.syntax.mutations.dismissed import bare, callee
 from gate.repo.syntax.mutations.rules import BOOLEANS, CALLS, UPDATES
+from gate.repo.syntax.source import Source
+from gate.repo.syntax.tree import TreeSource
 
-# For some names: the trees of the other files that hold one, with None for a test or a file that has no grammar.
-OtherFiles = Callable[[Collection[str]], Iterable[tuple[str, Node | None]]]
+# For some names: each with another file that holds it, or with None if that is a test.
+OtherFiles = Callable[[Collection[str]], Iterable[tuple[str, Source | None]]]
 
 _WRITES = ("assignment", "assignment_expression", *UPDATES)
 _PRIVATE_FIELD = re.compile(r"(?:self|this)\.([_#]\w*[^\W_])")
@@ -26,9 +28,9 @@ def unread(root: Node, functions: Collection[str], other_files: OtherFiles) -> s
     nodes = list(descendants(root))
     counters, flags = dict(_counters(text_of(root), nodes)), _flags(nodes, functions)
     callers: dict[str, list[Node | None]] = {name: [root] for name in flags}
-    for name, tree in other_files([*counters, *flags]) if counters or flags else ():
+    for name, source in other_files([*counters, *flags]) if counters or flags else ():
         counters.pop(name, None)
-        callers.get(name, []).append(tree)
+        callers.get(name, []).append(source.root if isinstance(source, TreeSource) else None)
     dropped = [returns for name, returns in flags.items() if _is_always_dropped(name, callers[name], functions)]
     return {node for statements in (*counters.values(), *dropped) for node in statements}
 
