@@ -2,7 +2,7 @@
 
 mutation.py REPOSITORY BASE HEAD [--command CMD] [--source DIR] [--peers NAME ...] [--agree]
 
-Each tool gets a fresh clone. The project's test dependencies must be installed already.
+Each tool gets a fresh clone in each round. The project's test dependencies must be installed already.
 """
 
 import argparse
@@ -12,10 +12,12 @@ import re
 import resource
 import shutil
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -83,22 +85,25 @@ def changed_lines(given: argparse.Namespace) -> str:
     return ",".join(ranges)
 
 
-def show(name: str, timing: Timing, mutants: int) -> None:
-    rate = f"{mutants:5} mutants {mutants / timing.wall:6.1f} a second" if mutants else ""
-    ending = "no answer" if timing.output is None else rate
-    print(f"{name:12}{timing.wall:7.1f} s wall {timing.processor:7.1f} s processor  {ending}", flush=True)
+def show(name: str, timings: Sequence[Timing], mutants: int) -> None:
+    wall, processor = (statistics.median(timing[at] for timing in timings) for at in (0, 1))
+    rate = f"{mutants:5} mutants {mutants / wall:6.1f} a second" if mutants else ""
+    ending = "no answer" if timings[0].output is None else rate
+    print(f"{name:12}{wall:7.1f} s wall {processor:7.1f} s processor  {ending}", flush=True)
 
 
-def run_gate(name: str, given: argparse.Namespace, **variables: str) -> dict[tuple[str, int, str], str]:
-    timing = run_in_clone([*GATE, f"--base={given.base}", "--config=../gate.yml"], given, **variables)
-    report = json.loads(timing.output or "")
-    check = report["checks"]["mutation"]
-    show(name, timing, check["metrics"].get("mutants", 0))
-    print(f"{'':12}{report['verdict']}: {check['metrics'] or report['reason']}")
-    return {
-        (f"{mutant['file']}:{mutant['line']}", mutant["start"], mutant["summary"]): mutant["status"]
-        for mutant in check.get("mutants", ())
-    }
+def answers(timing: Timing) -> dict[tuple[str, int, str], str]:
+    mutants = json.loads(timing.output or "")["checks"].get("mutation", {}).get("mutants", ())
+    return {(f"{each['file']}:{each['line']}", each["start"], each["summary"]): each["status"] for each in mutants}
+
+
+def compare(fast: Mapping[tuple[str, int, str], str], plain: Mapping[tuple[str, int, str], str]) -> bool:
+    compared = [key for key in fast if plain.get(key, "not_run") != "not_run"]
+    differing = [key for key in compared if (fast[key] == "caught") != (plain[key] == "caught")]
+    for key in differing:
+        print(f"{key[0]}: {key[2]}: {fast[key]}, and {plain[key]} on the plain path")
+    print(f"{len(compared) - len(differing)} of {len(compared)} agree; the plain path left {len(fast) - len(compared)}")
+    return not differing
 
 
 def main() -> int:
@@ -110,32 +115,31 @@ def main() -> int:
     parser.add_argument("--source", default="src", help="the folder of the code, which some peers need")
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
     parser.add_argument("--limit", type=float, default=600, help="seconds for each tool")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--most", type=int, default=200, help="`max_mutants`")
     parser.add_argument("--agree", action="store_true", help="compare each answer with the plain path's")
     given = parser.parse_args()
-    show("bare suite", run_in_clone(["bash", "-c", given.command], given), 0)
-    fast = run_gate("gate", given)
+    gate = [*GATE, f"--base={given.base}", "--config=../gate.yml"]
+    commands = {"bare suite": ["bash", "-c", given.command], "gate": gate}
+    fields = vars(given) | {"cores": CORES, "runner": "vitest" if "vitest" in given.command else "jest"}
+    for name in filter(shutil.which, given.peers):
+        commands[name] = PEERS[name][0].format(**fields, lines=changed_lines(given)).split()
+    timings: dict[str, list[Timing]] = {name: [] for name in commands}
+    for _ in range(given.rounds):
+        for name, taken in timings.items():
+            if not taken or taken[0].output is not None:
+                taken.append(run_in_clone(commands[name], given))
+    fast = answers(timings["gate"][0])
+    for name, taken in timings.items():
+        counts = re.findall(PEERS[name][1], taken[0].output or "") if name in PEERS else []
+        show(name, taken, len(fast) if name == "gate" else max(map(int, counts), default=0))
+        if name in PEERS and taken[0].output and not counts:
+            print(taken[0].output[-500:])
+    print(dict(Counter(fast.values())))
     for (place, _, summary), status in fast.items():
         if status == "survived":
             print(f"{'':12}{place}: {summary}")
-    for name in filter(shutil.which, given.peers):
-        command, pattern = PEERS[name]
-        runner = "vitest" if "vitest" in given.command else "jest"
-        command = command.format(**vars(given), cores=CORES, runner=runner, lines=changed_lines(given))
-        timing = run_in_clone(command.split(), given)
-        counts = re.findall(pattern, timing.output or "")
-        show(name, timing, max(map(int, counts), default=0))
-        if timing.output and not counts:
-            print(timing.output[-500:])
-    if not given.agree:
-        return 0
-    plain = run_gate("plain path", given, GATE_MUTATION_PLAIN="1")
-    compared = [key for key in fast if plain.get(key, "not_run") != "not_run"]
-    differing = [key for key in compared if (fast[key] == "caught") != (plain[key] == "caught")]
-    for key in differing:
-        print(f"{key[0]}: {key[2]}: {fast[key]}, and {plain[key]} on the plain path")
-    print(f"{len(compared) - len(differing)} of {len(compared)} agree; the plain path left {len(fast) - len(compared)}")
-    return bool(differing)
+    return given.agree and not compare(fast, answers(run_in_clone(gate, given, GATE_MUTATION_PLAIN="1")))
 
 
 if __name__ == "__main__":
