@@ -7,7 +7,7 @@ import pytest
 from gate.checks.tests.attempts import Attempt, fold
 from gate.checks.tests.formats.results import Results
 from support.reports import case, junit
-from support.suites import config
+from support.suites import PYTEST, config, pytest_file, run_change
 
 PLAY = "echo >> turns.log; . ./attempt-$(($(wc -l < turns.log))).sh"
 CRASH = '<testcase classname="" name="tests.test_tax"><error message="collection failure"/></testcase>'
@@ -126,3 +126,13 @@ def test_output_too_long_to_compare_is_never_old(project):
 def test_a_base_that_fails_for_another_cause_excuses_nothing(project, before, now):
     base, head = (suite(attempt(case("test_a", "fail", message), test_b="pass")) for message in (before, now))
     assert judge(project, base, head).codes("error") == ["new-failure"]
+
+
+def test_a_doctest_in_a_document_is_retried_alone(project):
+    guide = ">>> import cart\n>>> cart.RATE\n1\n"
+    base = {"gate.yml": config({"command": f"{PYTEST} --doctest-glob=*.rst"}), "docs/usage.rst": guide}
+    base |= {"cart.py": "RATE = 1\n", "test_cart.py": pytest_file(test_a="assert cart")}
+    run = run_change(project, base, {"cart.py": "RATE = 2\n"})
+    assert run.subjects("new-failure") == ["docs/usage.rst::usage.rst"]
+    assert "at head, 1 test alone" in run.stderr
+    assert "at base, 1 test alone" in run.stderr

@@ -22,6 +22,7 @@ _LONGEST_PATH = 400
 _NESTED = re.compile(r"[$+(<].*")  # an inner class, or a class's arguments
 _CLASS_ENDINGS = ("java", "kt", "scala", "groovy", "cs", "fs", "vb", "php")
 _MODULE_ENDINGS = ("py", "rb")
+_DOCTEST_ENDINGS = ("rst", "md", "txt")
 
 
 class Locator:
@@ -80,6 +81,8 @@ class Locator:
         if paths.language(group) and (file := self._resolve(group, folders)):
             return file, file
         parts = _NESTED.sub("", group).replace("\\", ".").split(".")
+        if parts[-1] in _DOCTEST_ENDINGS and (file := self._resolve(f"{'/'.join(parts[:-1])}.{parts[-1]}", folders)):
+            return file, file
         for end in range(len(parts), max(len(parts) - 4, 0), -1):
             for ending in _MODULE_ENDINGS:
                 if f"{parts[end - 1]}.{ending}" not in self._files.by_name:
