@@ -17,6 +17,7 @@ _NOT_PROSE = (
     r"|^[ \t]*+(?P<fence>`{3,}+(?![^\n`]*`)|~{3,}+)(?s:.*?)(?:^[ \t]*+(?P=fence)|\Z)"
     r"|(?<!`)`++[^`\n]*+`++"
 )
+_IN_PROSE = f"{_NOT_PROSE}|{_CLOSING}"
 
 
 def pull_number(subject: str) -> int | None:
@@ -27,18 +28,26 @@ def pull_number(subject: str) -> int | None:
 
 def closed_by_commit(message: str, repository: str) -> list[int]:
     """The issues of `repository` that a commit message closes with one of GitHub's keywords."""
-    return _closed(_CLOSING, message, repository)
+    return [number for home, number in _closed(_CLOSING, message, repository) if home == repository.lower()]
 
 
 def closed_by_body(body: str, repository: str) -> list[int]:
     """The same for Markdown, where code and comments, such as a template's example, close nothing."""
-    return _closed(f"{_NOT_PROSE}|{_CLOSING}", body, repository)
+    return [number for home, number in _closed(_IN_PROSE, body, repository) if home == repository.lower()]
 
 
-def _closed(pattern: str, text: str, repository: str) -> list[int]:
-    numbers = (
-        int(found["number"])
+def closed_elsewhere(body: str, repository: str) -> list[str]:
+    """In the owner's other repositories. Those of other owners are mostly quoted release notes."""
+    owner, closed = repository.lower().partition("/")[0], _closed(_IN_PROSE, body, repository)
+    return [
+        f"{home}#{number}" for home, number in closed if home != repository.lower() and home.startswith(f"{owner}/")
+    ]
+
+
+def _closed(pattern: str, text: str, repository: str) -> list[tuple[str, int]]:
+    issues = (
+        ((found["linked"] or found["named"] or repository).lower(), int(found["number"]))
         for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)
-        if found["number"] and (found["linked"] or found["named"] or repository).lower() == repository.lower()
+        if found["number"]
     )
-    return list(dict.fromkeys(numbers))
+    return list(dict.fromkeys(issues))

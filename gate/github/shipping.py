@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gate.core.model import Finding, GateError, Report, Table
 from gate.core.words import count
 from gate.github.model import Bundle
-from gate.github.references import pull_number
+from gate.github.references import closed_elsewhere, pull_number
 from gate.github.remote import Remote
 
 _RELEASE_BRANCH = re.compile(r"staging|stage|develop|development|dev|next|releases?([/-].*)?")
@@ -32,6 +32,11 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         message = f"the change says that it closes {absent}, which {remote.client.repository} does not have"
         fix = "Correct the number. Another repository's issue is written `owner/name#12`."
         report = report.with_notes(Finding("github", "issue-not-found", "warning", absent, message, fix))
+    bodies = [pull.body for pull in (*bundle.pulls, bundle.own) if pull and is_judged]
+    for name in sorted({name for body in bodies for name in closed_elsewhere(body, remote.client.repository)}):
+        message = "it belongs to another repository, so its criteria were not judged"
+        fix = "Check them by reading, or state them in an issue of this repository."
+        report = report.with_notes(Finding("github", "issue-elsewhere", "warning", name, message, fix))
     for name, share in bundle.inexact_reverts.items() if is_judged else ():
         message = f"its criteria were not judged, although its revert undoes only {int(share * 100)}% of its lines"
         fix = "Check that none of its behaviour still ships."

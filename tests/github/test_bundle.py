@@ -294,3 +294,11 @@ def test_the_revert_button_is_known_by_its_description_and_its_diff(staging, git
     staging.project.write({"junit.xml": junit(test_add="pass")})
     run = staging.judge()
     assert (pulls(run), list(issues(run))) == (shipping, [] if cart else [1, 2])
+
+
+def test_an_issue_in_another_repository_of_the_owner_is_for_review(staging):
+    staging.land(11, "squash", "Closes acme/tracker#4. The release notes say: fixes vendor/library#5")
+    staging.finish()
+    run = staging.judge()
+    assert (run.subjects("issue-elsewhere"), run.report["needs_review"]) == (["acme/tracker#4"], True)
+    assert not staging.judge(criteria="").findings("issue-elsewhere")

@@ -9,6 +9,7 @@ from gate.checks.stages.formats.knowledge import Knowledge
 from gate.checks.stages.formats.manifest import Entry
 from gate.checks.stages.formats.report import Report
 from gate.checks.stages.formats.reviews import Review
+from gate.checks.stages.formats.rows import SpecRow
 from gate.checks.stages.formats.rubric import Evaluation
 from gate.core.model import NOTHING, Finding, GateError
 from gate.github.statements import Rejection
@@ -63,6 +64,7 @@ class Work(NamedTuple):
 
     runs: Mapping[str, Sequence[Run]] = NOTHING  # by command; several machines may each have run it
     not_run: str = ""  # why there are no runs
+    lost_rows: Sequence[SpecRow] = ()  # of the base's handoff
     rubric: Rubric | None = None
     changed: Sequence[str] = ()
     of_other_tasks: Sequence[str] = ()  # changed too, for another task in the same commits

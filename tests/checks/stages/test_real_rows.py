@@ -151,6 +151,17 @@ def test_rows_may_start_in_the_folder_of_the_work(task, project):
     assert task.check().finding("row-folder")["review"]
 
 
+@pytest.mark.parametrize("place", ["active", "archive"])
+def test_a_row_that_the_change_weakens_is_for_review(task, project, place):
+    task.rows(("`echo 1`", "1"), ("`echo 2`", "≥ 3"))
+    project.git("branch", "--force", "main", project.commit())
+    task.rows(("`echo 0`", "0"), ("`echo 1`", "1"), ("`echo 2`", "≥ 2"))
+    project.commit({HANDOFF: None} | {HANDOFF.replace("active", place): project.read(HANDOFF)})
+    run = task.judge()
+    assert (statuses(run), run.subjects("row-changed")) == (["PASS"] * 3, ["AC2"])
+    assert run.finding("row-changed")["review"]
+
+
 def test_a_row_finds_the_handoff_after_it_is_archived(task, project):
     task.rows((f"`test -f {HANDOFF}`", "exit 0"))
     project.write({HANDOFF.replace("active", "archive"): project.read(HANDOFF), HANDOFF: None})

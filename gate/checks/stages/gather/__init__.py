@@ -9,7 +9,7 @@ from gate.checks.stages.gather.changes import cited_commits, files_of_other_task
 from gate.checks.stages.gather.diff_rows import with_runnable_rows
 from gate.checks.stages.gather.records import NO_TASK, gather_attestations, recorded, rows_definition
 from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
-from gate.checks.stages.gather.task import Task, chosen_task, project_folder, stage_of
+from gate.checks.stages.gather.task import Task, chosen_task, lost_rows, project_folder, stage_of
 from gate.checks.stages.judge.attestations import PHRASE
 from gate.github.remote import Remote
 from gate.repo.checkout import Checkout
@@ -63,6 +63,7 @@ def _work(inputs: Inputs, task: Task, accepted: Knowledge | None) -> Work:
     return Work(
         runs=runs,
         not_run=not_run,
+        lost_rows=lost_rows(checkout, task),
         rubric=gather_rubric(inputs, task),
         changed=changed,
         of_other_tasks=theirs,

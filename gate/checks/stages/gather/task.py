@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from gate.checks.evidence.files import EvidenceFiles
 from gate.checks.inputs import Inputs
 from gate.checks.stages.formats.handoff import Handoff, read_handoff
 from gate.checks.stages.formats.report import Report, named_handoffs, read_report
+from gate.checks.stages.formats.rows import SpecRow, read_rows
 from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
-from gate.core.text import decode, reading
+from gate.core.text import FormatError, decode, reading
 from gate.core.words import some, suggest
 from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
@@ -151,6 +153,22 @@ def _report_of(files: EvidenceFiles, handoff: TaskFile, handoffs: Sequence[TaskF
         if named_handoffs(text) == {handoff.path.stem.lower()}:
             return report.path
     return None
+
+
+def lost_rows(checkout: Checkout, task: Task) -> list[SpecRow]:
+    """The rows of the base's handoff that the change edits, removes or keeps from running."""
+    now = {(row.method, row.expected_text) for row in task.handoff.rows if not row.before_work}
+    for path in (task.file.path, task.path(f"active/handoffs/{task.file.path.name}")):
+        name = checkout.repo_path(path) or ""
+        if checkout.commits.base and checkout.change.touches(name) and (content := checkout.at_base(name)):
+            with suppress(FormatError):
+                rows = read_rows(Page(name, decode(content, "replace")))[0]
+                return [
+                    row
+                    for row in rows
+                    if not (row.before_work or row.unfilled or (row.method, row.expected_text) in now)
+                ]
+    return []
 
 
 def chosen_task(inputs: Inputs, stage: int) -> Task | None:

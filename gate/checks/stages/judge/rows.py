@@ -77,6 +77,13 @@ def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow])
             detail = shorten(judged.run.stdout + judged.run.stderr, 4_000) if judged.run else ""
             result = _row_finding(facts, handoff.name, judged)
             yield result._replace(extra={**result.extra, **extra}, detail=detail)
+    for row in facts.work.lost_rows:
+        message = (
+            f"the change edits or removes row {row.id}: `{shorten(row.method, 240)}`, expecting `{row.expected_text}`"
+        )
+        yield warning(
+            "row-changed", row.id, message, "Check that the row was wrong.", handoff.name, handoff.rows_line or 1
+        )
     if moved := [row for row in handoff.rows if row.folder]:
         names = some([row.id for row in moved])
         message = f"the paths of {names} lead nowhere, so they were read from `{moved[0].folder}`"
