@@ -27,8 +27,11 @@ GATE = [sys.executable, "-m", "gate", "check", "--run", "--mutate", "--format=js
 # Each peer's command, and the pattern that finds its number of mutants.
 PEERS = {
     "catchscore": ("catchscore --base {base} --jobs {cores} --max-mutants 10000", r"Injected (\d+)"),
-    "irradiate": ("irradiate run {source} --diff {base} --workers {cores}", r"(\d+) mutants"),
-    "fermut": ("fermut run {source} --tests tests --diff-only {base} --jobs {cores} --no-ty-filter", r"(\d+) mutants"),
+    "irradiate": ("irradiate run {source} --tests-dir {tests} --diff {base} --workers {cores}", r"(\d+) mutants"),
+    "fermut": (
+        "fermut run {source} --tests {tests} --diff-only {base} --jobs {cores} --no-ty-filter",
+        r"(\d+) mutants",
+    ),
     "stryker": (
         "stryker run --testRunner {runner} --mutate {lines} --concurrency {cores} --reporters clear-text",
         r"with (\d+) mutant",
@@ -113,6 +116,7 @@ def main() -> int:
     parser.add_argument("--command", default="python -m pytest -q")
     parser.add_argument("--prepare", default="", help="a command to run in each clone first")
     parser.add_argument("--source", default="src", help="the folder of the code, which some peers need")
+    parser.add_argument("--tests", default="tests", help="and that of the tests")
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
     parser.add_argument("--limit", type=float, default=600, help="seconds for each tool")
     parser.add_argument("--rounds", type=int, default=3)

@@ -8,7 +8,6 @@ It runs the repository's tests, in a clone, with whatever is installed here. Gat
 import argparse
 import json
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -35,7 +34,7 @@ def prepare(options: argparse.Namespace, repo: Path) -> None:
     git(repo, "branch", "base")
 
 
-def medians(repo: Path, commands: Mapping[str, str], rounds: int, exit_code: int) -> dict[str, float]:
+def fastest(repo: Path, commands: Mapping[str, str], rounds: int, exit_code: int) -> dict[str, float]:
     samples: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(rounds + 1):  # in turns; the first only warms the runner's own caches
         for name, command in commands.items():
@@ -45,7 +44,8 @@ def medians(repo: Path, commands: Mapping[str, str], rounds: int, exit_code: int
             samples[name].append(time.perf_counter() - started)
             if done.returncode != exit_code:
                 sys.exit(f"{name} exited {done.returncode}, not {exit_code}:\n{done.stdout[-2000:]}")
-    return {name: statistics.median(taken[1:]) for name, taken in samples.items()}
+    # Other work on the machine only ever adds time, and far more than the few percent that are at stake.
+    return {name: min(taken[1:]) for name, taken in samples.items()}
 
 
 def main() -> None:
@@ -64,7 +64,7 @@ def main() -> None:
         for exit_code, (title, text) in enumerate([("green", source + "\n"), ("red", source.replace(old, new, 1))]):
             file.write_text(text)
             git(repo, "commit", "--all", "--message", title)
-            seconds = medians(repo, commands, options.rounds, exit_code)
+            seconds = fastest(repo, commands, options.rounds, exit_code)
             cells = (f"{name} {taken:.2f} s, {taken / seconds['bare']:.2f}x" for name, taken in seconds.items())
             print(f"{title:6}", "   ".join(cells), flush=True)
 

@@ -25,6 +25,8 @@ class Sieve:
         self.passed: list[tuple[str, float]] = []
 
     def take(self, report: Any) -> None:
+        if report.outcome == "passed" and type(report).__name__ == "SubtestReport":  # its test reports too
+            return
         test = report.nodeid
         reports = self.held.setdefault(test, [])
         reports.append(report)
