@@ -205,6 +205,14 @@ def test_a_deadlock_is_caught_and_a_wait_that_ends_is_not(project, timeout, stat
     assert list(statuses(mutate(project)).values()) == [status]
 
 
+@posix
+def test_a_mutant_that_is_only_slower_survives(project):
+    source = "def is_cached():\n    return True\n"
+    work = "end = time.process_time() + (0 if cart.is_cached() else 1)\n    while time.process_time() < end: pass"
+    change(project, {"cart.py": source, "test_cart.py": pytest_file("import cart, time", test_work=work)})
+    assert list(statuses(mutate(project)).values()) == ["survived"]
+
+
 HOSTILE = """\
 import os, subprocess
 def guarded(loop, eat, leave, pids):

@@ -17,7 +17,7 @@ from gate.runner.adapters import find_adapter
 from gate.runner.adapters.go import run_flag
 from gate.runner.process import Outcome, child_environment
 
-_SPARE_SECONDS = 2
+_SPARE_SECONDS = 5
 _BUILDS = 6
 
 

@@ -14,6 +14,7 @@ from gate.checks.mutation.record.engines.server import Server
 from gate.runner.shell import with_python_path
 
 _SPARE_SECONDS = 0.5  # of processor time
+_GRACE_SECONDS = 5  # more, unless the mutant itself spins: code that is only slower must not count as caught
 _COLLECTION = ""  # stands for a test, while the tests are loaded
 
 
@@ -53,7 +54,7 @@ class PytestEngine(Engine):
         if point not in self._servers:
             self._start(point)
         self.bench.switch(active)
-        request |= {"loading": SLOWDOWN * self._loading_seconds + _SPARE_SECONDS}
+        request |= {"loading": SLOWDOWN * self._loading_seconds + _SPARE_SECONDS, "grace": _GRACE_SECONDS}
         if (reply := self._servers[point].ask(request, float("inf"))) is None:
             self._servers.pop(point).close()
             raise UnsettledError("pytest ended early")

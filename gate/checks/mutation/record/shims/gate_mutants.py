@@ -50,7 +50,7 @@ class Runner:
         SWITCH.enter(point, "")
         if "tests" in self.fork.request:
             self.files = {os.path.join(TREE, test.partition("::")[0]) for test in self.fork.request["tests"]}
-            self.fork.begin("", self.fork.request["loading"])
+            self.fork.begin("", self.fork.request["loading"] + self.fork.request["grace"])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> None:
@@ -128,7 +128,8 @@ class Runner:
     def run(self, session: Any, limits: dict[str, float]) -> None:
         tests = [test for test in limits if test in self.items]
         for at, test in enumerate(tests):
-            self.fork.begin(test, limits[test])
+            SWITCH.deadline = SWITCH.spent() + limits[test]
+            self.fork.begin(test, limits[test] + self.fork.request["grace"])
             if not self.passes(tests, at):
                 self.fork.tell(failed=[test])
                 try:

@@ -20,7 +20,7 @@ function loopGuard() {
   let hits = 0;
   let deadline;
   return () => {
-    if (++hits % 4096) return;
+    if (++hits % 50_000) return;
     deadline ??= spent() + Number(readFileSync(`${__dirname}/limit`, "utf8"));
     if (spent() < deadline) return;
     appendFileSync(`${__dirname}/endless`, "");

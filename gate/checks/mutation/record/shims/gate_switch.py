@@ -5,7 +5,11 @@ from __future__ import annotations
 import builtins
 import json
 import os
+import signal
+import time
 from typing import Any, Dict  # noqa: UP035
+
+SPINS = 100_000  # a mutant that runs this often in one test is taken to be inside the loop that does not end
 
 
 class Switch(Dict[int, bool]):  # noqa: UP006
@@ -14,6 +18,8 @@ class Switch(Dict[int, bool]):  # noqa: UP006
     def __init__(self, folder: str) -> None:
         # Tests may replace any of these.
         self.open, self.write, self.close, self.getpid = os.open, os.write, os.close, os.getpid
+        self.kill, self.spent = os.kill, time.process_time
+        self.hits, self.deadline = 0, float("inf")
         self.encode, self.folder = json.JSONEncoder().encode, folder
         self.phase, self.test, self.owner = "start", "", 0
         self.read_active()
@@ -21,6 +27,7 @@ class Switch(Dict[int, bool]):  # noqa: UP006
     def read_active(self) -> None:
         with open(self.folder + "/active") as file:
             self.active = file.read()
+        self.hits = 0
         self.clear()
 
     def enter(self, phase: str, test: str) -> None:
@@ -29,8 +36,14 @@ class Switch(Dict[int, bool]):  # noqa: UP006
         self.clear()
 
     def __missing__(self, number: int) -> bool:
-        is_on = self[number] = self.active == str(number)
-        if is_on or self.active == "watch":
+        is_on = self.active == str(number)
+        if is_on:  # it is asked every time, so that it can be counted
+            self.hits += 1
+            if not self.hits % SPINS and self.spent() > self.deadline:
+                self.kill(self.getpid(), signal.SIGPROF)
+        else:
+            self[number] = False
+        if (is_on and self.hits == 1) or self.active == "watch":
             phase = self.phase if self.owner in (0, self.getpid()) else "child"
             log = self.open(self.folder + "/reached", os.O_WRONLY | os.O_APPEND)
             self.write(log, (self.encode([number, phase, self.test]) + "\n").encode())
