@@ -64,6 +64,7 @@ def _missed(facts: MutationFacts) -> Iterator[Finding]:
             message = f"{mutant.summary}, and no test reaches it"
         else:
             continue
+        message += f"; {mutant.note}" if mutant.note else ""
         place = f"{mutant.file}::{mutant.function}" if mutant.function else mutant.file
         # The terminal lists a group by its subjects alone.
         subject = f"{mutant.function or mutant.file}: {mutant.summary.replace('`', '')}"

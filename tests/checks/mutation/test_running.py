@@ -213,6 +213,15 @@ def test_a_mutant_that_is_only_slower_survives(project):
     assert list(statuses(mutate(project)).values()) == ["survived"]
 
 
+@posix
+def test_a_miss_says_so_when_tests_skip_only_in_the_temporary_checkout(project):
+    test = "os.path.exists('node_modules/data') or pytest.skip(); assert cart.shipping(49) == 5"
+    tests = pytest_file("import cart, os, pytest", test_data=test, test_other="assert cart")
+    change(project, {"cart.py": SHIPPING, "test_cart.py": tests})
+    project.write({"node_modules/data": ""})
+    assert "a temporary checkout skips 1 more test" in mutate(project).findings("mutant-not-covered")[0]["message"]
+
+
 HOSTILE = """\
 import os, subprocess
 def guarded(loop, eat, leave, pids):

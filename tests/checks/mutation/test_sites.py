@@ -19,6 +19,7 @@ def summaries(path, text):
     ("path", "text", "expected"),
     [
         ("a.py", "y = a >= b", ["`>=` became `>` in `a >= b`"]),
+        ("a.py", "if f.__name__ == b:\n    pass", ["`==` became `!=` in `f.__name__ == b`"]),
         ("a.py", "y = a is not b", ["`is not` became `is` in `a is not b`"]),
         (
             "a.py",

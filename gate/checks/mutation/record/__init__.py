@@ -102,7 +102,7 @@ def _answers(
 
     excused = _unreliable(inputs, job, head)
     keys = frozenset(key_of(test, head) for test in excused)
-    plan = Plan(places, suite, own, deadline, excused, keys, key_of, linked)
+    plan = Plan(places, suite, own, deadline, excused, keys, key_of, linked, None if job.shard else len(head.skipped))
     return answers | Campaign(plan, adapter.name if adapter else "").run()
 
 

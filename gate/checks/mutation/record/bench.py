@@ -40,6 +40,7 @@ class Plan(NamedTuple):
     excused_keys: Collection[str]
     key_of: Callable[[TestId, Results], str]
     linked: Sequence[Collection[str]]
+    skips: int | None  # in the user's own checkout; None if only a shard ran there
 
     def time_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:

@@ -8,6 +8,7 @@ from gate.checks.mutation.record.bench import OFF
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
 from gate.checks.mutation.record.plain import KEPT_TESTS
+from gate.core.words import count
 
 _QUICK_SECONDS, _SLOW_SECONDS = 0.05, 0.5
 
@@ -32,6 +33,13 @@ class Hunter:
         self.engine, self.watch, self.experience, self.plan = engine, watch, experience, engine.bench.plan
 
     def answer(self, candidate: Candidate) -> Mutant:
+        mutant, skips = self._answer(candidate), self.plan.skips
+        if mutant.status == "caught" or skips is None or self.watch.skips <= skips:
+            return mutant
+        note = f"a temporary checkout skips {count(self.watch.skips - skips, 'more test')}, so it may need a `setup`"
+        return mutant._replace(note=note)
+
+    def _answer(self, candidate: Candidate) -> Mutant:
         watch, number = self.watch, candidate.number
         reaching = watch.reach.get(number, [])
         is_lasting = number in watch.lasting

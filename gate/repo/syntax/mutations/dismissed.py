@@ -19,7 +19,7 @@ _TUNING = re.compile(
     r"|.*max_?(?:nesting|recursion)\w*"
     r"|make|.*\.Grow|(?:.*\.)?lru_cache|__\w+__"
 )
-_ENVIRONMENT = re.compile(r"\b(?:TYPE_CHECKING|__name__ *==|sys\.version_info|require\.main|import\.meta\.main)")
+_ENVIRONMENT = re.compile(r"\b(?:TYPE_CHECKING|(?<!\.)__name__ *==|sys\.version_info|require\.main|import\.meta\.main)")
 _PLATFORM = re.compile(r"\b(?:sys\.platform|os\.name|process\.platform|runtime\.GOOS)\b")
 _OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)")
 _FOR_DEBUGGING = ("__repr__", "GoString", "__dir__")

@@ -28,6 +28,7 @@ class Watch(NamedTuple):
     invalid: Collection[int] = ()  # they do not compile at all
     is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
     order: Sequence[str] = ()  # every unit, if this is only a share
+    skips: int = 0
 
     def joined(self, other: "Watch") -> "Watch":
         """With another worker's share of the tests."""
@@ -37,6 +38,7 @@ class Watch(NamedTuple):
             failed=self.failed | other.failed,
             reach={key: [*self.reach.get(key, ()), *other.reach.get(key, ())] for key in {*self.reach, *other.reach}},
             lasting={*self.lasting, *other.lasting},
+            skips=self.skips + other.skips,
         )
 
 

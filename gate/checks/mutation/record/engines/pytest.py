@@ -84,8 +84,8 @@ class PytestEngine(Engine):
         # What the same test does not reach a second time has been cached.
         lasting |= reach.keys() - repeated
         tests = {number: list(found) for number, found in reach.items()}
-        failed = frozenset(reply["failed"])
-        return Watch(reply["passed"], failed, tests, lasting, self._at_import, self._at_start, order=reply["order"])
+        watch = Watch(reply["passed"], frozenset(reply["failed"]), tests, lasting, self._at_import, self._at_start)
+        return watch._replace(order=reply["order"], skips=reply["skips"])
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         # A fork that has to collect does the likeliest file by itself first, which is much quicker.

@@ -106,7 +106,7 @@ class Runner:
                 yield test
 
     def watch(self, share: Iterator[str]) -> None:
-        tests, passed, failed = list(islice(share, 1)), {}, []
+        tests, passed, failed, skips = list(islice(share, 1)), {}, [], 0
         first_to_reach: dict[int, str] = {}
         for at, test in enumerate(tests):
             tests += islice(share, 1)  # pytest has to know the next test, to keep the fixtures that they share
@@ -116,6 +116,7 @@ class Runner:
                 failed.append(test)
             elif "passed" in self.outcomes:
                 passed[test] = _now() - started
+            skips += "skipped" in self.outcomes
             for number in SWITCH:
                 first_to_reach.setdefault(number, test)
         getattr(sys.modules.get("sitecustomize"), "log_imports", list)()
@@ -123,7 +124,7 @@ class Runner:
         for at, test in enumerate(again):
             SWITCH.enter("again", test)
             self.passes(again, at)
-        self.fork.end(passed=passed, failed=failed, order=list(self.items))
+        self.fork.end(passed=passed, failed=failed, skips=skips, order=list(self.items))
 
     def run(self, session: Any, limits: dict[str, float]) -> None:
         tests = [test for test in limits if test in self.items]
