@@ -1,5 +1,6 @@
 """Lists the mutants that no test caught, and holds the share that was caught against `min`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -76,7 +77,10 @@ def _missed(facts: MutationFacts) -> Iterator[Finding]:
 def _witnesses(mutant: Mutant) -> str:
     if not mutant.tests:
         return "the suite still passed"
-    shown = mutant.tests[:_SHOWN_TESTS]
+    # A case's parameters can fill several lines.
+    shown = list(dict.fromkeys(re.sub(r"(?s)(?<=::)(\w+)\[.*\]$", r"\1[…]", test) for test in mutant.tests))[
+        :_SHOWN_TESTS
+    ]
     rest = mutant.tests_run - len(shown)
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "") + " still passed"
 

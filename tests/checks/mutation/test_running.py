@@ -91,6 +91,13 @@ def test_each_criterion_is_told_what_its_own_tests_catch(project):
     assert run.report["needs_review"]
 
 
+def test_a_survivor_names_a_table_of_cases_once(project):
+    table = "import cart, pytest\n@pytest.mark.parametrize('n', [60, 70, 80])\ndef test_free(n): cart.shipping(n)\n"
+    change(project, {"cart.py": SHIPPING, "test_cart.py": table})
+    message = mutate(project).findings("mutant-survived")[0]["message"]
+    assert message.endswith("and test_cart.py::test_free[…] and 2 more still passed")
+
+
 def test_a_red_suite_skips_it(project):
     change(project, {"cart.py": SHIPPING, "test_cart.py": pytest_file(test_red="assert not cart")}, {"retries": 0})
     assert mutate(project).report["reason"] == "red-suite"
