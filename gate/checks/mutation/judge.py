@@ -15,6 +15,7 @@ _SKIPS = {
     "no-mutants": "no changed line can be mutated",
 }
 _SHOWN_TESTS = 3
+_PARAMETERS = re.compile(r"(?s)(::\w+)\[.*\]$")  # they can fill several lines
 _SELDOM_TESTED = ("shell", "sql")
 
 
@@ -77,10 +78,8 @@ def _missed(facts: MutationFacts) -> Iterator[Finding]:
 def _witnesses(mutant: Mutant) -> str:
     if not mutant.tests:
         return "the suite still passed"
-    # A case's parameters can fill several lines.
-    shown = list(dict.fromkeys(re.sub(r"(?s)(?<=::)(\w+)\[.*\]$", r"\1[…]", test) for test in mutant.tests))[
-        :_SHOWN_TESTS
-    ]
+    names = (_PARAMETERS.sub(r"\1[…]", test) for test in mutant.tests)
+    shown = list(dict.fromkeys(names))[:_SHOWN_TESTS]
     rest = mutant.tests_run - len(shown)
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "") + " still passed"
 

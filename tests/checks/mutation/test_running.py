@@ -98,6 +98,11 @@ def test_a_survivor_names_a_table_of_cases_once(project):
     assert message.endswith("and test_cart.py::test_free[…] and 2 more still passed")
 
 
+def test_asserts_still_catch_when_python_is_optimized(project):
+    change(project, {"cart.py": SHIPPING, "test_cart.py": STRONG}, {"command": "python -OB -m pytest -q"})
+    assert set(statuses(mutate(project)).values()) == {"caught"}
+
+
 def test_a_red_suite_skips_it(project):
     change(project, {"cart.py": SHIPPING, "test_cart.py": pytest_file(test_red="assert not cart")}, {"retries": 0})
     assert mutate(project).report["reason"] == "red-suite"

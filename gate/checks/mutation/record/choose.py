@@ -20,6 +20,7 @@ from gate.repo.syntax.mutations.site import KINDS, Site
 from gate.repo.syntax.source import Source
 
 Item = TypeVar("Item")
+_MOST_FILES_READ = 50  # a name that more files hold is taken to be in use
 
 
 class Candidate(NamedTuple):
@@ -69,8 +70,11 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
 
 def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterator[tuple[str, Source | None]]:
     search = ("grep", "--untracked", "-lzIF", "-f", "-")
-    found = checkout.history.git.attempt(*search, stdin="\n".join(names).encode()).stdout
-    for path in os.fsdecode(found).split("\0")[:-1]:
+    listing = checkout.history.git.attempt(*search, stdin="\n".join(names).encode()).stdout
+    if len(found := os.fsdecode(listing).split("\0")[:-1]) > _MOST_FILES_READ:
+        yield from ((name, None) for name in names)
+        return
+    for path in found:
         if path != own and not paths.is_prose(path):
             source = checkout.source(path)
             yield from (

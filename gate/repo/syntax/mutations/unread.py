@@ -12,7 +12,7 @@ from gate.repo.syntax.mutations.rules import BOOLEANS, CALLS, UPDATES
 from gate.repo.syntax.source import Source
 from gate.repo.syntax.tree import TreeSource
 
-# For some names: each with another file that holds it, or with None if that is a test.
+# For some names: each with another file that holds it, or with None if that is a test or was not read.
 OtherFiles = Callable[[Collection[str]], Iterable[tuple[str, Source | None]]]
 
 _WRITES = ("assignment", "assignment_expression", *UPDATES)

@@ -18,6 +18,9 @@ import pytest
 from gate_forks import Fork, serve
 from gate_switch import SWITCH
 
+if not __debug__:  # Gate turns pytest's rewriting off, and `-O` drops every other assert
+    raise SystemExit("Python runs with -O")
+
 FORK_AT = os.environ.pop("GATE_FORK_AT")  # before the `conftest` files, before `collection`, or before the `tests`
 TREE = os.environ["GATE_TREE"]
 _now, _make_folder = time.monotonic, os.mkdir  # tests may replace these
