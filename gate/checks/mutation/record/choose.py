@@ -70,8 +70,9 @@ def _changed_code(checkout: Checkout, config: Config) -> Iterator[tuple[str, Seq
 
 def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterator[tuple[str, Source | None]]:
     search = ("grep", "--untracked", "-lzIF", "-f", "-")
-    listing = checkout.history.git.attempt(*search, stdin="\n".join(names).encode()).stdout
-    if len(found := os.fsdecode(listing).split("\0")[:-1]) > _MOST_FILES_READ:
+    done = checkout.history.git.attempt(*search, stdin="\n".join(names).encode())
+    found = os.fsdecode(done.stdout).split("\0")[:-1]
+    if done.returncode or len(found) > _MOST_FILES_READ:  # a search that works finds at least the file itself
         yield from ((name, None) for name in names)
         return
     for path in found:
