@@ -64,7 +64,7 @@ class Work(NamedTuple):
 
     runs: Mapping[str, Sequence[Run]] = NOTHING  # by command; several machines may each have run it
     not_run: str = ""  # why there are no runs
-    lost_rows: Sequence[SpecRow] = ()  # of the base's handoff
+    lost_rows: Sequence[SpecRow] | None = ()  # of the base's handoff; None if that cannot be read
     rubric: Rubric | None = None
     changed: Sequence[str] = ()
     of_other_tasks: Sequence[str] = ()  # changed too, for another task in the same commits

@@ -162,6 +162,16 @@ def test_a_row_that_the_change_weakens_is_for_review(task, project, place):
     assert run.finding("row-changed")["review"]
 
 
+@pytest.mark.parametrize("fence", ["~~~", "```"], ids=["never closed", "hides the table"])
+def test_a_change_that_repairs_an_unreadable_handoff_is_for_review(task, project, fence):
+    whole = project.read(HANDOFF)
+    project.git("branch", "--force", "main", project.commit({HANDOFF: whole.replace("\n## ", f"\n{fence}\n## ", 1)}))
+    project.commit({HANDOFF: whole})
+    found = task.judge().finding("row-changed")
+    assert found["review"]
+    assert "cannot be read" in found["message"]
+
+
 def test_a_row_finds_the_handoff_after_it_is_archived(task, project):
     task.rows((f"`test -f {HANDOFF}`", "exit 0"))
     project.write({HANDOFF.replace("active", "archive"): project.read(HANDOFF), HANDOFF: None})

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -155,19 +154,20 @@ def _report_of(files: EvidenceFiles, handoff: TaskFile, handoffs: Sequence[TaskF
     return None
 
 
-def lost_rows(checkout: Checkout, task: Task) -> list[SpecRow]:
-    """The rows of the base's handoff that the change edits, removes or keeps from running."""
+def lost_rows(checkout: Checkout, task: Task) -> list[SpecRow] | None:
+    """The base's rows that the change edits, removes or keeps from running. None if they cannot be read."""
     now = {(row.method, row.expected_text) for row in task.handoff.rows if not row.before_work}
     for path in (task.file.path, task.path(f"active/handoffs/{task.file.path.name}")):
         name = checkout.repo_path(path) or ""
         if checkout.commits.base and checkout.change.touches(name) and (content := checkout.at_base(name)):
-            with suppress(FormatError):
+            try:
                 rows = read_rows(Page(name, decode(content, "replace")))[0]
-                return [
-                    row
-                    for row in rows
-                    if not (row.before_work or row.unfilled or (row.method, row.expected_text) in now)
-                ]
+            except FormatError:
+                return None
+            if now and not rows:  # a stray fence can hide the table
+                return None
+            binding = (row for row in rows if not (row.before_work or row.unfilled))
+            return [row for row in binding if (row.method, row.expected_text) not in now]
     return []
 
 

@@ -77,7 +77,10 @@ def row_findings(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow])
             detail = shorten(judged.run.stdout + judged.run.stderr, 4_000) if judged.run else ""
             result = _row_finding(facts, handoff.name, judged)
             yield result._replace(extra={**result.extra, **extra}, detail=detail)
-    for row in facts.work.lost_rows:
+    if facts.work.lost_rows is None:
+        message = "the base's rows are absent or cannot be read, so the change may have weakened them"
+        yield warning("row-changed", facts.slug, message, "Compare the two tables.", handoff.name)
+    for row in facts.work.lost_rows or ():
         message = (
             f"the change edits or removes row {row.id}: `{shorten(row.method, 240)}`, expecting `{row.expected_text}`"
         )
