@@ -42,16 +42,32 @@ def record(inputs: Inputs, checks: Sequence[Check]) -> Inputs:
     started = time.time()
     remove_abandoned(inputs.checkout)
     try:
-        for check in checks:
-            if "record" in check.steps:
-                # The criteria build on mutation, so it cannot ask them itself which tests are linked.
-                has_links = check is mutation.CHECK and criteria.CHECK in checks
-                links = [criteria.CHECK.module("gather").linked_tests(inputs)] if has_links else []
-                check.module("record").record(inputs, *links)
-                inputs = inputs.refreshed()
+        if mutation.CHECK in checks:
+            inputs, checks = _record_through_mutation(inputs, checks), checks[checks.index(mutation.CHECK) + 1 :]
+        return _record_each(checks, inputs)
     finally:
         chown_to_owner(inputs.checkout.root, started)
+
+
+def _record_each(checks: Sequence[Check], inputs: Inputs) -> Inputs:
+    for check in checks:
+        if "record" in check.steps:
+            check.module("record").record(inputs)
+            inputs = inputs.refreshed()
     return inputs
+
+
+def _record_through_mutation(inputs: Inputs, checks: Sequence[Check]) -> Inputs:
+    """Mutation works in the background while the checks before it record."""
+    earlier = checks[: checks.index(mutation.CHECK)]
+    with mutation.CHECK.module("record").Recording(inputs) as mutants:
+        inputs = _record_each([check for check in earlier if check is tests.CHECK], inputs)
+        # The criteria build on mutation, so it cannot ask them itself which tests are linked.
+        links = criteria.CHECK.module("gather").linked_tests(inputs) if criteria.CHECK in checks else []
+        mutants.suites_ran(inputs, links)
+        inputs = _record_each([check for check in earlier if check is not tests.CHECK], inputs)
+        mutants.finish()
+    return inputs.refreshed()
 
 
 def with_suites(checks: Sequence[Check]) -> list[Check]:

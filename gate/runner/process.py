@@ -11,15 +11,16 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, NamedTuple, TypeVar
+from typing import IO, NamedTuple
 
 from gate.core import console
 from gate.core.model import GateError
 from gate.core.secrets import redact
 from gate.core.text import printable
+from gate.runner.jobs import turn_held, wait_until
 
 KEPT_OUTPUT_BYTES = 4 << 20
 _LONGEST_LINE = 1 << 20
@@ -29,13 +30,6 @@ _GRACE_SECONDS = 2
 # Through these files a command could set the step's verdict, or the environment of later steps.
 _RUNNER_FILES = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 _NOT_FOUND = (126, 127)
-
-First = TypeVar("First")
-Second = TypeVar("Second")
-_running: set[subprocess.Popen[bytes]] = set()
-_stopping = threading.Event()
-# Jobs side by side share lazily built caches, so they take turns, and only their commands overlap.
-_turn, _this_thread = threading.Lock(), threading.local()
 
 
 class Outcome(NamedTuple):
@@ -99,58 +93,14 @@ def run_command(
                 "command-not-found", cause, "Check that the folder exists and bash is installed."
             ) from error
         try:
-            _running.add(process)
             _watch_over(process, cleanup)
             out, err = _Capture(process.stdout, live), _Capture(process.stderr, live)
+            ended = _wait(process, timeout, live)
+        finally:
             with turn_held(False):
-                timed_out = not _wait(process, timeout, live)
-        finally:
-            _end_group(process)
-            _running.discard(process)
-    if _stopping.is_set():
-        raise KeyboardInterrupt
-    seconds = round(time.monotonic() - started, 3)
+                _end_group(process)
+    timed_out, seconds = ended is None, round((ended or time.monotonic()) - started, 3)
     return Outcome(process.returncode, out.text(), err.text(), timed_out, seconds, out.cut)
-
-
-@contextmanager
-def turn_held(held: bool) -> Iterator[None]:
-    before = _hold_turn(held)
-    try:
-        yield
-    finally:
-        _hold_turn(before)
-
-
-def _hold_turn(held: bool) -> bool:
-    before: bool = getattr(_this_thread, "has_turn", False)
-    if held != before:
-        _turn.acquire() if held else _turn.release()
-        _this_thread.has_turn = held
-    return before
-
-
-def side_by_side(first: Callable[[], First], second: Callable[[], Second], together: bool) -> tuple[First, Second]:
-    """Do two jobs that run commands, at once if `together`. If the first fails, the second's commands are ended."""
-    if not together:
-        return first(), second()
-    from concurrent.futures import ThreadPoolExecutor, wait
-
-    with ThreadPoolExecutor(1) as pool:
-        _hold_turn(True)
-        other = pool.submit(turn_held(True)(second))
-        try:
-            result = first()
-            _hold_turn(False)
-            return result, other.result()
-        finally:
-            _stopping.set()
-            _hold_turn(False)
-            while not other.done():
-                for process in list(_running):
-                    _end_group(process)
-                wait([other], 0.1)
-            _stopping.clear()
 
 
 def _shell(command: str, strict: bool, cleanup: ExitStack) -> list[str]:
@@ -179,20 +129,26 @@ def _watch_over(process: subprocess.Popen[bytes], cleanup: ExitStack) -> None:
         cleanup.callback(watcher.kill)
 
 
-def _wait(process: subprocess.Popen[bytes], timeout: float, live: bool) -> bool:
-    # A thread that blocks in wait() sees the exit at once; wait(timeout) would poll.
-    waiter = threading.Thread(target=process.wait, daemon=True)
-    waiter.start()
+def _wait(process: subprocess.Popen[bytes], timeout: float, live: bool) -> float | None:
+    """When it ended. None if it has not by the timeout."""
+    ended: list[float] = []
+
+    def note_end() -> None:
+        process.wait()  # with a timeout, this would poll
+        now = time.monotonic()
+        with turn_held(True):
+            ended.append(now)
+
+    threading.Thread(target=note_end, daemon=True).start()
     waited = 0.0
     while waited < timeout:
         step = min(_PROGRESS_SECONDS, timeout - waited)
-        waiter.join(step)
-        if not waiter.is_alive():
-            return True
+        if wait_until(lambda: ended or process.returncode is not None, step):
+            return ended[0] if ended else time.monotonic()
         waited += step
         if live and waited < timeout:
             console.log(f"gate: still running after {waited:.0f} s")
-    return False
+    return None
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:

@@ -72,6 +72,22 @@ def _remove(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def lendable(checkout: Checkout, data: bool = True, code: bool = True) -> dict[str, float]:
+    """Ignored files among tracked ones, which a build has put there and the tests may need, with when each changed.
+
+    A generated version number is always lent. Other code, and compiled modules, suit only the head's source.
+    """
+    found = checkout.history.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    files = {}
+    for path in (path for path in found if not path.endswith("/")):
+        is_code = paths.language(path) or paths.ending(path) in _COMPILED
+        if re.search(r"(?:^|/)_*version_*\.py$", path) or (code if is_code else data and not paths.is_output(path)):
+            with suppress(FileNotFoundError):  # a test may have just removed it
+                if (status := (checkout.root / path).lstat()).st_size < MAX_LENT_BYTES:
+                    files[path] = status.st_mtime
+    return files
+
+
 class Worktree:
     def __init__(self, checkout: Checkout, scratch: Path) -> None:
         self.checkout, self.scratch = checkout, scratch
@@ -126,33 +142,18 @@ class Worktree:
         self.overlay([*uncommitted(now), *(path for path in untracked_work(now) if path in now.listing.untracked)])
 
     def lend_ignored(self, data: bool = True, code: bool = False, older_than: float = math.inf) -> None:
-        """Copy ignored files that lie among tracked ones, which a build has put there and the tests may need.
-
-        A generated version number is always lent. Other code, and compiled modules, suit only the head's source.
-        """
-        found = self.checkout.history.git.fields(
-            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-        )
-        for path in (path for path in found if not path.endswith("/") and (self.root / path).parent.is_dir()):
-            is_code = paths.language(path) or paths.ending(path) in _COMPILED
-            is_wanted = re.search(r"(?:^|/)_*version_*\.py$", path) or (
-                code if is_code else data and not paths.is_output(path)
-            )
-            status = (self.checkout.root / path).lstat()
-            if (
-                is_wanted
-                and status.st_mtime < older_than
-                and status.st_size < MAX_LENT_BYTES
-                and not (self.root / path).exists()
-            ):
+        for path, changed in lendable(self.checkout, data, code).items():
+            target = self.root / path
+            if changed < older_than and target.parent.is_dir() and not target.exists():
                 self.overlay([path])
 
     def write(self, files: Mapping[str, bytes | None]) -> None:
-        """None removes a file."""
+        """None removes a file. One that is right already keeps its bytecode."""
         self._written.update(files)
         for path, content in files.items():
             target = self.root / path
-            if target.parent.resolve().is_relative_to(self.root):
+            is_same = not target.is_symlink() and target.is_file() and target.read_bytes() == content
+            if not is_same and target.parent.resolve().is_relative_to(self.root):
                 if target.is_symlink() or content is None:
                     target.unlink(missing_ok=True)
                 if content is not None:

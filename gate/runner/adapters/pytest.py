@@ -20,20 +20,17 @@ class Pytest(Adapter):
     name = "pytest"
 
     def whole(self, setting: Setting) -> Call:
-        call = self._reporting(setting)
-        return _with_cheap_report(call, setting) if call.env else call
-
-    def _reporting(self, setting: Setting) -> Call:
         if not setting.wants_report:
             return Call(self.command)
         if own := own_pytest_report(self.command):
             return Call(self.command, report=own)
         report = (setting.scratch / "pytest.xml").as_posix()
-        return Call(self.command, _with_option(setting.env, shlex.quote(f"--junitxml={report}")), report)
+        env = _with_option(setting.env, shlex.quote(f"--junitxml={report}"))
+        return _with_cheap_report(Call(self.command, env, report), setting)
 
     def narrow(self, targets: Sequence[Target], setting: Setting) -> Call:
         listed = [(str(target.file), target.group, target.name) for target in targets]
-        return with_plugin(self._reporting(setting), {"targets": listed}, setting)
+        return with_plugin(self.whole(setting), {"targets": listed}, setting)
 
     def shard(self, shard: Shard, setting: Setting) -> Call:
         seconds = {f"{group}::{name}": time for group, times in shard.seconds.items() for name, time in times.items()}

@@ -1,7 +1,8 @@
-"""A pytest plugin that makes the JUnit report cheaper. It runs in the project's own Python, from 3.7.
+"""A pytest plugin that makes reports cheaper. It runs in the project's own Python, from 3.7.
 
 pytest's writer adds a tenth to a suite of small tests. A test that simply passed needs only a name and a time, so it
-is kept from the writer. Everything else goes to the writer as it came.
+is kept from the writer. Everything else goes to the writer as it came. Most of the time for a failure goes into
+parsing the files of its traceback, so the syntax trees are kept for the next one.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import pytest
 
 PHASES = ("setup", "call", "teardown")
 NEEDED = ("ET", "LogXML", "bin_xml_escape", "mangle_test_address")
+FINDER_PARAMETERS = ("lineno", "source", "assertion", "astnode")
 
 
 class Sieve:
@@ -56,8 +58,25 @@ class Passed:
         return Element("testcase", classname=".".join(classes), name=name, time=f"{self.seconds:.3f}")
 
 
+def share_syntax_trees() -> None:
+    module: Any = sys.modules.get("_pytest._code.code")
+    find = getattr(module, "getstatementrange_ast", None)
+    if find is None or find.__code__.co_varnames[: find.__code__.co_argcount] != FINDER_PARAMETERS:
+        return
+    trees: dict[str, Any] = {}
+
+    def find_in_known_tree(lineno: int, source: Any, assertion: bool = False, astnode: Any = None) -> Any:
+        text = str(source)
+        found = find(lineno, source, assertion, astnode or trees.get(text))
+        trees[text] = found[0]
+        return found
+
+    module.getstatementrange_ast = find_in_known_tree
+
+
 def pytest_configure() -> None:
-    """Tests get the search path that they would have had."""
+    share_syntax_trees()
+    # Tests get the search path that they would have had.
     own = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != own]
     kept = [entry for entry in os.environ.pop("PYTHONPATH", own).split(os.pathsep) if entry != own]

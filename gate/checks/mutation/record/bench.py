@@ -5,18 +5,14 @@ import os
 import shlex
 import shutil
 import sys
-import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from gate.checks.mutation.formats.switches import with_switches
 from gate.checks.mutation.record.choose import Candidate
-from gate.checks.tests.formats.names import TestId
-from gate.checks.tests.formats.results import Results
-from gate.checks.tests.gather.places import Locator
+from gate.checks.mutation.record.plan import Plan
 from gate.checks.tests.record.elsewhere import Elsewhere
-from gate.config import Suite
 from gate.runner.process import Outcome, run_command
 from gate.runner.worktree import Worktree
 
@@ -25,32 +21,10 @@ WATCH, OFF = "watch", "off"
 _LEAST_MEMORY = 2 << 30
 
 
-class OutOfTimeError(Exception):
-    """`mutation.timeout` has run out."""
-
-
-class Plan(NamedTuple):
-    """One suite's work."""
-
-    places: Locator
-    suite: Suite
-    candidates: Sequence[Candidate]
-    deadline: float
-    excused: Collection[TestId]  # known flakes and old failures
-    excused_keys: Collection[str]
-    key_of: Callable[[TestId, Results], str]
-    linked: Sequence[Collection[str]]
-    skips: int | None  # in the user's own checkout; None if only a shard ran there
-
-    def time_left(self) -> float:
-        if (left := self.deadline - time.monotonic()) <= 0:
-            raise OutOfTimeError
-        return left
-
-
 class Bench:
-    def __init__(self, plan: Plan, worktree: Worktree, workers: int, env: Mapping[str, str]) -> None:
-        self.plan, self.worktree, self.checkout = plan, worktree, worktree.checkout
+    def __init__(self, plan: Plan, worktree: Worktree, workers: int, shared: Path, env: Mapping[str, str]) -> None:
+        """`shared` is a folder that all workers have."""
+        self.plan, self.worktree, self.checkout, self.shared = plan, worktree, worktree.checkout, shared
         worktree.copy_head()
         worktree.git.run("add", "--all")  # `restore` goes back to this
         worktree.lend_ignored(code=True)
@@ -94,10 +68,10 @@ class Bench:
         return [json.loads(line) for line in lines[:-1]]
 
     def run(self, command: str, seconds: float | None = None, env: Mapping[str, str] | None = None) -> Outcome:
-        limit = min(self.plan.time_left(), seconds or self.suite.timeout)
+        limit = min(self.plan.schedule.time_left(), seconds or self.suite.timeout)
         outcome = run_command(command, self.folder, limit, env=env or self.env, live=False, strict=True)
         if outcome.timed_out:
-            self.plan.time_left()
+            self.plan.schedule.time_left()
         return outcome
 
     def files_state(self) -> bytes:

@@ -1,36 +1,41 @@
 """Spreads one suite's mutants over a worker for each core, and shows how far they are."""
 
+import math
 import os
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
-from functools import partial, reduce
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from gate.checks.mutation.facts import Mutant
-from gate.checks.mutation.record.bench import Bench, OutOfTimeError, Plan
+from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines import ENGINES
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
 from gate.checks.mutation.record.engines.go import private_cache
 from gate.checks.mutation.record.hunt import Experience, Hunter
 from gate.checks.mutation.record.plain import Plain, UnusableError
+from gate.checks.mutation.record.plan import OutOfTimeError, Plan
+from gate.checks.mutation.record.search import Search
 from gate.core import console
 from gate.core.model import GateError
 from gate.core.words import count
-from gate.runner.process import side_by_side, turn_held
+from gate.runner.jobs import Background, wait_until
 from gate.runner.worktree import scratch_folder, temporary_worktree
 
 _MUTANTS_PER_WORKER = 3  # fewer do not pay for a checkout
 _PROGRESS_SECONDS, _LEAST_SECONDS = 5, 0.01
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def engine_for(runner: str) -> type[Engine] | None:
+    return None if sys.platform == "win32" or os.environ.get("GATE_MUTATION_PLAIN") else ENGINES.get(runner)
 
 
 def _drain(queue: deque[Candidate]) -> Iterator[Candidate]:
@@ -42,85 +47,84 @@ def _drain(queue: deque[Candidate]) -> Iterator[Candidate]:
 class Campaign:
     def __init__(self, plan: Plan, runner: str) -> None:
         self.plan, self.total = plan, len(plan.candidates)
-        is_plain = sys.platform == "win32" or os.environ.get("GATE_MUTATION_PLAIN")
-        self.engine = None if is_plain else ENGINES.get(runner)
+        self.engine = engine_for(runner)
         self.switched = [candidate for candidate in plan.candidates if self.engine and candidate.site.host]
         self.fast = deque(self.switched)
         self.plain = deque(candidate for candidate in plan.candidates if candidate not in self.switched)
-        self.workers = 1 if plan.suite.service else max(1, min(_cores(), self.total // _MUTANTS_PER_WORKER))
+        self.workers = 1 if plan.suite.service else max(1, min(cores(), self.total // _MUTANTS_PER_WORKER))
         self.answers: dict[int, Mutant | None] = {}
-        self._watch, self._experience, self._setting_up = Future[Watch | None](), Experience(), threading.Lock()
-        # With a `setup`, workers get ready in turn, so the first does not wait for the others.
-        self._shares = [Future[Watch | None]() for _ in range(0 if plan.suite.setup else self.workers)]
+        self._search, self._experience = Search(plan.schedule, self._catch_early), Experience()
+        self._is_setting_up = False
         self._why_not_run = "`mutation.timeout` ran out"
-        self._started = self._shown = time.monotonic()
+        self._shown = math.inf  # progress is shown once the other checks have ended
         self._first_answer = 0.0
         self._weights = {candidate.number: _LEAST_SECONDS for candidate in plan.candidates}  # its time if it survives
 
     def run(self) -> dict[int, Mutant | None]:
         """By number. None for a mutant that does not compile."""
-        self._log(f"{count(self.total, 'mutant')} on {count(self.workers, 'worker')}")
-        with scratch_folder(self.plan.places.checkout) as scratch:
+        schedule, started = self.plan.schedule, time.monotonic()
+        with scratch_folder(self.plan.places.checkout) as shared, Background() as background:
             has_go = any(candidate.file.endswith(".go") for candidate in self.plan.candidates)
-            env = private_cache(scratch) if has_go else {}
-
-            work = partial(self._work, scratch, env)
-
-            def others() -> None:
-                with turn_held(False), ThreadPoolExecutor(self.workers) as pool:
-                    list(pool.map(turn_held(True)(work), range(1, self.workers)))
-
-            side_by_side(partial(work, 0), others, self.workers > 1)
-        self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - self._started:.1f} s")
+            work = partial(self._work, shared, private_cache(shared) if has_go else {})
+            # The suite's own run keeps half of the cores, so that its tests are not slowed.
+            early = 0 if schedule.is_alone else min(self.workers, cores() // 2)
+            workers = [background.start(partial(work, number)) for number in range(early)]
+            schedule.wait_until_alone()
+            self._log(f"{count(self.total, 'mutant')} on {count(self.workers, 'worker')}")
+            self._shown = time.monotonic()
+            workers += [background.start(partial(work, number)) for number in range(early, self.workers)]
+            for worker in workers:
+                # A worker that is still getting ready when all is answered is not waited for.
+                wait_until(lambda: worker.is_done or len(self.answers) == self.total)  # noqa: B023
+                if worker.is_done:
+                    worker.result()
+        self._log(f"{len(self.answers):,} of {count(self.total, 'mutant')} in {time.monotonic() - started:.1f} s")
         unrun = {each.number: each.mutant._replace(note=self._why_not_run) for each in self.plan.candidates}
         return {**unrun, **self.answers}
 
-    def _work(self, claims: Path, env: dict[str, str], number: int) -> None:
-        plan = self.plan
+    def _work(self, shared: Path, env: dict[str, str], number: int) -> None:
         try:
-            with ExitStack() as cleanup:
-                plan.time_left()
-                worktree = cleanup.enter_context(temporary_worktree(plan.places.checkout))
-                with ExitStack() as alone:
-                    if plan.suite.setup:  # two setups may use something that they share
-                        with turn_held(False):
-                            alone.enter_context(self._setting_up)
-                    bench = Bench(plan, worktree, self.workers, env)
+            self.plan.schedule.time_left()
+            with temporary_worktree(self.plan.places.checkout) as worktree:
+                with self._setting_up():
+                    bench = Bench(self.plan, worktree, self.workers, shared, env)
                 if self.engine and self.switched:
                     with closing(self.engine(bench, self.switched)) as engine:
-                        self._hunt(engine, number, claims)
+                        self._hunt(engine, is_leader=not number)
                 self._run_plain(bench)
         except OutOfTimeError:
             pass
         except (UnusableError, GateError) as error:
             self._why_not_run = str(error)
         finally:
-            self._give_up(number)
+            if not number:
+                self._search.end()
 
-    def _give_up(self, number: int) -> None:
-        """Others may be waiting for this worker."""
-        for awaited in (*self._shares[number : number + 1], *([] if number else [self._watch])):
-            if not awaited.done():
-                awaited.set_result(None)
+    @contextmanager
+    def _setting_up(self) -> Iterator[None]:
+        """In turn, since two setups may use something that they share."""
+        wait_until(lambda: not self._is_setting_up)
+        self._is_setting_up = True
+        try:
+            yield
+        finally:
+            self._is_setting_up = False
 
-    def _hunt(self, engine: Engine, number: int, claims: Path) -> None:
-        is_ready = True
+    def _hunt(self, engine: Engine, is_leader: bool) -> None:
         try:
             engine.start()
-            if len(self._shares) > 1:
-                self._shares[number].set_result(engine.watch_share(claims))
-            if not number:
-                self._start_hunt(self._shared_watch() or self._checked(engine, engine.watch()))
+            watch = self._search.lead(engine) if is_leader else self._search.help(engine)
         except UnsettledError as error:
-            if not number:
+            if is_leader:
                 self._log(f"each mutant gets the suite's whole command, since {error}")
                 self.plain.extend(_drain(self.fast))
-            self._give_up(number)
-            is_ready = False
-        with turn_held(False):
-            watch = self._watch.result()
-        if watch is None or not is_ready:
+                self._search.end()
+            self._search.result()
             return
+        if watch is None:
+            return
+        if is_leader:
+            self._start_hunt(watch)
         hunter = Hunter(engine, watch, self._experience)
         for candidate in _drain(self.fast):
             try:
@@ -128,31 +132,24 @@ class Campaign:
             except UnsettledError:
                 self.plain.append(candidate)
 
-    def _shared_watch(self) -> Watch | None:
-        """None also if a test failed, since it may need a file that another worker took."""
-        with turn_held(False):
-            shares = [share.result() for share in self._shares] if len(self._shares) > 1 else [None]
-        if None in shares:
-            return None
-        watch = reduce(Watch.joined, filter(None, shares))
-        return watch if watch.seconds and watch.failed.issubset(self.plan.excused_keys) else None
+    def _catch_early(self, engine: Engine, share: Watch) -> None:
+        """A catch by some of the tests is final, unless each criterion's tests are to be tried too. A miss is not."""
+        hunter, schedule, missed = Hunter(engine, share, self._experience), self.plan.schedule, []
+        while self.fast and not (schedule.is_alone or schedule.head.linked):
+            missed.append(candidate := self.fast.popleft())
+            with suppress(UnsettledError):
+                if (answer := hunter.answer(candidate)).status == "caught":
+                    self._note(missed.pop(), answer)
+        self.fast.extend(missed)
 
     def _start_hunt(self, watch: Watch) -> None:
+        if watch.unexplained:
+            self._log(f"{min(watch.unexplained)} fails on the fast path, so survivors get the suite's whole command")
         for number, *_ in self.fast:
             tests = watch.seconds if number in watch.lasting else watch.reach.get(number, ())
             self._weights[number] += sum(watch.seconds.get(test, 0) for test in tests)
         # The longest first, so that the workers end together.
         self.fast = deque(sorted(self.fast, key=lambda candidate: -self._weights[candidate.number]))
-        self._watch.set_result(watch)
-
-    def _checked(self, engine: Engine, watch: Watch) -> Watch:
-        """A test that fails in any temporary checkout is no sign that the switches are in its way."""
-        if unexplained := watch.failed.difference(self.plan.excused_keys):
-            unexplained -= Plain(engine.bench).failing
-            engine.plant()
-        if unexplained:
-            self._log(f"{min(unexplained)} fails on the fast path, so survivors get the suite's whole command")
-        return watch._replace(is_partial=bool(unexplained))
 
     def _run_plain(self, bench: Bench) -> None:
         if self.plain:
@@ -167,7 +164,7 @@ class Campaign:
         if now - self._shown >= _PROGRESS_SECONDS and 1 < done < self.total:
             behind = sum(self._weights[number] for number in list(self.answers)[1:])
             ahead = sum(weight for number, weight in self._weights.items() if number not in self.answers)
-            left = min((now - self._first_answer) * ahead / behind, self.plan.deadline - now)
+            left = min((now - self._first_answer) * ahead / behind, self.plan.schedule.deadline - now)
             self._shown = now
             self._log(f"{done:,} of {count(self.total, 'mutant')}, about {max(left, 1):.0f} s left")
 

@@ -30,10 +30,11 @@ class Hunter:
     """Its methods raise UnsettledError when only the plain path can tell."""
 
     def __init__(self, engine: Engine, watch: Watch, experience: Experience) -> None:
-        self.engine, self.watch, self.experience, self.plan = engine, watch, experience, engine.bench.plan
+        self.engine, self.watch, self.experience = engine, watch, experience
+        self.head = engine.bench.plan.schedule.head
 
     def answer(self, candidate: Candidate) -> Mutant:
-        mutant, skips = self._answer(candidate), self.plan.skips
+        mutant, skips = self._answer(candidate), self.head.skips
         if mutant.status == "caught" or skips is None or self.watch.skips <= skips:
             return mutant
         note = f"a temporary checkout skips {count(self.watch.skips - skips, 'more test')}, so it may need a `setup`"
@@ -46,21 +47,20 @@ class Hunter:
         if number in watch.unswitched:
             raise UnsettledError
         if not (reaching or is_lasting):
-            if watch.is_partial:  # a test may have failed before it got there
+            if watch.unexplained:  # a test may have failed before it got there
                 raise UnsettledError
             return candidate.mutant._replace(status="not_covered")
-        usable = [test for test in reaching if test not in watch.failed and test not in self.plan.excused_keys]
+        usable = [test for test in reaching if test not in watch.failed and test not in self.head.excused_keys]
         units = self._likeliest_first(candidate, usable)
         if is_lasting:
-            rest, importers = self._likeliest_first(candidate, list(watch.seconds)), watch.early.get(number, ())
-            rest.sort(key=lambda unit: unit.partition("::")[0] not in importers)
+            rest = self._likeliest_first(candidate, list(watch.seconds), self._reaching_neighbours(candidate))
             units = list(dict.fromkeys([*units, *rest]))
         catchers = self._catchers(number, units)
-        if not catchers and watch.is_partial:
+        if not catchers and watch.unexplained:
             raise UnsettledError
         for counter in self.experience.catches_near(candidate):
             counter.update(map(self.engine.unit_of, catchers[:1]))
-        groups = [tests for group in self.plan.linked if (tests := [test for test in usable if is_among(test, group)])]
+        groups = [tests for group in self.head.linked if (tests := [test for test in usable if is_among(test, group)])]
         witnesses = catchers or usable or units
         return candidate.mutant._replace(
             status="caught" if catchers else "survived",
@@ -70,7 +70,16 @@ class Hunter:
             linked_caught=[test for group in groups if catchers for test in self._among(number, group, catchers)],
         )
 
-    def _likeliest_first(self, candidate: Candidate, tests: Sequence[str]) -> list[str]:
+    def _reaching_neighbours(self, candidate: Candidate) -> list[set[str]]:
+        """The tests that reach other mutants of its function, and those of its file."""
+        others = [other for other in self.engine.candidates if other.file == candidate.file]
+        closest = [other for other in others if other.site.function == candidate.site.function]
+        return [
+            {self.engine.unit_of(test) for other in group for test in self.watch.reach.get(other.number, ())}
+            for group in (closest, others)
+        ]
+
+    def _likeliest_first(self, candidate: Candidate, tests: Sequence[str], hints: Sequence[set[str]] = ()) -> list[str]:
         near, seconds = self.experience.catches_near(candidate), self.watch.seconds
         name = candidate.site.function.rpartition(".")[2].strip("_").lower()
         sizes = Counter(map(self.engine.unit_of, tests))
@@ -78,9 +87,10 @@ class Hunter:
 
         def rank(unit: str) -> tuple[object, ...]:
             cost = seconds[unit] / sizes[unit]
-            return -near[0][unit], cost > _SLOW_SECONDS, -near[1][unit], unit not in named, -near[2][unit], cost
+            is_far = [unit not in named, *(unit not in hint for hint in hints)]
+            return -near[0][unit], cost > _SLOW_SECONDS, -near[1][unit], sum(is_far), -near[2][unit], cost
 
-        return sorted((unit for unit in sizes if unit in seconds and unit not in self.plan.excused_keys), key=rank)
+        return sorted((unit for unit in sizes if unit in seconds and unit not in self.head.excused_keys), key=rank)
 
     def _among(self, number: int, tests: Collection[str], known: Sequence[str]) -> list[str]:
         """Some of these tests that catch it, if any does."""
@@ -100,7 +110,7 @@ class Hunter:
         try:
             return self._try(number, units)
         except UnsettledError:  # some test needs those before it
-            usual = [unit for unit in self.watch.seconds if unit not in self.plan.excused_keys]
+            usual = [unit for unit in self.watch.seconds if unit not in self.head.excused_keys]
             return self._try(number, usual[: 1 + max(map(usual.index, units))])
 
     def _try(self, number: int, units: Sequence[str]) -> list[str]:

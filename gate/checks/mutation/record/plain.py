@@ -21,11 +21,12 @@ class UnusableError(Exception):
 class Plain:
     def __init__(self, bench: Bench) -> None:
         self.bench, self.plan = bench, bench.plan
+        self.plan.schedule.wait_until_alone()
         bench.plant([])
         control = self._run("a fresh checkout", bench.suite.timeout, {})
         if control is None:
             raise UnusableError(f"suite `{bench.suite.name}` ran past its timeout in a temporary checkout")
-        self._excused = {*self.plan.excused, *(failure.id for failure in control.results.failures)}
+        self._excused = {*self.plan.schedule.head.excused, *(failure.id for failure in control.results.failures)}
         self.failing = {self.plan.key_of(failure.id, control.results) for failure in control.results.failures}
         self._seconds = _SLOWDOWN * control.record["seconds"] + _SPARE_SECONDS
         self._is_broken = bool(_DOES_NOT_COMPILE.search(control.attempt.output))
@@ -50,7 +51,7 @@ class Plain:
         if failures and not self._is_broken and _DOES_NOT_COMPILE.search(said):
             return None
         keys = [self.plan.key_of(failure.id, run.results) for failure in failures if failure.name != WHOLE_SUITE]
-        linked = [key for key in keys if any(is_among(key, group) for group in self.plan.linked)]
+        linked = [key for key in keys if any(is_among(key, group) for group in self.plan.schedule.head.linked)]
         return candidate.mutant._replace(
             status="caught" if failures else "survived",
             tests=keys[:KEPT_TESTS],
@@ -63,11 +64,11 @@ class Plain:
         bench = self.bench
         bench.restore()
         bench.worktree.write(edits)
-        suite = bench.suite._replace(timeout=min(seconds, self.plan.time_left()))
+        suite = bench.suite._replace(timeout=min(seconds, self.plan.schedule.time_left()))
         try:
             return SuiteRunner(self.plan.places, suite, bench.site._replace(side=side, env=bench.env)).run()
         except GateError as error:
             if error.code != "suite-timeout":
                 raise
-            self.plan.time_left()
+            self.plan.schedule.time_left()
             return None

@@ -12,7 +12,7 @@ from gate.checks.tests.record.elsewhere import Elsewhere
 from gate.checks.tests.record.execute import Run, Targets
 from gate.checks.tests.record.retries import REPEATS, budget
 from gate.checks.tests.record.targets import targets_for
-from gate.runner.process import side_by_side
+from gate.runner.jobs import side_by_side
 
 
 class Trial:

@@ -29,7 +29,7 @@ from gate.config.commands import may_stop_early
 from gate.core import console
 from gate.core.model import GateError
 from gate.runner.adapters.adapter import Shard
-from gate.runner.process import side_by_side
+from gate.runner.jobs import side_by_side
 from gate.runner.worktree import temporary_worktree
 
 

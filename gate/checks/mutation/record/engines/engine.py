@@ -2,12 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.choose import Candidate
-from gate.core.model import NOTHING
 
 SLOWDOWN = 10  # past this many times their own time, and some to spare, tests count as endless
 
@@ -23,12 +21,13 @@ class Watch(NamedTuple):
     failed: frozenset[str]
     reach: Mapping[int, Sequence[str]]  # the tests that reach each mutant
     lasting: Collection[int] = ()  # their effect outlives the test, as in a cache, so any test may notice
-    early: Mapping[int, Collection[str]] = NOTHING  # those that run at import, with the test files that import them
+    early: Collection[int] = ()  # those that run at import
     unswitched: Collection[int] = ()  # they run before a switch can be set, or do not compile beside the original
     invalid: Collection[int] = ()  # they do not compile at all
-    is_partial: bool = False  # some tests fail only on the fast path, and may catch what the others do not
+    unexplained: Collection[str] = ()  # these tests fail only on the fast path, and may catch what the others do not
     order: Sequence[str] = ()  # every unit, if this is only a share
     skips: int = 0
+    has_put_off: bool = False  # some files have to wait until no other check runs the suite
 
     def joined(self, other: "Watch") -> "Watch":
         """With another worker's share of the tests."""
@@ -55,6 +54,11 @@ class Engine(ABC):
         self.bench, self.candidates = bench, candidates
         self.command = bench.suite.command.replace("{shard}", "1").replace("{shards}", "1")
 
+    @staticmethod
+    def may_start_early(command: str) -> bool:
+        """Whether it can start and watch while other checks run the suite, and not disturb them."""
+        return False
+
     def plant(self) -> None:
         self.bench.plant(self.candidates)
 
@@ -65,8 +69,8 @@ class Engine(ABC):
     @abstractmethod
     def watch(self) -> Watch: ...
 
-    def watch_share(self, claims: Path) -> Watch | None:
-        """Watch the files that no other worker has claimed in that folder. None if this engine cannot."""
+    def watch_share(self) -> Watch | None:
+        """Watch the files that no other worker has claimed. None if this engine cannot."""
         return None
 
     @abstractmethod

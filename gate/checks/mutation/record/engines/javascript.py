@@ -78,7 +78,7 @@ class JavaScriptEngine(Engine):
         )
 
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
-        log, excused = self.bench.own / "reached", {*watch.failed, *self.bench.plan.excused_keys}
+        log, excused = self.bench.own / "reached", {*watch.failed, *self.bench.plan.schedule.head.excused_keys}
         noted, endless = "", self.bench.own / "endless"
         for file in units:
             endless.unlink(missing_ok=True)

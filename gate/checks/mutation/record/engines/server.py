@@ -17,7 +17,7 @@ from typing import Any
 
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.engines.engine import UnsettledError
-from gate.runner.process import turn_held
+from gate.runner.jobs import turn_held
 
 _POLL_SECONDS = 0.05
 
@@ -25,8 +25,8 @@ _POLL_SECONDS = 0.05
 class Server:
     def __init__(self, bench: Bench, command: str, env: Mapping[str, str]) -> None:
         assert sys.platform != "win32"
-        self._plan, stem = bench.plan, bench.own / os.urandom(4).hex()
-        self._group = stem.with_suffix(".group")
+        self._schedule, stem = bench.plan.schedule, bench.own / os.urandom(4).hex()
+        self._group, self._alone = stem.with_suffix(".group"), bench.own / "alone"
         command = f"echo $$ > {shlex.quote(str(self._group))}; {command}"  # the shell leads the process group
         pipes = [f"{stem}.requests", f"{stem}.replies"]
         for pipe in pipes:
@@ -48,7 +48,9 @@ class Server:
         unsent = b"" if request is None else json.dumps(request).encode() + b"\n"
         reply, limit = bytearray(), time.monotonic() + seconds
         while not reply.endswith(b"\n"):
-            self._plan.time_left()
+            self._schedule.time_left()
+            if self._schedule.is_alone and not self._alone.exists():  # the runner may be waiting to hear that
+                self._alone.touch()
             with turn_held(False):
                 can_read, can_write, _ = select.select(
                     [self._replies], [self._requests] * bool(unsent), [], _POLL_SECONDS
@@ -58,7 +60,7 @@ class Server:
             if can_read:
                 reply += os.read(self._replies, 1 << 16)
             elif self._command.done():
-                self._command.result()  # it raises if Gate is being stopped
+                self._command.result()  # it raises if the command could not start
                 return None
             elif time.monotonic() > limit:
                 return None
@@ -69,6 +71,7 @@ class Server:
         while not self._command.done():
             with suppress(OSError, ValueError):  # it may not have started yet
                 os.killpg(int(self._group.read_text()), signal.SIGKILL)
-            wait([self._command], _POLL_SECONDS)
+            with turn_held(False):
+                wait([self._command], _POLL_SECONDS)
         os.close(self._requests)
         os.close(self._replies)

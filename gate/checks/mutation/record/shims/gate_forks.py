@@ -7,8 +7,10 @@ import json
 import os
 import select
 import signal
+import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -39,30 +41,83 @@ class Fork:
         _exit(0)
 
 
-def serve(seconds: float, modules: list[str]) -> Fork:
-    """Returns only in a child."""
-    stem = os.environ.pop("GATE_PIPES")
-    reaper = _start_reaper()
-    with open(stem + ".requests", "rb") as requests, open(stem + ".replies", "wb") as replies:
-        reply: dict[str, Any] = {"seconds": seconds, "threads": threading.active_count()}
-        reply["modules"] = modules
+class Forker:
+    """A fork can start at any point that pytest has passed, since a copy of this process stays behind at each."""
+
+    def __init__(self) -> None:
+        self._stem = os.environ.pop("GATE_PIPES")
+        self._copies: dict[str, Channel] = {}
+
+    def leave_copy(self, point: str) -> Fork | None:
+        """Returns None at once, and a Fork in each child of the copy."""
+        (requests, to_copy), (from_copy, replies) = os.pipe(), os.pipe()
+        is_copy = os.fork() == 0
+        for unused in (to_copy, from_copy) if is_copy else (requests, replies):
+            os.close(unused)
+        if is_copy:
+            return _serve(Channel(requests, replies), {})
+        self._copies[point] = Channel(from_copy, to_copy)
+        return None
+
+    def serve(self, seconds: float) -> Fork:
+        """Returns only in a child."""
+        gate = Channel(os.open(self._stem + ".requests", os.O_RDONLY), os.open(self._stem + ".replies", os.O_WRONLY))
+        gate.send({"seconds": seconds, "threads": threading.active_count()})
+        return _serve(gate, self._copies)
+
+
+class Channel:
+    """Lines of JSON. When the other end has gone, so does this process."""
+
+    def __init__(self, reading: int, writing: int) -> None:
+        self._incoming, self._outgoing = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+        self.is_used = False
+
+    def send(self, message: dict[str, Any]) -> None:
+        self.is_used = True
+        self._outgoing.write(json.dumps(message).encode() + b"\n")
+        self._outgoing.flush()
+
+    def receive(self) -> Any:
+        return json.loads(self._incoming.readline() or _exit(0))
+
+    def close(self) -> None:
+        self._incoming.close()
+        self._outgoing.close()
+
+
+def _serve(channel: Channel, copies: dict[str, Channel]) -> Fork:
+    reaper = 0
+    while True:
+        request = channel.receive()
+        copy = copies.get(request["point"])
+        if copy:
+            copy.send(request if copy.is_used else {**request, "preload": _standard_modules()})
+            channel.send(copy.receive())
+            continue
+        for name in request.get("preload", ()):  # or every fork would import them
+            with suppress(Exception):
+                import_module(name)
+        reaper = reaper or _start_reaper()
         gc.freeze()  # or each child's first collection would copy every page
-        while True:
-            replies.write(json.dumps(reply).encode() + b"\n")
-            replies.flush()
-            line = requests.readline()
-            if not line:
-                _exit(0)
-            reading, writing = os.pipe()
-            pid = os.fork()
-            if pid == 0:
-                os.setpgid(0, 0)
-                os.write(reaper, b"%d\n" % os.getpid())
-                os.close(reaper)
-                return Fork(json.loads(line), writing)
-            os.close(writing)
-            reply = _supervise(pid, reading)
-            os.write(reaper, b"0\n")
+        reading, writing = os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            os.setpgid(0, 0)
+            os.write(reaper, b"%d\n" % os.getpid())
+            os.close(reaper)
+            for each in (channel, *copies.values()):
+                each.close()
+            return Fork(request, writing)
+        os.close(writing)
+        reply = _supervise(pid, reading)
+        os.write(reaper, b"0\n")
+        channel.send(reply)
+
+
+def _standard_modules() -> list[str]:
+    standard = getattr(sys, "stdlib_module_names", ())
+    return [name for name in sys.modules if name.partition(".")[0] in standard]
 
 
 def _start_reaper() -> int:
