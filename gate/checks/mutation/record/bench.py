@@ -36,13 +36,14 @@ class Bench:
         # Caches and leftovers go where they will be removed.
         self.env = {**self.isolation.environment, **env, "TMPDIR": str(temporary), "GATE_MUTATION": str(self.own)}
         self.env.pop("PYTHONPYCACHEPREFIX", None)
-        self._limit_memory(workers)
+        self.workers = workers
+        self._limit_memory()
         self.switch(WATCH)
 
-    def _limit_memory(self, workers: int) -> None:
+    def _limit_memory(self) -> None:
         """Through the file that bash reads first, so that the command's own text stays as it is."""
         if sys.platform != "win32":
-            share = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (2 * workers)
+            share = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (2 * self.workers)
             lines = [f"ulimit -S -c 0 -d {max(share, _LEAST_MEMORY) >> 10} 2>/dev/null || true"]
             lines += [f". {shlex.quote(earlier)} || true"] if (earlier := self.env.get("BASH_ENV")) else []
             (self.own / "limits.sh").write_text("\n".join(lines), "utf-8")

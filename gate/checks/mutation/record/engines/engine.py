@@ -37,6 +37,7 @@ class Watch(NamedTuple):
             failed=self.failed | other.failed,
             reach={key: [*self.reach.get(key, ()), *other.reach.get(key, ())] for key in {*self.reach, *other.reach}},
             lasting={*self.lasting, *other.lasting},
+            unswitched={*self.unswitched, *other.unswitched},
             skips=self.skips + other.skips,
         )
 

@@ -5,6 +5,7 @@ Both give each file a fresh module registry, so a file is the least that is wort
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from gate.checks.mutation.facts import test_key
@@ -22,7 +23,7 @@ class JavaScriptEngine(Engine):
     def __init__(self, bench: Bench, candidates: Sequence[Candidate]) -> None:
         super().__init__(bench, candidates)
         self._server: Server | None = None
-        self._is_isolated, self._at_start = True, set[int]()
+        self._is_isolated, self._at_start, self._files = True, set[int](), list[str]()
 
     def start(self) -> None:
         self.plant()
@@ -36,13 +37,14 @@ class JavaScriptEngine(Engine):
             env = bench.env | {"NODE_OPTIONS": f"{bench.env.get('NODE_OPTIONS', '')} --require {preload}"}
             bench.switch(WATCH)
             self._server = Server(bench, self.command.replace("NODE_OPTIONS=", "NODE_OPTIONS+=' '"), env)
-            self._is_isolated = self._server.greeting()["isolated"]
+            greeting = self._server.greeting()
+            self._is_isolated, self._files = greeting["isolated"], sorted(set(map(bench.repo_path, greeting["files"])))
         return self._server
 
-    def _ask(self, active: int | str, files: Sequence[str] | None, seconds: float) -> Any:
+    def _ask(self, active: int | str, files: Sequence[str], seconds: float) -> Any:
         server = self._running()
         self.bench.switch(active)
-        reply = server.ask({"files": files and [str(self.bench.worktree.root / file) for file in files]}, seconds)
+        reply = server.ask({"files": [str(self.bench.worktree.root / file) for file in files]}, seconds)
         if reply is None or reply["error"]:
             self.close()
         if reply and reply["error"]:
@@ -60,9 +62,25 @@ class JavaScriptEngine(Engine):
         return test.partition("::")[0]
 
     def watch(self) -> Watch:
-        reply = self._ask(WATCH, None, self.bench.suite.timeout)
-        if not (reply and any(entry["passed"] for entry in reply["files"])):
+        if not (self._files and (watch := self._watch(self._files)).seconds):
             raise UnsettledError("no test passes with the switches in place")
+        return watch
+
+    def watch_share(self) -> Watch | None:
+        """In batches, since each run of the runner has a cost of its own."""
+        if not self._is_isolated:
+            return None
+        watch = Watch({}, frozenset(), {}, order=self._files)
+        batches = min(len(self._files), self.bench.workers**2)
+        for batch in range(batches):
+            with suppress(FileExistsError):
+                (self.bench.shared / f"batch-{batch}").mkdir()
+                watch = watch.joined(self._watch(self._files[batch::batches]))
+        return watch
+
+    def _watch(self, files: Sequence[str]) -> Watch:
+        if (reply := self._ask(WATCH, files, self.bench.suite.timeout)) is None:
+            raise UnsettledError("its tests do not end with the switches in place")
         reach: dict[int, dict[str, None]] = {}
         unswitched = set(self._at_start)
         for number, file, name in self.bench.reached():

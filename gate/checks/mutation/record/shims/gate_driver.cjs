@@ -5,7 +5,7 @@ const { dirname, join } = require("node:path");
 const { createInterface } = require("node:readline");
 const { pathToFileURL } = require("node:url");
 
-// Each gives `run(files)`, which resolves to {file, seconds, passed, failed} for each file. With null it runs them all.
+// Each gives the suite's `files`, and `run(files)`, which resolves to {file, seconds, passed, failed} for each of them.
 // In `failed`, an empty name stands for the file itself.
 const drivers = {
   async jest(program, words) {
@@ -14,9 +14,13 @@ const drivers = {
     const given = await jest.buildArgv(words);
     const options = { ...given, runInBand: true, maxWorkers: undefined, coverage: false, collectCoverage: false };
     Object.assign(options, { bail: 0, json: false, outputFile: undefined, watch: false, watchman: false, silent: true });
+    const start = (more) => core.runCLI({ ...options, ...more }, given.projects ?? [process.cwd()]);
+    let listed = "[]";
+    const { log } = console;
+    console.log = (text) => (listed = text); // Jest only prints the list
+    await start({ listTests: true, json: true }).finally(() => (console.log = log));
     async function run(files) {
-      const chosen = files ? { _: files, runTestsByPath: true, testPathPatterns: undefined } : {};
-      const { results } = await core.runCLI({ ...options, ...chosen }, given.projects ?? [process.cwd()]);
+      const { results } = await start({ _: files, runTestsByPath: true, testPathPatterns: undefined });
       return results.testResults.map((file) => ({
         file: file.testFilePath,
         seconds: (file.perfStats.end - file.perfStats.start) / 1000,
@@ -24,7 +28,7 @@ const drivers = {
         failed: file.testExecError ? [""] : file.testResults.filter((test) => test.status === "failed").map((test) => test.fullName),
       }));
     }
-    return { run, isolated: true };
+    return { run, files: JSON.parse(listed), isolated: true };
   },
 
   async vitest(program, words) {
@@ -36,7 +40,7 @@ const drivers = {
     await (vitest.standalone ?? vitest.init).call(vitest);
     const every = await vitest.globTestSpecifications(filter);
     async function run(files) {
-      const chosen = every.filter((each) => !files || files.includes(each.moduleId));
+      const chosen = every.filter((each) => files.includes(each.moduleId));
       vitest.state.clearErrors();
       const { testModules, unhandledErrors } = await vitest.runTestSpecifications(chosen);
       const ran = testModules.filter((file) => chosen.some((each) => each.moduleId === file.moduleId));
@@ -51,15 +55,16 @@ const drivers = {
         };
       });
     }
-    return { run, isolated: vitest.projects.every((project) => project.config.isolate !== false) };
+    const files = every.map((each) => each.moduleId);
+    return { run, files, isolated: vitest.projects.every((project) => project.config.isolate !== false) };
   },
 };
 
 module.exports = async (runner, program, pipes) => {
   process.env.NODE_ENV ??= "test";
   const reply = (message) => appendFileSync(`${pipes}.replies`, JSON.stringify(message) + "\n");
-  const { run, isolated } = await drivers[runner](program, process.argv.slice(2));
-  reply({ isolated });
+  const { run, ...greeting } = await drivers[runner](program, process.argv.slice(2));
+  reply(greeting);
   for await (const line of createInterface({ input: createReadStream(`${pipes}.requests`) })) {
     try {
       reply({ files: await run(JSON.parse(line).files), error: "" });
