@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -134,6 +135,20 @@ def test_a_flag_that_every_caller_drops_has_no_mutants_unless_a_test_calls_it(pr
     base = {"shop.py": f"import cart\n{caller}\n", "test_cart.py": pytest_file(test_a=test or "assert cart")}
     change(project, {"cart.py": "def skip():\n    return True\n"}, base=base | {"cart.py": "def skip(): ..."})
     assert ("mutation" in mutate(project).report["checks"]) == has_mutants
+
+
+@posix
+def test_a_flag_keeps_its_mutants_when_the_search_for_its_callers_fails(project, tmp_path):
+    git = tmp_path / "bin/git"
+    git.parent.mkdir()
+    git.write_text(
+        f'#!/bin/sh\ncase " $* " in *" grep --untracked "*) exit 128;; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    git.chmod(0o755)
+    base = {"cart.py": "def skip(): ...", "test_cart.py": pytest_file(test_a="assert cart")}
+    change(project, {"cart.py": "def skip():\n    return True\nskip()\n"}, base=base)
+    assert mutate(project).report["reason"] == "no-mutants"
+    assert 2 in {line for line, _ in statuses(mutate(project, PATH=f"{git.parent}:{project.env['PATH']}"))}
 
 
 def test_it_needs_a_suite(project):

@@ -11,7 +11,7 @@ from gate.checks.mutation.facts import Mutant, test_key
 from gate.checks.mutation.gather import KIND, limits, state_definition
 from gate.checks.mutation.record.campaign import Campaign, cores, engine_for
 from gate.checks.mutation.record.choose import Candidate, choose
-from gate.checks.mutation.record.plan import Head, Plan, Schedule
+from gate.checks.mutation.record.plan import Head, Plan, Schedule, Turns
 from gate.checks.tests import gather as tests
 from gate.checks.tests.attempts import fold
 from gate.checks.tests.formats.names import TestId
@@ -153,7 +153,7 @@ def _try(inputs: Inputs, suite: Suite, share: Sequence[Candidate], schedule: Sch
     if not own:
         return answers
     places = locator(checkout, inputs.config)
-    plan = Plan(places, suite, own, partial(_key_of, places, suite), schedule)
+    plan = Plan(places, suite, own, partial(_key_of, places, suite), schedule, Turns())
     return answers | Campaign(plan, adapter.name if adapter else "").run()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -18,6 +19,7 @@ from gate.runner.worktree import Worktree
 
 SHIMS = Path(__file__).parent / "shims"
 WATCH, OFF = "watch", "off"
+_PORT_TAKEN = re.compile(r"EADDRINUSE|address already in use", re.IGNORECASE)
 _LEAST_MEMORY = 2 << 30
 
 
@@ -74,6 +76,10 @@ class Bench:
         if outcome.timed_out:
             self.plan.schedule.time_left()
         return outcome
+
+    def may_have_collided(self, said: str) -> bool:
+        """A test that fails on another worker's port would seem to catch the mutant."""
+        return self.workers > 1 and _PORT_TAKEN.search(said) is not None
 
     def files_state(self) -> bytes:
         """It changes when a run leaves a file behind, or edits one."""

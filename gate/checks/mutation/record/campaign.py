@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, W
 from gate.checks.mutation.record.engines.go import private_cache
 from gate.checks.mutation.record.hunt import Experience, Hunter
 from gate.checks.mutation.record.plain import Plain, UnusableError
-from gate.checks.mutation.record.plan import OutOfTimeError, Plan
+from gate.checks.mutation.record.plan import OutOfTimeError, Plan, Turns
 from gate.checks.mutation.record.search import Search
 from gate.core import console
 from gate.core.model import GateError
@@ -54,7 +54,7 @@ class Campaign:
         self.workers = 1 if plan.suite.service else max(1, min(cores(), self.total // _MUTANTS_PER_WORKER))
         self.answers: dict[int, Mutant | None] = {}
         self._search, self._experience = Search(plan.schedule, self._catch_early), Experience()
-        self._is_setting_up = False
+        self._setups = Turns()
         self._why_not_run = "`mutation.timeout` ran out"
         self._shown = math.inf  # progress is shown once the other checks have ended
         self._first_answer = 0.0
@@ -86,7 +86,7 @@ class Campaign:
         try:
             self.plan.schedule.time_left()
             with temporary_worktree(self.plan.places.checkout) as worktree:
-                with self._setting_up():
+                with self._setups.taken(alone=True):  # two setups may share something
                     bench = Bench(self.plan, worktree, self.workers, shared, env)
                 if self.engine and self.switched:
                     with closing(self.engine(bench, self.switched)) as engine:
@@ -99,16 +99,6 @@ class Campaign:
         finally:
             if not number:
                 self._search.end()
-
-    @contextmanager
-    def _setting_up(self) -> Iterator[None]:
-        """In turn, since two setups may use something that they share."""
-        wait_until(lambda: not self._is_setting_up)
-        self._is_setting_up = True
-        try:
-            yield
-        finally:
-            self._is_setting_up = False
 
     def _hunt(self, engine: Engine, is_leader: bool) -> None:
         try:

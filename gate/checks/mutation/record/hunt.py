@@ -34,7 +34,8 @@ class Hunter:
         self.head = engine.bench.plan.schedule.head
 
     def answer(self, candidate: Candidate) -> Mutant:
-        mutant, skips = self._answer(candidate), self.head.skips
+        with self.engine.bench.plan.turns.taken(alone=False):
+            mutant, skips = self._answer(candidate), self.head.skips
         if mutant.status == "caught" or skips is None or self.watch.skips <= skips:
             return mutant
         note = f"a temporary checkout skips {count(self.watch.skips - skips, 'more test')}, so it may need a `setup`"

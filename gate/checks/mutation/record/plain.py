@@ -1,11 +1,12 @@
 """The plain path, which suits any command: the edit written to disk, a fresh process and the whole suite."""
 
 import re
+from collections.abc import Sequence
 
 from gate.checks.mutation.facts import Mutant, is_among
 from gate.checks.mutation.record.bench import Bench
 from gate.checks.mutation.record.choose import Candidate
-from gate.checks.tests.formats.results import WHOLE_SUITE
+from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
 from gate.checks.tests.record.execute import Run, SuiteRunner
 from gate.core.model import GateError
 
@@ -16,6 +17,10 @@ KEPT_TESTS = 5
 
 class UnusableError(Exception):
     """The suite can catch nothing in a temporary checkout. The message says why."""
+
+
+def _said(run: Run, failures: Sequence[Failure]) -> str:
+    return "\n".join([run.attempt.output, *(f"{failure.message}\n{failure.detail}" for failure in failures)])
 
 
 class Plain:
@@ -47,8 +52,7 @@ class Plain:
         if run is None:
             return candidate.mutant._replace(status="caught")
         failures = [failure for failure in run.results.failures if failure.id not in self._excused]
-        said = "\n".join([run.attempt.output, *(f"{failure.message}\n{failure.detail}" for failure in failures)])
-        if failures and not self._is_broken and _DOES_NOT_COMPILE.search(said):
+        if failures and not self._is_broken and _DOES_NOT_COMPILE.search(_said(run, failures)):
             return None
         keys = [self.plan.key_of(failure.id, run.results) for failure in failures if failure.name != WHOLE_SUITE]
         linked = [key for key in keys if any(is_among(key, group) for group in self.plan.schedule.head.linked)]
@@ -60,7 +64,15 @@ class Plain:
         )
 
     def _run(self, side: str, seconds: float, edits: dict[str, bytes]) -> Run | None:
-        """None if it does not end in time."""
+        """None if it does not end in time. A run that may have lost a port to another worker is repeated alone."""
+        with self.plan.turns.taken(alone=False):
+            run = self._run_once(side, seconds, edits)
+        if run and run.results.failures and self.bench.may_have_collided(_said(run, run.results.failures)):
+            with self.plan.turns.taken(alone=True):
+                run = self._run_once(side, seconds, edits)
+        return run
+
+    def _run_once(self, side: str, seconds: float, edits: dict[str, bytes]) -> Run | None:
         bench = self.bench
         bench.restore()
         bench.worktree.write(edits)

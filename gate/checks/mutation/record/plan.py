@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gate.checks.mutation.record.choose import Candidate
@@ -61,9 +62,29 @@ class Schedule:
         return left
 
 
+class Turns:
+    """Workers run their commands at the same time, except while one of them needs to be alone."""
+
+    def __init__(self) -> None:
+        self._running, self._is_reserved = 0, False
+
+    @contextmanager
+    def taken(self, alone: bool) -> Iterator[None]:
+        wait_until(lambda: not self._is_reserved)
+        self._is_reserved = alone
+        self._running += 1
+        try:
+            wait_until(lambda: not alone or self._running == 1)
+            yield
+        finally:
+            self._running -= 1
+            self._is_reserved &= not alone
+
+
 class Plan(NamedTuple):
     places: Locator
     suite: Suite
     candidates: Sequence[Candidate]
     key_of: Callable[[TestId, Results], str]
     schedule: Schedule
+    turns: Turns

@@ -56,7 +56,7 @@ class Finder:
 
     def sites(self, other_files: OtherFiles = lambda _: ()) -> list[Site]:
         """At most two for a line, the most telling first."""
-        nodes = self._nodes(unread(self.source.root, self.source.grammar.functions, other_files))
+        nodes = self._nodes(unread(self.source.root, self.source.grammar.functions, set(self.lines), other_files))
         texts = self.source.text.split("\n")
         wanted = {line for line in self.lines if line <= len(texts) and not dismissed.is_opted_out(texts[line - 1])}
         found = [self._site(edit) for node in nodes for edit in self._edits(node)]

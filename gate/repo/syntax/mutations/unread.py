@@ -23,16 +23,26 @@ _PURE_CALLS = ("min", "max", "abs", "Math.min", "Math.max", "Math.abs")
 _REFLECTION = re.compile(r"__dict__|\bvars\(|attr\(|this\[|\.\.\.this\b|\(this\b")
 
 
-def unread(root: Node, functions: Collection[str], other_files: OtherFiles) -> set[Node]:
+def unread(root: Node, functions: Collection[str], lines: Collection[int], other_files: OtherFiles) -> set[Node]:
     """The statements that only keep up a private counter, or that return a flag which every caller drops."""
     nodes = list(descendants(root))
-    counters, flags = dict(_counters(text_of(root), nodes)), _flags(nodes, functions)
+    counters = _on_lines(_counters(text_of(root), nodes), lines)
+    flags = _on_lines(_flags(nodes, functions).items(), lines)
     callers: dict[str, list[Node | None]] = {name: [root] for name in flags}
     for name, source in other_files([*counters, *flags]) if counters or flags else ():
         counters.pop(name, None)
         callers.get(name, []).append(source.root if isinstance(source, TreeSource) else None)
     dropped = [returns for name, returns in flags.items() if _is_always_dropped(name, callers[name], functions)]
     return {node for statements in (*counters.values(), *dropped) for node in statements}
+
+
+def _on_lines(named: Iterable[tuple[str, list[Node]]], lines: Collection[int]) -> dict[str, list[Node]]:
+    """Other names need no search of the repository."""
+
+    def is_on_lines(node: Node) -> bool:
+        return any(row + 1 in lines for row in range(node.start_point.row, node.end_point.row + 1))
+
+    return {name: statements for name, statements in named if any(map(is_on_lines, statements))}
 
 
 def _counters(text: str, nodes: Iterable[Node]) -> Iterator[tuple[str, list[Node]]]:

@@ -27,6 +27,7 @@ class Watch(NamedTuple):
     unexplained: Collection[str] = ()  # these tests fail only on the fast path, and may catch what the others do not
     order: Sequence[str] = ()  # every unit, if this is only a share
     skips: int = 0
+    exclusive: Collection[str] = ()  # these tests use a fixed port or a file outside the checkout
     has_put_off: bool = False  # some files have to wait until no other check runs the suite
 
     def joined(self, other: "Watch") -> "Watch":
@@ -38,6 +39,7 @@ class Watch(NamedTuple):
             reach={key: [*self.reach.get(key, ()), *other.reach.get(key, ())] for key in {*self.reach, *other.reach}},
             lasting={*self.lasting, *other.lasting},
             unswitched={*self.unswitched, *other.unswitched},
+            exclusive={*self.exclusive, *other.exclusive},
             skips=self.skips + other.skips,
         )
 

@@ -98,6 +98,8 @@ class GoEngine(Engine):
             arguments = [_only([test.rpartition("::")[2] for test in tests]), "-test.failfast"]
             limit = SLOWDOWN * sum(watch.seconds[test] for test in tests) + _SPARE_SECONDS
             outcome = self._execute(package, arguments, limit)
+            if outcome.exit_code and self.bench.may_have_collided(outcome.stdout):
+                raise UnsettledError
             if outcome.exit_code:
                 named = [f"{package}::{name}" for name in re.findall(r"(?m)^--- FAIL: (\w+)", outcome.stdout)]
                 failed = named[:1] or tests[:1]

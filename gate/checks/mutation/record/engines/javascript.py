@@ -105,7 +105,7 @@ class JavaScriptEngine(Engine):
             log.write_text(noted := noted + log.read_text("utf-8"), "utf-8")
             if reply is None or endless.exists():
                 return Result([file], [file], timed_out=True)
-            if not reply["files"]:
+            if not reply["files"] or any(self.bench.may_have_collided(entry["said"]) for entry in reply["files"]):
                 raise UnsettledError
             if failed := [test for test in self._failed(reply) if test not in excused]:
                 return Result(failed, [file])

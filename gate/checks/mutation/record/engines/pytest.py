@@ -85,7 +85,7 @@ class PytestEngine(Engine):
         """A fork ends early at a test that has to wait for the other checks, and the next one passes over its file."""
         results: dict[str, tuple[list[str], float]] = {}
         reached: list[list[Any]] = []
-        has_put_off = False
+        has_put_off, exclusive = False, set[str]()
         while True:
             first_to_reach = {number: test for number, _, test in reversed(reached) if test in results}
             request = {"watch": str(claims), "unrepeated": list(dict.fromkeys(first_to_reach.values()))}
@@ -95,6 +95,7 @@ class PytestEngine(Engine):
             unfinished = set(reply["unfinished"])
             results |= {test: result for test, result in reply["results"].items() if _file_of(test) not in unfinished}
             reached += [entry for entry in self.bench.reached() if _file_of(entry[2]) not in unfinished]
+            exclusive.update(reply["exclusive"])
             if not unfinished:
                 break
             has_put_off = True
@@ -106,7 +107,7 @@ class PytestEngine(Engine):
         }
         skips = sum("skipped" in outcomes for outcomes, _ in results.values())
         watch = Watch(passed, failed, *self._reach(reached), self._at_import, self._at_start)
-        return watch._replace(order=reply["order"], skips=skips, has_put_off=has_put_off)
+        return watch._replace(order=reply["order"], skips=skips, has_put_off=has_put_off, exclusive=exclusive)
 
     def _reach(self, reached: Sequence[Sequence[Any]]) -> tuple[dict[int, list[str]], set[int]]:
         """The tests that reach each mutant, and the mutants whose effect outlives a test."""
@@ -133,7 +134,7 @@ class PytestEngine(Engine):
 
     def _run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         limits = {unit: SLOWDOWN * watch.seconds[unit] + _SPARE_SECONDS for unit in units}
-        reply = self._ask(active, {"tests": limits}, is_early)
+        reply = self._ask(active, {"tests": limits, "exclusive": list(watch.exclusive)}, is_early)
         if reply["is_complete"] and not reply["failed"]:
             if reply["missing"]:  # a mutant can change the parameters that name a test
                 raise UnsettledError

@@ -5,7 +5,7 @@ const { dirname, join } = require("node:path");
 const { createInterface } = require("node:readline");
 const { pathToFileURL } = require("node:url");
 
-// Each gives the suite's `files`, and `run(files)`, which resolves to {file, seconds, passed, failed} for each of them.
+// Each gives the suite's `files`, and `run(files)`, which resolves to {file, seconds, passed, failed, said} for each.
 // In `failed`, an empty name stands for the file itself.
 const drivers = {
   async jest(program, words) {
@@ -25,6 +25,7 @@ const drivers = {
         file: file.testFilePath,
         seconds: (file.perfStats.end - file.perfStats.start) / 1000,
         passed: file.numPassingTests,
+        said: file.failureMessage ?? "",
         failed: file.testExecError ? [""] : file.testResults.filter((test) => test.status === "failed").map((test) => test.fullName),
       }));
     }
@@ -45,12 +46,16 @@ const drivers = {
       const { testModules, unhandledErrors } = await vitest.runTestSpecifications(chosen);
       const ran = testModules.filter((file) => chosen.some((each) => each.moduleId === file.moduleId));
       return ran.map((file) => {
-        const failed = [...file.children.allTests("failed")].map((test) => test.fullName);
+        const tests = [...file.children.allTests("failed")];
+        const failed = tests.map((test) => test.fullName);
+        const suites = [file, ...file.children.allSuites()];
+        const errors = [...suites.flatMap((suite) => suite.errors()), ...tests.flatMap((test) => test.result().errors)];
         const { duration, collectDuration, setupDuration, environmentSetupDuration } = file.diagnostic();
         return {
           file: file.moduleId,
           seconds: (duration + collectDuration + setupDuration + environmentSetupDuration) / 1000 || 0,
           passed: [...file.children.allTests("passed")].length,
+          said: [...errors, ...unhandledErrors].map((error) => error?.message).join("\n"),
           failed: !failed.length && (!file.ok() || unhandledErrors.length) ? [""] : failed,
         };
       });

@@ -1,7 +1,8 @@
-"""Keeps tests from disturbing the suite's own run. It runs in the project's own Python, from 3.7.
+"""Keeps runs of one suite from disturbing each other. It runs in the project's own Python, from 3.7.
 
 Gate starts this pytest while other checks still run the suite. Two runs can fight over a port, a database or a file,
 so whatever is about to reach outside the temporary checkout is held back until Gate says that the others have ended.
+A fixed port or a file out there is noted too, so that the workers can take turns at it.
 """
 
 from __future__ import annotations
@@ -22,11 +23,11 @@ _FILE_EVENTS = {
     **dict.fromkeys(("shutil.rmtree", "sqlite3.connect"), 1),
     **dict.fromkeys(("os.link", "os.rename", "os.symlink"), 2),
 }
+_EXCLUSIVE_EVENTS = (*_FILE_EVENTS, "open", "socket.bind")  # two processes cannot safely do these at once
 _OTHER_EVENTS = (
-    *("open", "import", "ctypes.dlopen", "socket.bind", "socket.connect", "socket.sendmsg", "socket.sendto"),
+    *("import", "ctypes.dlopen", "socket.connect", "socket.sendmsg", "socket.sendto"),
     *("os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"),
 )
-_EVENTS = frozenset((*_FILE_EVENTS, *_OTHER_EVENTS))
 # These start processes or open files with no event.
 _UNAUDITED_MODULES = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver", "_dbm", "_gdbm")
 # The standard library asks these about the machine.
@@ -42,15 +43,16 @@ class Guard:
         self._waited, self._signal = 0.0, signal
         self.before_waiting: Callable[[], None] = lambda: None
         self._own = tuple(_real_path(folder) + os.sep for folder in own_folders)
-        self._events = set() if _exists(signal, os.F_OK) else set(_EVENTS)
-        if not hasattr(sys, "addaudithook"):
-            self.wait()
-        elif self._events:
-            events, check = self._events, self._check
+        self.on_exclusive_use: Callable[[], None] = lambda: None
+        self._events = events = {*_EXCLUSIVE_EVENTS, *_OTHER_EVENTS}
+        self._is_holding, check = True, self._check
+        if hasattr(sys, "addaudithook"):
             sys.addaudithook(lambda event, arguments: event in events and check(event, arguments))
+        if not (hasattr(sys, "addaudithook") and self.is_holding()):
+            self.wait()
 
     def is_holding(self) -> bool:
-        return bool(self._events) and not _exists(self._signal, os.F_OK)
+        return self._is_holding and not _exists(self._signal, os.F_OK)
 
     def wait(self) -> None:
         started = _now()
@@ -58,7 +60,8 @@ class Guard:
             self.before_waiting()
             _sleep(_POLL_SECONDS)
         self._waited += _now() - started
-        self.stand_down()
+        self._is_holding = False
+        self._events.difference_update(_OTHER_EVENTS)
 
     def clock(self) -> float:
         """It stands still during a wait."""
@@ -74,6 +77,8 @@ class Guard:
             reaches_out = True
         if reaches_out:
             self.wait()
+            if event in _EXCLUSIVE_EVENTS:
+                self.on_exclusive_use()
 
     def _reaches_out(self, event: str, arguments: Any) -> bool:
         if event in _FILE_EVENTS:
@@ -82,8 +87,8 @@ class Guard:
             return bool(arguments[2] & _WRITES) and self._is_outside(arguments[0])
         if event == "import":
             return arguments[0] in _UNAUDITED_MODULES or _may_connect(arguments[1])
-        if event == "socket.bind":  # any free port cannot be taken twice
-            return not (isinstance(arguments[1], tuple) and arguments[1][1:2] == (0,))
+        if event == "socket.bind":  # port 0 asks for any free one
+            return arguments[1][1:2] != (0,) if isinstance(arguments[1], tuple) else self._is_outside(arguments[1])
         if event == "ctypes.dlopen":  # with no name, it is Python itself
             return bool(arguments[0]) and not os.path.basename(arguments[0]).startswith(_SYSTEM_LIBRARIES)
         return not (event == "subprocess.Popen" and arguments[1] in _READ_ONLY_COMMANDS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from fcntl import LOCK_EX, LOCK_UN, flock
 from functools import lru_cache
 from importlib.machinery import SourceFileLoader
 from typing import Any
@@ -12,14 +13,15 @@ import pytest
 from gate_forks import Fork, Forker
 from gate_guard import Guard
 from gate_switch import SWITCH
-from gate_watch import Watcher
+from gate_watch import WHOLE_RUN, Watcher
 
 if not __debug__:  # Gate turns pytest's rewriting off, and `-O` drops every other assert
     raise SystemExit("Python runs with -O")
 
 TREE = os.environ["GATE_TREE"]
 _OWN = os.environ["GATE_MUTATION"]
-GUARD = Guard(_OWN + "/alone", [os.path.dirname(_OWN), os.environ.pop("GATE_SHARED")])
+_SHARED = os.environ.pop("GATE_SHARED")
+GUARD = Guard(_OWN + "/alone", [os.path.dirname(_OWN), _SHARED])
 
 
 @lru_cache(maxsize=None)  # noqa: UP033
@@ -91,7 +93,15 @@ class Runner:
 
     def run(self, session: Any, limits: dict[str, float]) -> None:
         tests = [test for test in limits if test in self.items]
+        exclusive = set(self.fork.request["exclusive"])
+        turn = os.open(_SHARED + "/turn", os.O_RDWR | os.O_CREAT)
         for at, test in enumerate(tests):
+            # A test that fails on another worker's port or file would seem to catch the mutant.
+            if test in exclusive or WHOLE_RUN in exclusive:
+                self.fork.begin(test, 0)
+                flock(turn, LOCK_EX)
+            elif exclusive:
+                flock(turn, LOCK_UN)
             SWITCH.deadline = SWITCH.spent() + limits[test]
             self.fork.begin(test, limits[test] + self.fork.request["grace"])
             if "failed" in self.outcomes_of(tests, at):

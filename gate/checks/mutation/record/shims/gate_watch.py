@@ -11,6 +11,7 @@ from typing import Any, Callable  # noqa: UP035
 
 from gate_switch import SWITCH
 
+WHOLE_RUN = ""  # stands for a test
 _make_folder, _remove_folder, _getpid = os.mkdir, os.rmdir, os.getpid  # tests may replace these
 
 
@@ -32,12 +33,13 @@ class Watcher:
         self.tests: list[str] = []
         self.is_own: dict[str, bool] = {}  # by file
         self.results: dict[str, tuple[list[str], float]] = {}  # each test's outcomes and seconds
+        self.exclusive: set[str] = set()
         self.pid = _getpid()
 
     def watch(self) -> None:
         share = self._share()
         first_to_reach: dict[int, str] = {}
-        self.guard.before_waiting = self._put_off
+        self.guard.before_waiting, self.guard.on_exclusive_use = self._put_off, self._note_exclusive_use
         self.tests += islice(share, 1)
         for at, test in enumerate(self.tests):
             self.tests += islice(share, 1)  # pytest has to know the next test, to keep the fixtures that they share
@@ -81,6 +83,10 @@ class Watcher:
                     _remove_folder(self._claim(file))
             self._end(unfinished)
 
+    def _note_exclusive_use(self) -> None:
+        """What a shared fixture holds, it holds between the tests too."""
+        self.exclusive.add(WHOLE_RUN if SWITCH.phase == "fixture" else SWITCH.test)
+
     def _repeat(self, phase: str, tests: list[str]) -> None:
         for at, test in enumerate(tests):
             SWITCH.enter(phase, test)
@@ -89,4 +95,4 @@ class Watcher:
     def _end(self, unfinished: list[str]) -> None:
         self.guard.stand_down()
         getattr(sys.modules.get("sitecustomize"), "log_imports", list)()
-        self.fork.end(results=self.results, unfinished=unfinished, order=self.order)
+        self.fork.end(results=self.results, unfinished=unfinished, order=self.order, exclusive=list(self.exclusive))

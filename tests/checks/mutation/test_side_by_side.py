@@ -1,4 +1,4 @@
-"""Mutation starts beside the suite's own run, and must not disturb it."""
+"""Mutation's workers run beside the suite and beside each other, and no run may disturb another."""
 
 import os
 import socket
@@ -111,6 +111,27 @@ def test_a_conftest_that_reaches_outside_waits_for_the_suite(project, tmp_path):
     files = {"cart.py": SHIPPING, "conftest.py": conftest, "test_cart.py": STRONG, "test_slow.py": slow}
     change(project, files, {"retries": 0})
     assert set(statuses(mutate(project)).values()) == {"caught"}
+
+
+@pytest.mark.parametrize(("scope", "plain"), [("function", ""), ("module", ""), ("function", "1")])
+def test_losing_a_port_to_another_worker_catches_nothing(project, scope, plain):
+    # With no mutant the port is left alone, as if the other worker had just let go of it.
+    serves = f"""\
+import builtins, socket, time, pytest, cart
+@pytest.fixture(scope="{scope}")
+def server():
+    is_watched = getattr(getattr(builtins, "__gate__", None), "active", "") == "watch"
+    has_mutant = [getattr(cart, f"rate{{n}}")() for n in range(6)] != list(range(6))
+    with socket.create_server(("127.0.0.1", {free_port()} if has_mutant or is_watched else 0)):
+        yield
+def test_first(server):
+    pass
+def test_slow(server):
+    time.sleep(0.4)
+"""
+    source = "".join(f"def rate{n}():\n    return {n}\n" for n in range(6))
+    change(project, {"cart.py": source, "test_cart.py": serves})
+    assert list(statuses(mutate(project, GATE_MUTATION_PLAIN=plain)).values()) == ["survived"] * 6
 
 
 def test_a_red_suite_stops_the_early_start(project, temporary):
