@@ -1,6 +1,18 @@
-"""Small helpers for the sentences that users read."""
+"""Small helpers for lists, and for the sentences that users read."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    """The values of each key, all in the order given."""
+    groups: dict[Key, list[Value]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
@@ -19,6 +31,10 @@ def some(names: Sequence[str], limit: int = 5) -> str:
     """The first few names and a count of the rest."""
     rest = len(names) - limit
     return ", ".join(names[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def some_quoted(names: Iterable[str], limit: int = 5) -> str:
+    return some([f"`{name}`" for name in names], limit)
 
 
 def suggest(word: str, valid: Iterable[str]) -> str:
