@@ -37,7 +37,7 @@ def record(inputs: Inputs) -> None:
         passed = (test.id for test in linked.values() if test.label == suite.name and test.outcome == "passed")
         files = {test: file for test in passed if (file := _edited_file(sources, test, results))}
         pairs = {test: sources.pair_now(test, results) for test in files}
-        edited = [test for test, pair in pairs.items() if pair is None or pair.old is None or pair.is_edited]
+        edited = [test for test, pair in pairs.items() if pair is None or pair.is_written]
         before = snapshot(inputs.checkout)
         body = {"targets": list(files), "edited": edited, **_prove(inputs, sources, suite, sorted(set(files.values())))}
         inputs.states.save("proof", suite.name, proof_definition(inputs.checkout, suite), before, body)

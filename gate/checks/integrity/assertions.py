@@ -35,26 +35,17 @@ def lost_assertions(pair: Pair, others: Sequence[Definition], helpers: Helpers) 
     """The old assertions that neither the test nor any of `others`, the new and edited tests, makes in some form."""
     if pair.old is None:
         return []
-    old, successors = (
-        pair.old.block,
-        [*filter(None, [pair.new]), *(test for test in others if _calls_alike(pair.old.block, test.block))],
-    )
+    old = pair.old.block
+    successors = [*filter(None, [pair.new]), *(test for test in others if pair.old.called & test.called)]
     if pair.new and (pair.new.block.detours > old.detours or _drops_data(old, pair.new.block)):
         return [old.text]
     made = [(test, assertion) for test in successors for assertion in assertions_of(test, helpers, 2)]
     exact = {assertion.tokens for _, assertion in made}
     kept = {assertion.tokens for assertion in old.assertions} & exact
     spare = [(test, assertion) for test, assertion in made if assertion.tokens not in kept]
-    lost = [
-        assertion.text
-        for assertion in old.assertions
-        if assertion.tokens not in exact and not any(_stands_for(assertion, *candidate) for candidate in spare)
-    ]
+    changed = (assertion for assertion in old.assertions if assertion.tokens not in exact)
+    lost = [assertion.text for assertion in changed if not any(_stands_for(assertion, *other) for other in spare)]
     return lost if old.assertions or pair.new else [old.text]
-
-
-def _calls_alike(old: Block, new: Block) -> bool:
-    return not {name for name, _ in old.calls}.isdisjoint(name for name, _ in new.calls)
 
 
 def _stands_for(old: Assertion, test: Definition, new: Assertion) -> bool:
@@ -83,13 +74,8 @@ def only_adds_checks(pair: Pair) -> bool:
     is_appended = pair.new.block.text.startswith(pair.old.block.text.rstrip("}); \n") + "\n")
     if added is None or (new[: len(old)] != old and not set(old) <= set(new)):
         return False
-    return is_appended or (
-        _DETOUR_TOKENS.isdisjoint(added) and pair.old.block.calls - pair.new.block.calls <= _table_calls(pair.old.block)
-    )
-
-
-def _table_calls(block: Block) -> set[tuple[str, tuple[str, ...]]]:
-    return {call for call in block.calls if call[0] in ("parametrize", "each")}
+    keeps_calls = all(name in ("parametrize", "each") for name, _ in pair.old.block.calls - pair.new.block.calls)
+    return is_appended or (_DETOUR_TOKENS.isdisjoint(added) and keeps_calls)
 
 
 def _inserted(shorter: Sequence[str], longer: Sequence[str]) -> list[str] | None:

@@ -12,7 +12,6 @@ from gate.checks.tests.pairing import Definition, Pair
 class Broken(NamedTuple):
     """One of the base's tests that passes on the base's code and fails on the change's."""
 
-    label: str
     place: Place  # where the base has it
     message: str
     detail: str
@@ -20,7 +19,7 @@ class Broken(NamedTuple):
     edit: FileEdit | None  # the likeliest to be why it no longer fails
     removed_name: str  # set if it fails for using a name that the change removes, alters or deprecates
     successors: Sequence[Definition | None]  # those that pass now and fail on the base's code
-    reproduce: str = ""
+    reproduce: str
 
 
 class Missing(NamedTuple):

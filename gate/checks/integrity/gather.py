@@ -1,7 +1,7 @@
 """Facts for the integrity check: the edits of the test side, beside what the runs recorded."""
 
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -58,10 +58,7 @@ def gather(inputs: Inputs) -> IntegrityFacts:
         return IntegrityFacts()  # the tests check reports it
     if judged.errors or not judged.labels:
         return IntegrityFacts()
-    labels = [
-        _Label(Sources(checkout, inputs.policy, label.comparison.label), label, _recorded(inputs, edits, label))
-        for label in judged.labels
-    ]
+    labels = [_Label(inputs, label) for label in judged.labels]
     facts = IntegrityFacts(
         edits,
         has_base=checkout.commits.base is not None,
@@ -69,7 +66,7 @@ def gather(inputs: Inputs) -> IntegrityFacts:
         doubts={label.sources.label: label.doubt for label in labels if label.doubt},
         verified={label.old[tuple(key)] for label in labels for key in label.body.get("verified", ())},
         tests_run=sum(label.body.get("tests", 0) for label in labels),
-        broken=[broken for label in labels for broken in label.broken(inputs.policy)],
+        broken=[broken for label in labels for broken in label.broken()],
         gone=[missing for label in labels for missing in label.gone(really_gone(label.facts, judged))],
         silenced=[missing for label in labels for missing in label.silenced()],
         new_skipped=_new_skipped(labels),
@@ -100,11 +97,10 @@ def _with_assertions(facts: IntegrityFacts, checkout: Checkout) -> IntegrityFact
     from gate.checks.integrity.helpers import HelperIndex, empty_tests
 
     pairs, helpers = facts.edits.pairs, HelperIndex(checkout)
-    written = [pair.new for pair in pairs if pair.new and (pair.old is None or pair.is_edited)]
+    written = [pair.new for pair in pairs if pair.new and pair.is_written]
     losses = {pair: lost_assertions(pair, written, helpers) for pair in pairs if pair.new is None or pair.is_edited}
-    return facts._replace(
-        empty=empty_tests(checkout, facts.edits), weaker={pair: lost for pair, lost in losses.items() if lost}
-    )
+    weaker = {pair: lost for pair, lost in losses.items() if lost}
+    return facts._replace(empty=empty_tests(checkout, facts.edits), weaker=weaker)
 
 
 def empty_test_ids(checkout: Checkout, policy: Policy, results: Mapping[str, Results]) -> set[TestId]:
@@ -115,25 +111,19 @@ def empty_test_ids(checkout: Checkout, policy: Policy, results: Mapping[str, Res
     from gate.checks.integrity.helpers import empty_tests
 
     empty = set(empty_tests(checkout, edits))
-    each = (_passing(Sources(checkout, policy, label), head, empty) for label, head in results.items() if empty)
-    return {test for passing in each for test in passing}
+    runs = ((Sources(checkout, policy, label), head) for label, head in results.items() if empty)
+    return {test for sources, head in runs for test in _defined_by(sources, head, head.passed, empty)}
 
 
-def _passing(sources: Sources, head: Results, pairs: Collection[Pair]) -> dict[TestId, Pair]:
-    return _defined_by(sources, head, head.passed, pairs)
-
-
-def _defined_by(
-    sources: Sources, head: Results, tests: Iterable[TestId], pairs: Collection[Pair]
-) -> dict[TestId, Pair]:
+def _defined_by(sources: Sources, head: Results, tests: Iterable[TestId], pairs: set[Pair]) -> dict[TestId, Pair]:
     names = {pair.new.block.name for pair in pairs if pair.new}
     has_templates = any("%" in name or "$" in name for name in names)
     likely = (test for test in tests if has_templates or not names.isdisjoint(titles(test[1])))
     return {test: pair for test in likely if (pair := sources.pair_now(test, head)) and pair in pairs}
 
 
-def _recorded(inputs: Inputs, edits: TestEdits, label: LabelFacts) -> Mapping[str, Any]:
-    suite = next((suite for suite in inputs.config.suites if suite.name == label.comparison.label), None)
+def _recorded(inputs: Inputs, sources: Sources, label: LabelFacts) -> Mapping[str, Any]:
+    suite, edits = sources.suite, sources.edits
     if not (suite and label.run):
         return {"doubt": REPORTS_ALONE}
     is_needed = files_to_run(inputs.checkout, edits, suite) != []
@@ -158,76 +148,56 @@ def _new_skipped(labels: Sequence["_Label"]) -> list[Place]:
 
 
 class _Label:
-    def __init__(self, sources: Sources, facts: LabelFacts, body: Mapping[str, Any]) -> None:
-        self.sources, self.facts, self.body, self.head = sources, facts, body, facts.comparison.head
-        pairs = sources.edits.pairs
+    def __init__(self, inputs: Inputs, facts: LabelFacts) -> None:
+        self.sources, self.policy = Sources(inputs.checkout, inputs.policy, facts.name), inputs.policy
+        self.facts, self.body, self.head = facts, _recorded(inputs, self.sources, facts), facts.comparison.head
+        pairs = self.sources.edits.pairs
         self.old = {(pair.old.file, pair.old.block.span.line): pair for pair in pairs if pair.old}
         self.new = {(pair.new.file, pair.new.block.span.line): pair for pair in pairs if pair.new}
 
     @cached_property
     def doubt(self) -> str:
-        unsettled = (
-            message
-            for *test, message in self.body.get("unsettled", ())
-            if self.passes((test[0], test[1])) or not test[0]
-        )
-        if message := next(unsettled, None):
+        unsettled = self.body.get("unsettled", ())
+        if message := next((text for group, name, text in unsettled if not group or self.passes((group, name))), ""):
             return f"tests that pass in your checkout fail on both commits in a temporary one: {message}"
-        unloaded = (
-            entry
-            for entry in self.body.get("broken", ())
-            if (entry["test"][1] == WHOLE_SUITE and entry["test"][0]) or (not entry["test"][0] and entry["file"])
-        )
-        if entry := next(unloaded, None):
-            return f"`{entry['subject']}` as the base has it does not load on the change's code"
+        for entry in self.body.get("broken", ()):
+            group, name = entry["test"]
+            if (group and name == WHOLE_SUITE) or (not group and entry["file"]):
+                return f"`{entry['subject']}` as the base has it does not load on the change's code"
         return str(self.body.get("doubt", ""))
 
     @cached_property
     def _passing_pairs(self) -> set[Pair]:
-        return set(_passing(self.sources, self.head, set(self.sources.edits.pairs)).values())
+        return set(_defined_by(self.sources, self.head, self.head.passed, set(self.sources.edits.pairs)).values())
 
     def passes(self, test: TestId | Pair) -> bool:
         return test in self._passing_pairs if isinstance(test, Pair) else test[1] in self.head.passed.of(test[0])
 
-    def broken(self, policy: Policy) -> Iterator[Broken]:
+    def broken(self) -> Iterator[Broken]:
         """Without those that are red at the head too, which the tests check blocks."""
         new = self.facts.comparison.new
-        red = {*(failure.id for failure in new), *(self.sources.pair_now(failure.id, self.head) for failure in new)} - {
-            None
-        }
+        red = {key for failure in new for key in (failure.id, self.sources.pair_now(failure.id, self.head)) if key}
         # A head that could not run its tests shows no successor, and is a finding already.
         is_cut_off = any(failure.crash for failure in new) or environment_fault(self.facts)
         for entry in () if is_cut_off else self.body.get("broken", ()):
             pair = self.old.get(tuple(entry["definition"] or ()))
             if red.isdisjoint([pair, tuple(entry["test"])]):
                 place = Place(entry["subject"] or self.sources.label, entry["file"], entry["line"])
-                edit, successors = self._edit_behind(entry["file"]), list(self._live(entry["successors"]))
-                broken = Broken(
-                    self.sources.label,
-                    place,
-                    entry["message"],
-                    entry["detail"],
-                    pair,
-                    edit,
-                    entry["removed_name"],
-                    successors,
-                )
-                yield broken._replace(reproduce=self._command(policy, Failure(*entry["test"]), broken))
+                edit, live = self._edit_behind(entry["file"]), list(self._live(entry["successors"]))
+                command = self._command(Failure(*entry["test"]), place)
+                yield Broken(place, entry["message"], entry["detail"], pair, edit, entry["removed_name"], live, command)
 
-    def _command(self, policy: Policy, failure: Failure, broken: Broken) -> str:
+    def _command(self, failure: Failure, place: Place) -> str:
         from gate.checks.integrity.reproduce import base_test_command
 
-        suite = next(suite for suite in policy.config.suites if suite.name == self.sources.label)
-        return base_test_command(self.sources, policy.at_base(suite) or suite, failure, broken)
+        suite = self.sources.suite
+        return base_test_command(self.sources, suite and (self.policy.at_base(suite) or suite), failure, place)
 
     def _live(self, successors: Sequence[Mapping[str, Any]]) -> Iterator[Definition | None]:
         for entry in successors:
             pair = self.new.get(tuple(entry["definition"] or ()))
-            if (
-                self.passes((entry["test"][0], entry["test"][1]))
-                if entry["test"]
-                else (pair is None or self.passes(pair))
-            ):
+            test = tuple(entry["test"]) if entry["test"] else pair
+            if test is None or self.passes(test):
                 yield pair and pair.new
 
     def _edit_behind(self, file: str | None) -> FileEdit | None:
@@ -237,9 +207,8 @@ class _Label:
 
     def gone(self, losses: Sequence[Loss]) -> Iterator[Missing]:
         base = self.facts.comparison.base or Results()
-        return (
-            Missing(self.facts, loss, self.sources.pair_before(loss.test, base)) for loss in losses if loss.is_explained
-        )
+        for loss in (loss for loss in losses if loss.is_explained):
+            yield Missing(self.facts, loss, self.sources.pair_before(loss.test, base))
 
     def silenced(self) -> Iterator[Missing]:
         skipped = set(map(tuple, self.body.get("skipped", ())))

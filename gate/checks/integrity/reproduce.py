@@ -2,7 +2,7 @@
 
 import shlex
 
-from gate.checks.integrity.facts import Broken
+from gate.checks.tests.facts import Place
 from gate.checks.tests.formats.results import Failure
 from gate.checks.tests.gather.places import base_locator
 from gate.checks.tests.gather.reproduce import Reproducer
@@ -12,11 +12,11 @@ from gate.config import Suite
 _MOST_FILES = 8
 
 
-def base_test_command(sources: Sources, suite: Suite | None, failure: Failure, broken: Broken) -> str:
+def base_test_command(sources: Sources, suite: Suite | None, failure: Failure, place: Place) -> str:
     """It works in a copy, since putting the base's files into the checkout would overwrite the author's edits."""
     checkout, edits = sources.checkout, sources.edits
-    run = Reproducer(base_locator(checkout, sources.config), sources.label, suite).command(failure, broken.place)
-    undone = [edit for edit in edits.files if edit.reach in ("file", "all") or edit.old_path == broken.place.file]
+    run = Reproducer(base_locator(checkout, sources.config), sources.label, suite).command(failure, place)
+    undone = [edit for edit in edits.files if edit.reach in ("file", "all") or edit.old_path == place.file]
     if not run or not undone or len(undone) > _MOST_FILES:
         return ""
     added = [edit.path for edit in undone if edit.before is None or edit.path != edit.old_path]

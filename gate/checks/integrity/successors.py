@@ -20,7 +20,7 @@ def is_inverted(before: str, after: str) -> bool:
 class Successors:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self._uses = Counter(call for pair in pairs if pair.old for call in pair.old.block.calls)
-        self._written = [(pair.new, pair) for pair in pairs if pair.new and (pair.old is None or pair.is_edited)]
+        self._written = [(pair.new, pair) for pair in pairs if pair.new and pair.is_written]
         self._before = [(pair.old, pair) for pair in pairs if pair.old and pair.new]
         self._after = [(pair.new, pair) for pair in pairs if pair.old and pair.new]
 
@@ -34,25 +34,17 @@ class Successors:
             yield pair.new
         if (old := pair.old) is None:
             return
-        calls, names = {call for call in old.block.calls if self._uses[call] <= _COMMON}, _called(old)
+        calls, names = {call for call in old.block.calls if self._uses[call] <= _COMMON}, old.called
         gap = _gap(old, self._before, pair)
         for new, other in self._written:
-            is_near = other.old is None and new.file == old.file and not names.isdisjoint(_called(new))
-            if other is not pair and (
-                not calls.isdisjoint(new.block.calls) or (is_near and _gap(new, self._after, pair) == gap)
-            ):
+            is_near = other.old is None and new.file == old.file and not names.isdisjoint(new.called)
+            is_alike = not calls.isdisjoint(new.block.calls)
+            if other is not pair and (is_alike or (is_near and _gap(new, self._after, pair) == gap)):
                 yield new
-
-
-def _called(test: Definition) -> set[str]:
-    return {name for name, _ in test.block.calls}
 
 
 def _gap(test: Definition, kept: Sequence[tuple[Definition, Pair]], own: Pair) -> Pair | None:
     """The nearest other test above it that both sides have."""
-    above = (
-        (other.block.span.line, pair)
-        for other, pair in kept
-        if pair is not own and other.file == test.file and other.block.span.line < test.block.span.line
-    )
+    others = ((other.block.span.line, pair) for other, pair in kept if pair is not own and other.file == test.file)
+    above = ((line, pair) for line, pair in others if line < test.block.span.line)
     return max(above, key=lambda entry: entry[0], default=(0, None))[1]

@@ -69,9 +69,8 @@ def _command_failure(attempt: Attempt) -> Failure:
     if not attempt.signature or (attempt.expects_report and not attempt.results):
         mark = NEVER_EXCUSED
     variant = CUT_SHORT if _was_killed(attempt.exit_code) else ""
-    return failure("", WHOLE_SUITE, message, attempt.output, variant=variant, crash=attempt.expects_report)._replace(
-        parts=(mark,)
-    )
+    record = failure("", WHOLE_SUITE, message, attempt.output, variant=variant, crash=attempt.expects_report)
+    return record._replace(parts=(mark,))
 
 
 def _retried(first: Results, later: Results, partial: bool) -> Results:
@@ -93,10 +92,7 @@ def _retried(first: Results, later: Results, partial: bool) -> Results:
         known = green_first | {record.id for record in first.failures}
         # A failure may skip the tests after it, which the retry then reaches.
         reached = red_later | green_later
-        merged.skipped = Names()
-        for test in first.skipped:
-            if test not in reached:
-                merged.skipped.add(*test)
+        merged.skipped = Names.of_tests(test for test in first.skipped if test not in reached)
         _add_unseen(merged, later, known | set(merged.skipped))
         merged.flaky += [record for record in later.failed if record.id in green_first]
     return merged
@@ -115,28 +111,22 @@ def _add_unseen(merged: Results, later: Results, known: set[TestId]) -> None:
     merged.tags = later.tags | merged.tags
 
 
-def fold_base(attempts: Sequence[Attempt], trusts_failures: bool = True) -> Results:
+def fold_base(attempts: Sequence[Attempt], trusts_failures: bool) -> Results:
     """What any number of runs of the base show together. A test that passed in one of them counts as passing."""
-    results, outcomes = (
-        Results(),
-        [outcome_of(attempt) for attempt in sorted(attempts, key=lambda run: not run.partial)],
-    )
+    results = Results()
+    outcomes = [outcome_of(attempt) for attempt in sorted(attempts, key=lambda run: not run.partial)]
     for outcome in outcomes:
         results = overlaid(results, outcome)
     for outcome in outcomes if results.failures else ():
         green = {record.id for record in results.failures}.intersection(outcome.passed)
         green -= {record.id for record in outcome.failures}
-        results = overlaid(results, _passing(sorted(green))) if green else results
+        if green:
+            passing = Results()
+            passing.passed = Names.of_tests(sorted(green))
+            results = overlaid(results, passing)
     results.is_partial = all(attempt.partial for attempt in attempts)
     if not trusts_failures:
         results.failed, results.uncounted = [], []
-    return results
-
-
-def _passing(tests: Sequence[TestId]) -> Results:
-    results = Results()
-    for test in dict.fromkeys(tests):
-        results.passed.add(*test)
     return results
 
 
@@ -145,11 +135,8 @@ def overlaid(below: Results, above: Results) -> Results:
     held = (*above.passed, *above.skipped, *(record.id for record in above.failures)) if below.groups else ()
     dropped: dict[TestId, TestId | None] = dict.fromkeys(held)
     results = Results(below.format or above.format)
-    results.passed, results.skipped, results.files = (
-        below.passed.renamed(dropped),
-        below.skipped.renamed(dropped),
-        dict(below.files),
-    )
+    results.passed, results.skipped = below.passed.renamed(dropped), below.skipped.renamed(dropped)
+    results.files = dict(below.files)
     results.failed = [record for record in below.failed if record.id not in dropped]
     results.uncounted = [record for record in below.uncounted if record.id not in dropped]
     results.extend(above)

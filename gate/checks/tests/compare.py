@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from gate.checks.tests.failures import fails_alike
 from gate.checks.tests.formats.names import Names, TestId
 from gate.checks.tests.formats.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
+from gate.core.words import grouped
 
 
 class Comparison(NamedTuple):
@@ -50,16 +52,14 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
     # pytest reports a module that skips itself as one record, and none for its tests.
     skipped_modules = set(head.skipped.of(""))
     muted = {test for test in removed if _in_any(test, skipped_modules) and before.passes(test)}
-    silenced = sorted({*_silenced(now, before), *muted})
+    newly_skipped = Counter(head.skipped) - Counter(base.skipped)
+    silenced = sorted(muted.union(test for test in newly_skipped if before.passes(test) > now.passes(test)))
     if base.is_partial:
         return Comparison(label, head, base, new, old, flaky, fixed, silenced)
     # A failed parent stands for its subtests, and subtests that are listed stand for their parent.
     parents = {(group, parent) for group, name in added for parent in _parents(name)}
-    gone = [
-        test
-        for test in removed
-        if test not in muted and not (test in parents or any((test[0], name) in failing for name in _parents(test[1])))
-    ]
+    gone = [test for test in removed if test not in muted and test not in parents]
+    gone = [(group, name) for group, name in gone if not any((group, parent) in failing for parent in _parents(name))]
     return Comparison(label, head, base, new, old, flaky, fixed, silenced, added, gone)
 
 
@@ -79,10 +79,8 @@ def _parents(name: str) -> list[str]:
 
 
 def _by_id(failures: Iterable[Failure]) -> dict[TestId, list[Failure]]:
-    grouped: dict[TestId, list[Failure]] = {}
-    for failure in sorted(failures, key=lambda failure: (failure.id, failure.variant, failure.message, failure.detail)):
-        grouped.setdefault(failure.id, []).append(failure)
-    return grouped
+    ordered = sorted(failures, key=lambda failure: (failure.id, failure.variant, failure.message, failure.detail))
+    return grouped((failure.id, failure) for failure in ordered)
 
 
 def _unmatched(records: Sequence[Failure], earlier: Sequence[Failure], repeated: bool) -> Failure | None:
@@ -109,10 +107,9 @@ class _Tally:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.failed = Names()
-        for failure in results.failed:
-            self.failed.add(*failure.id)
-        self._counts: dict[tuple[str, bool], Counter[str]] = {}
+        self.failed = Names.of_tests(failure.id for failure in results.failed)
+        self._records = cache(lambda group: Counter(self.names(group)))
+        self._passes = cache(lambda group: Counter(results.passed.of(group)))
 
     def texts(self, group: str) -> list[str | None]:
         return [names.text(group) for names in (self.results.passed, self.results.skipped, self.failed)]
@@ -121,22 +118,10 @@ class _Tally:
         return self.results.passed.of(group) + self.results.skipped.of(group) + self.failed.of(group)
 
     def records(self, test: TestId) -> int:
-        return self._count(test, passed_only=False)
+        return self._records(test[0])[test[1]]
 
     def passes(self, test: TestId) -> int:
-        return self._count(test, passed_only=True)
-
-    def _count(self, test: TestId, passed_only: bool) -> int:
-        group, name = test
-        if (group, passed_only) not in self._counts:
-            names = self.results.passed.of(group) if passed_only else self.names(group)
-            self._counts[group, passed_only] = Counter(names)
-        return self._counts[group, passed_only][name]
-
-
-def _silenced(now: _Tally, before: _Tally) -> list[TestId]:
-    newly_skipped = Counter(now.results.skipped) - Counter(before.results.skipped)
-    return [test for test in newly_skipped if before.passes(test) > now.passes(test)]
+        return self._passes(test[0])[test[1]]
 
 
 def _in_any(test: TestId, modules: Collection[str]) -> bool:

@@ -23,21 +23,15 @@ class FileEdit(NamedTuple):
     is_opaque: bool = False  # the base has something there that Gate cannot read, such as a submodule
 
 
-class TestEdits:
-    def __init__(
-        self,
-        files: Sequence[FileEdit] = (),
-        pairs: Sequence[Pair] = (),
-        source: Sequence[str] = (),
-        affected: Mapping[str, str] = NOTHING,
-        commands: Sequence[str] = (),
-    ) -> None:
-        self.files = files
-        self.pairs = pairs  # of every test in those files
-        self.source = source  # what else the change edits, apart from documentation
-        self.affected = affected  # the base's test files that an edit may affect, each with the edited path
-        self.commands = commands  # the suites whose command the change edits
+class _Edited(NamedTuple):
+    files: Sequence[FileEdit] = ()
+    pairs: Sequence[Pair] = ()  # of every test in those files
+    source: Sequence[str] = ()  # what else the change edits, apart from documentation
+    affected: Mapping[str, str] = NOTHING  # the base's test files that an edit may affect, each with the edited path
+    commands: Sequence[str] = ()  # the suites whose command the change edits
 
+
+class TestEdits(_Edited):
     @cached_property
     def shared(self) -> list[FileEdit]:
         return [edit for edit in self.files if edit.reach == "all"]

@@ -55,6 +55,10 @@ class LabelFacts(NamedTuple):
     commands: Mapping[TestId, str] = NOTHING  # what runs each failed test alone
     may_run_the_head: frozenset[TestId] = frozenset()  # old failures whose run of the base may have used its build
 
+    @property
+    def name(self) -> str:
+        return self.comparison.label
+
 
 class BaselineSource(NamedTuple):
     origin: str = ""  # in words

@@ -49,6 +49,5 @@ def fails_alike(now: Failure, before: Failure) -> bool:
 def signature(failure: Failure) -> str:
     """The same whenever a test flakes in the same way, on any commit."""
     shown = re.search(r"(?m)^ *> +(?:\d+ \| *)?(.*)", failure.detail)  # the failing line, as pytest and Jest mark it
-    return fingerprint(
-        kind_of(failure), re.sub(r"\d+(?:\.\d+)?", "0", masked(failure.message)), shown[1] if shown else ""
-    )
+    wording = re.sub(r"\d+(?:\.\d+)?", "0", masked(failure.message))
+    return fingerprint(kind_of(failure), wording, shown[1] if shown else "")

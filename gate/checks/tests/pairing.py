@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gate.checks.tests.formats.names import TestId
+from gate.core.words import grouped
 from gate.repo.syntax.source import titles
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+")
 class Definition(NamedTuple):
     file: str
     block: "Block"
+
+    @property
+    def called(self) -> set[str]:
+        return {name for name, _ in self.block.calls}
 
 
 class Pair(NamedTuple):
@@ -34,6 +39,11 @@ class Pair(NamedTuple):
         if not (self.old and self.new) or self.old.block.node.text == self.new.block.node.text:
             return False
         return self.old.block.tokens != self.new.block.tokens
+
+    @property
+    def is_written(self) -> bool:
+        """The change adds or edits it."""
+        return self.old is None or self.is_edited
 
 
 def pair_tests(old: Sequence[Definition], new: Sequence[Definition], renamed: Callable[[str], str]) -> list[Pair]:
@@ -51,17 +61,12 @@ def pair_tests(old: Sequence[Definition], new: Sequence[Definition], renamed: Ca
     ]
     pairs: list[Pair] = []
     for key in keys:
-        waiting: dict[Hashable, list[Definition]] = {}
-        for test in reversed(new) if old else ():
-            waiting.setdefault(key(test), []).append(test)
+        waiting = grouped((key(test), test) for test in reversed(new)) if old else {}
         pairs += [Pair(test, waiting[key(test)].pop()) for test in old if waiting and waiting.get(key(test))]
         old, new = _unpaired(old, pairs), _unpaired(new, pairs)
     pairs += _by_likeness(old, new) if len(old) * len(new) <= _MAX_COMPARISONS else ()
-    return [
-        *pairs,
-        *(Pair(test, None) for test in _unpaired(old, pairs)),
-        *(Pair(None, test) for test in _unpaired(new, pairs)),
-    ]
+    pairs += [Pair(test, None) for test in _unpaired(old, pairs)]
+    return pairs + [Pair(None, test) for test in _unpaired(new, pairs)]
 
 
 def _unpaired(tests: Sequence[Definition], pairs: Sequence[Pair]) -> list[Definition]:
@@ -91,10 +96,9 @@ class Index:
     """Finds the definition behind a test in a report, among one side's."""
 
     def __init__(self, definitions: Sequence[Definition]) -> None:
-        self._named: dict[str, list[Definition]] = {}
+        self._named = grouped((test.block.name, test) for test in definitions)
         self._templates: dict[str, list[tuple[re.Pattern[str], Definition]]] = {}
         for test in definitions:
-            self._named.setdefault(test.block.name, []).append(test)
             if len(parts := _PLACEHOLDER.split(test.block.name)) > 1:
                 pattern = re.compile(".*".join(map(re.escape, parts[:4])) + (".*" if parts[4:] else "$"))
                 self._templates.setdefault(test.file, []).append((pattern, test))

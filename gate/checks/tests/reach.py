@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 
 from gate.checks.tests.edits import Reach
@@ -47,12 +47,10 @@ def _difference(blocks: Sequence[Block], others: Sequence[Block]) -> list[Block]
     """The blocks that the others lack, imports apart. Most are the same to the letter, which is quicker to see."""
     for key in (lambda block: (block.scope, block.node.text), _key):
         own, theirs = Counter(map(key, blocks)), Counter(map(key, others))
-        blocks, others = list(_among(blocks, own - theirs, key)), list(_among(others, theirs - own, key))
+        only_own, only_theirs = own - theirs, theirs - own
+        blocks = [block for block in blocks if key(block) in only_own]
+        others = [block for block in others if key(block) in only_theirs]
     return [block for block in blocks if block.kind != "import"]
-
-
-def _among(blocks: Sequence[Block], wanted: Counter[Hashable], key: Callable[[Block], Hashable]) -> Iterator[Block]:
-    return (block for block in blocks if wanted[key(block)])
 
 
 def _keeps_imports(before: TreeSource, after: TreeSource, known: set[str]) -> bool:

@@ -14,12 +14,12 @@ _TEST_SCRIPT = re.compile(r"test|jest|vitest|mocha")
 def with_settings_of(name: str, target: bytes, donor: bytes) -> bytes:
     """`target` with the runner's settings from `donor`. It is `target` itself where they agree."""
     try:
-        return (_in_package if name == "package.json" else _in_sections)(name, target, donor)
+        return _in_package(target, donor) if name == "package.json" else _in_sections(name, target, donor)
     except (ValueError, AttributeError, TypeError):  # a manifest that cannot be read stands as a whole
         return donor
 
 
-def _in_package(_name: str, target: bytes, donor: bytes) -> bytes:
+def _in_package(target: bytes, donor: bytes) -> bytes:
     def mixed(ours: Any, theirs: Any, is_setting: Callable[[str], object]) -> dict[str, Any]:
         kept = {key: value for key, value in ours.items() if not is_setting(key)}
         return kept | {key: value for key, value in theirs.items() if is_setting(key)}
@@ -35,11 +35,8 @@ def _in_sections(name: str, target: bytes, donor: bytes) -> bytes:
     ours, theirs = target.decode("utf-8-sig"), donor.decode("utf-8-sig")
     mixed = "\n".join([section.sub("", ours), *section.findall(theirs)])
     if name != "pyproject.toml":
-        return (
-            target
-            if "".join(section.findall(ours)).split() == "".join(section.findall(theirs)).split()
-            else mixed.encode()
-        )
+        own, given = ("".join(section.findall(text)).split() for text in (ours, theirs))
+        return target if own == given else mixed.encode()
     before, wanted, result = (tomllib.loads(text).get("tool", {}).get("pytest") for text in (ours, theirs, mixed))
     # TOML can also spell the table inline, where no header shows it.
     return target if before == wanted else mixed.encode() if result == wanted else donor

@@ -25,29 +25,22 @@ def judge(facts: IntegrityFacts) -> CheckResult:
     from gate.checks.integrity.judge.inventory import inventory_tables, kind_of
 
     kinds, tables = Counter(map(kind_of, edits.pairs)), [*_proof_tables(facts), *inventory_tables(facts)]
-    metrics = {
-        **{f"tests_{kind}": kinds[kind] for kind in ("added", "edited", "moved", "removed")},
-        "base_tests_run": facts.tests_run,
-        "broken": len(facts.broken),
-    }
+    changed = {kind: kinds[kind] for kind in ("added", "edited", "moved", "removed")}
+    metrics = {f"tests_{kind}": number for kind, number in changed.items()}
+    metrics |= {"base_tests_run": facts.tests_run, "broken": len(facts.broken)}
     blocking = Counter(finding.code for finding in findings if finding.blocks)
     reason = ", ".join(f"{count(number, 'test')} {code.removeprefix('test-')}" for code, number in blocking.items())
     extra = {"proven": [proven._asdict() for proven in facts.proven]} if facts.proven else {}
-    return CheckResult("integrity", _headline(metrics), findings, reason, metrics=metrics, tables=tables, extra=extra)
+    headline = _headline(changed, facts)
+    return CheckResult("integrity", headline, findings, reason, metrics=metrics, tables=tables, extra=extra)
 
 
-def _headline(metrics: Mapping[str, int]) -> str:
-    kinds = [
-        f"{metrics[f'tests_{kind}']:,} {kind}"
-        for kind in ("added", "edited", "moved", "removed")
-        if metrics[f"tests_{kind}"]
-    ]
+def _headline(changed: Mapping[str, int], facts: IntegrityFacts) -> str:
+    kinds = [f"{number:,} {kind}" for kind, number in changed.items() if number]
     edited = f"tests: {', '.join(kinds)}" if kinds else "the tests' support is edited"
-    if not metrics["base_tests_run"]:
+    if not facts.tests_run:
         return edited
-    return (
-        f"{edited}; {metrics['base_tests_run']:,} of the base's ran on this code, {metrics['broken'] or 'none'} broken"
-    )
+    return f"{edited}; {facts.tests_run:,} of the base's ran on this code, {len(facts.broken) or 'none'} broken"
 
 
 def _proof_tables(facts: IntegrityFacts) -> Sequence[Table]:

@@ -1,12 +1,13 @@
 """Findings about broken tests, and about edits that no run can vouch for."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from gate.checks.integrity.assertions import only_adds_checks
 from gate.checks.integrity.facts import Broken, IntegrityFacts, Missing
 from gate.checks.integrity.judge.excerpts import Excerpt, of_file, of_tests, shown
 from gate.checks.integrity.judge.inventory import name_of
-from gate.core.model import Finding, Severity
+from gate.core.model import Finding
 
 _IS_IT_MEANT = "Check that this is meant."
 
@@ -14,15 +15,8 @@ _IS_IT_MEANT = "Check that this is meant."
 def edit_findings(facts: IntegrityFacts, cure: str) -> Iterator[Finding]:
     """At most one finding for a test, the gravest."""
     told: set[object] = set()
-    groups = (
-        _broken(facts),
-        _silenced(facts),
-        _removed(facts),
-        _empty(facts),
-        _unverified(facts, cure),
-        _weaker(facts),
-    )
-    for keys, finding in (entry for group in groups for entry in group):
+    gravest_first = (*_broken(facts), *_silenced(facts), *_removed(facts), *_empty(facts))
+    for keys, finding in (*gravest_first, *_unverified(facts, cure), *_weaker(facts)):
         if told.isdisjoint(keys := {*keys, finding.subject} - {None}):
             yield finding
         told.update(keys)
@@ -31,9 +25,8 @@ def edit_findings(facts: IntegrityFacts, cure: str) -> Iterator[Finding]:
 Found = Iterator[tuple[Collection[object], Finding]]
 
 
-def _finding(code: str, severity: Severity, subject: str, message: str, fix: str, excerpt: Excerpt) -> Finding:
-    before, after, file, line = excerpt
-    return Finding("integrity", code, severity, subject, message, fix, file, line, before=before, after=after)
+def _warning(code: str, subject: str, message: str, fix: str, excerpt: Excerpt, **more: Any) -> Finding:
+    return Finding("integrity", code, "warning", subject, message, fix, **excerpt._asdict(), **more)
 
 
 def _broken(facts: IntegrityFacts) -> Found:
@@ -48,91 +41,61 @@ def _about_broken(broken: Broken) -> Finding:
     is_own_edit = broken.pair and (broken.pair.is_edited or new is None or successor not in (None, new))
     excerpt = of_tests(old, successor or new) if is_own_edit else of_file(broken.edit) if broken.edit else Excerpt()
     subject, failure = broken.place.subject, broken.message or "failed"
-    is_whole = not (old and new) or (
-        len(new.block.assertions) >= len(old.block.assertions) and new.block.detours <= old.block.detours
-    )
-    if broken.removed_name and is_whole:
+    has_fewer_checks = old and new and len(new.block.assertions) < len(old.block.assertions)
+    has_more_detours = old and new and new.block.detours > old.block.detours
+    if broken.removed_name and not (has_fewer_checks or has_more_detours):
         what = broken.removed_name if " " in broken.removed_name else f"`{broken.removed_name}`"
         message = f"the base's version uses {what}, which this change removes, alters or deprecates"
-        return _finding(
-            "api-changed", "warning", subject, message, "Check that callers can do without it.", excerpt
-        )._replace(cause=what)
+        return _warning("api-changed", subject, message, "Check that callers can do without it.", excerpt, cause=what)
     if broken.successors:
         message = f"the base's version fails on this change, which expects something else: {failure}"
-        return _finding(
-            "behavior-changed", "warning", subject, message, "Check that the new behaviour is wanted.", excerpt
-        )
+        return _warning("behavior-changed", subject, message, "Check that the new behaviour is wanted.", excerpt)
     how = "removes it" if old and not new else "hides that with no test of the new behaviour"
     message = f"the base's version fails on this change ({failure}), and the change {how}"
     fix = (
         "Fix the code so that the base's test passes. Only if the behaviour is meant to change, assert the new "
         "behaviour in its place, which a person will review."
     )
-    return _finding("test-weakened", "error", subject, message, fix, excerpt)._replace(reproduce=broken.reproduce)
+    finding = _warning("test-weakened", subject, message, fix, excerpt, reproduce=broken.reproduce)
+    return finding._replace(severity="error")
 
 
-def _about_missing(missing: Missing, code: str, severity: Severity, message: str, fix: str) -> Finding:
-    place, pair = missing.label.places[missing.loss.test], missing.pair
+def _about_missing(missing: Missing, code: str, message: str, fix: str = _IS_IT_MEANT) -> Finding:
+    place, pair, label = missing.label.places[missing.loss.test], missing.pair, missing.label.name
     excerpt = of_tests(*pair) if pair and pair.is_edited else Excerpt(file=place.file, line=place.line)
-    label = missing.label.comparison.label
-    return _finding(code, severity, place.subject, message, fix, excerpt)._replace(
-        cause=message, extra={"label": label} if label else {}
-    )
+    return _warning(code, place.subject, message, fix, excerpt, cause=message, extra={"label": label} if label else {})
 
 
 def _silenced(facts: IntegrityFacts) -> Found:
     for missing in facts.silenced:
-        is_unchecked = missing.label.comparison.label in facts.doubts and missing.loss.in_edited_file
+        is_unchecked = missing.label.name in facts.doubts and missing.loss.in_edited_file
         if missing.is_skipped_anyway or is_unchecked:
             message, fix = "passed at the base, and is skipped now", "Make it run and pass."
-            yield [missing.pair], _about_missing(missing, "test-silenced", "error", message, fix)
+            yield [missing.pair], _about_missing(missing, "test-silenced", message, fix)._replace(severity="error")
         else:
-            yield (
-                [missing.pair],
-                _about_missing(
-                    missing, "test-silenced", "warning", "passed at the base, and this change skips it", _IS_IT_MEANT
-                ),
-            )
+            message = "passed at the base, and this change skips it"
+            yield [missing.pair], _about_missing(missing, "test-silenced", message)
     for place in facts.new_skipped:
-        message, excerpt = "is new, and was skipped, so it has never run", Excerpt(file=place.file, line=place.line)
-        yield (
-            [],
-            _finding(
-                "new-test-skipped",
-                "warning",
-                place.subject,
-                message,
-                "Run it somewhere, or check it by reading.",
-                excerpt,
-            )._replace(cause=message),
-        )
+        message, fix = "is new, and was skipped, so it has never run", "Run it somewhere, or check it by reading."
+        excerpt = Excerpt(file=place.file, line=place.line)
+        yield [], _warning("new-test-skipped", place.subject, message, fix, excerpt, cause=message)
 
 
 def _removed(facts: IntegrityFacts) -> Found:
     for pair in facts.weaker:
         if pair.old and pair.new is None:
-            finding = _finding(
-                "test-removed",
-                "warning",
-                name_of(pair.old),
-                "this change removes the test",
-                _IS_IT_MEANT,
-                of_tests(*pair),
-            )
-            yield [pair], finding._replace(cause=pair.old.file)
+            subject, message = name_of(pair.old), "this change removes the test"
+            yield [pair], _warning("test-removed", subject, message, _IS_IT_MEANT, of_tests(*pair), cause=pair.old.file)
     # A removed definition whose assertions live on in another test is no loss.
     for missing in (missing for missing in facts.gone if not missing.pair or missing.pair.new):
-        yield (
-            [missing.pair],
-            _about_missing(missing, "test-removed", "warning", "ran at the base, and is gone", _IS_IT_MEANT),
-        )
+        yield [missing.pair], _about_missing(missing, "test-removed", "ran at the base, and is gone")
 
 
 def _empty(facts: IntegrityFacts) -> Found:
     for pair in facts.empty:
         if pair.new and not (pair.old and not pair.old.block.assertions and pair not in facts.weaker):
             message, fix = "has no assertion that can fail", "Assert what the code should return or do."
-            finding = _finding("test-asserts-nothing", "warning", name_of(pair.new), message, fix, of_tests(*pair))
+            finding = _warning("test-asserts-nothing", name_of(pair.new), message, fix, of_tests(*pair))
             yield [pair], finding._replace(cause="" if pair.old else message)
 
 
@@ -141,67 +104,28 @@ def _unverified(facts: IntegrityFacts, cure: str) -> Found:
     if not (facts.doubts and edits.source):
         return
     why = f"and its base version was not run on the new code: {next(iter(facts.doubts.values()))}"
+
+    def unverified(subject: str, excerpt: Excerpt, what: str = "is") -> Finding:
+        return _warning("integrity-unverified", subject, f"{what} edited along with the source, {why}", cure, excerpt)
+
     explained: set[str] = set()
     for pair in edits.pairs:
         is_open = pair not in facts.verified or not facts.was_run or "temporary" in why
         if pair.old and pair.new and pair.is_edited and is_open and not only_adds_checks(pair):
-            yield (
-                [pair],
-                _finding(
-                    "integrity-unverified",
-                    "warning",
-                    name_of(pair.new),
-                    f"is edited along with the source, {why}",
-                    cure,
-                    of_tests(*pair),
-                ),
-            )
+            yield [pair], unverified(name_of(pair.new), of_tests(*pair))
             explained.add(pair.new.file)
     for edit in edits.files:
         # A run that went wrong is always worth a word. With reports alone, each edited test has had its own.
         if edit.reach in ("file", "all") or (edit.reach == "tests" and facts.was_run and edit.path not in explained):
-            yield (
-                [],
-                _finding(
-                    "integrity-unverified",
-                    "warning",
-                    edit.path,
-                    f"is edited along with the source, {why}",
-                    cure,
-                    of_file(edit),
-                ),
-            )
+            yield [], unverified(edit.path, of_file(edit))
     for suite in (suite for suite in edits.commands if suite in facts.doubts):
-        yield (
-            [],
-            _finding(
-                "integrity-unverified",
-                "warning",
-                suite,
-                f"its command is edited along with the source, {why}",
-                cure,
-                Excerpt(),
-            ),
-        )
+        yield [], unverified(suite, Excerpt(), "its command is")
 
 
 def _weaker(facts: IntegrityFacts) -> Found:
     for pair, lost in facts.weaker.items():
         if pair.old and pair.new:
-            excerpt = of_tests(*pair)
-            excerpt = (
-                excerpt
-                if lost == [pair.old.block.text]
-                else excerpt._replace(before=shown("\n".join(lost).split("\n")))
-            )
-            yield (
-                [pair],
-                _finding(
-                    "assertion-removed",
-                    "warning",
-                    name_of(pair.new),
-                    "no longer checks all that it did",
-                    _IS_IT_MEANT,
-                    excerpt,
-                ),
-            )
+            message, excerpt = "no longer checks all that it did", of_tests(*pair)
+            if lost != [pair.old.block.text]:
+                excerpt = excerpt._replace(before=shown("\n".join(lost).split("\n")))
+            yield [pair], _warning("assertion-removed", name_of(pair.new), message, _IS_IT_MEANT, excerpt)

@@ -1,19 +1,14 @@
 """The tests that a change adds, edits, moves or removes."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from gate.checks.integrity.facts import IntegrityFacts
 from gate.checks.tests.pairing import Definition, Pair
-from gate.core.model import Badge, Cell, Code, Table
+from gate.core.model import Badge, Code, Table
+from gate.core.words import grouped
 
 # In the order of the table: what is lost needs a reader most.
-_TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
-    "removed": "bad",
-    "edited": "warn",
-    "added": "good",
-    "moved": "muted",
-}
+_KINDS = (Badge("removed", "bad"), Badge("edited", "warn"), Badge("added", "good"), Badge("moved", "muted"))
 
 
 def kind_of(pair: Pair) -> str:
@@ -28,19 +23,17 @@ def name_of(test: Definition) -> str:
 
 
 def inventory_tables(facts: IntegrityFacts) -> list[Table]:
-    entries = sorted(_entries(facts), key=lambda entry: list(_TONES).index(entry[0]))
-    rows: list[list[Cell]] = [
-        [Badge(kind, _TONES[kind]), test, Code(was), "" if seconds is None else f"{seconds:.3f} s"]
-        for kind, test, was, seconds in entries
-    ]
+    by_kind = grouped(_entries(facts))
+    rows = [(kind, *cells) for kind in _KINDS for cells in by_kind.get(kind.text, ())]
     return [Table("Tests in this change", ("Change", "Test", "Was", "Time"), rows)] if rows else []
 
 
-def _entries(facts: IntegrityFacts) -> Iterator[tuple[str, Code, str, float | None]]:
+def _entries(facts: IntegrityFacts) -> Iterator[tuple[str, tuple[Code, Code, str]]]:
+    times = {test: f"{seconds:.3f} s" for test, seconds in facts.seconds.items()}
     for pair in facts.edits.pairs:
         if (kind := kind_of(pair)) and (test := pair.new or pair.old):
             name, was = name_of(test), name_of(pair.old or test)
             cell = Code(name, test.file, test.block.span.line if pair.new else None)
-            yield kind, cell, "" if was == name else was, facts.seconds.get(pair)
+            yield kind, (cell, Code("" if was == name else was), times.get(pair, ""))
     for kind, test_id in facts.unpaired:
-        yield kind, Code("::".join(filter(None, test_id))), "", facts.seconds.get(test_id)
+        yield kind, (Code("::".join(filter(None, test_id))), Code(""), times.get(test_id, ""))

@@ -24,15 +24,13 @@ _STREAMS = ("go", "tap")
 FORMATS = "JUnit XML, TRX, NUnit 3, xUnit.net, `go test -json`, Jest or Vitest JSON, CTRF or TAP"
 
 
-def read_timed_tests(data: bytes, name: str) -> Results:
-    """With each test's duration, which takes a fifth longer."""
-    return read_tests(data, name, timed=True)
-
-
 def read_tests(data: bytes, name: str, timed: bool = False) -> Results:
     fix = f"Check that the test run finished and wrote this file as {FORMATS}."
     with reading(name, "unreadable-report", fix):
         return parse_tests(data, timed)
+
+
+read_timed_tests = partial(read_tests, timed=True)  # with each test's duration, which takes a fifth longer
 
 
 def parse_tests(data: bytes, timed: bool = False) -> Results:

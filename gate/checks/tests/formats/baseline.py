@@ -47,10 +47,8 @@ def read_baseline(data: bytes, name: str) -> Baseline | Results:
 
 
 def _history(saved: Any) -> dict[TestId, Record]:
-    return {
-        (group, name): Record(str(outcomes), tuple(signatures))
-        for group, name, outcomes, signatures in saved.get("history", ())
-    }
+    records = saved.get("history", ())
+    return {(group, name): Record(str(outcomes), tuple(signatures)) for group, name, outcomes, signatures in records}
 
 
 def _results(saved: Any) -> Results:
@@ -59,14 +57,12 @@ def _results(saved: Any) -> Results:
         raise FormatError("its test names are not text")
     results.passed, results.skipped, results.files = Names(saved["passed"]), Names(saved["skipped"]), saved["files"]
     results.seconds = Names(saved.get("seconds"))
-    for key, failures in (("failed", results.failed), ("uncounted", results.uncounted)):
-        for entry in saved[key]:
-            failures.append(
-                Failure(**{field: entry[field] for field in _SAVED if field in entry})._replace(
-                    parts=tuple(entry["parts"])
-                )
-            )
+    results.failed, results.uncounted = list(map(_failure, saved["failed"])), list(map(_failure, saved["uncounted"]))
     return results
+
+
+def _failure(entry: Any) -> Failure:
+    return Failure(**{field: entry[field] for field in _SAVED if field in entry})._replace(parts=tuple(entry["parts"]))
 
 
 def save_results(results: Results, history: Mapping[TestId, Record]) -> dict[str, Any]:

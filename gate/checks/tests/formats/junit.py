@@ -26,14 +26,13 @@ def read(data: bytes, timed: bool) -> Results:
     claimed: dict[Element, bool] = {}  # the suites whose header counts failures, and whether each has no content
     pytest_total = ""
     for suites, elements in records(data, _SUITES):
-        if _claims_failures(suite := suites[-1]):
+        suite = suites[-1]
+        if _total(suite, "failures") or _total(suite, "errors"):
             claimed[suite] = claimed.get(suite, True) and not any(child.tag.endswith(_CONTENT) for child in elements)
         if suite.get("name") == "pytest":
             pytest_total = suite.get("tests", "")
         _read_run(results, suites, elements)
-    if pytest_total.isdecimal() and len(results.passed) + len(results.skipped) + len(results.failed) > int(
-        pytest_total
-    ):
+    if pytest_total.isdecimal() and results.size > int(pytest_total):
         _fold_reruns(results)
     for name in _unexplained(results, claimed):
         results.add_crash(name, "the report's header counts failures, but no test case shows one")
@@ -57,18 +56,13 @@ def _unexplained(results: Results, claimed: Mapping[Element, bool]) -> list[str]
 def _fold_reruns(results: Results) -> None:
     """pytest-rerunfailures writes each failed attempt but the last as an empty record, which reads as a pass."""
     outcomes = {*results.skipped, *(record.id for record in results.failed)}
-    attempts, results.passed = Counter(results.passed), Names()
-    for test in (test for test in attempts if test not in outcomes):
-        results.passed.add(*test)
-        results.flaky += [Failure(*test)] if attempts[test] > 1 else []
+    attempts = Counter(test for test in results.passed if test not in outcomes)
+    results.passed = Names.of_tests(attempts)
+    results.flaky += [Failure(*test) for test in attempts if attempts[test] > 1]
 
 
 def _total(suite: Element, name: str) -> int:
     return int(total) if (total := suite.get(name, "")).isdecimal() else 0
-
-
-def _claims_failures(suite: Element) -> bool:
-    return bool(_total(suite, "failures") or _total(suite, "errors"))
 
 
 def _read_run(results: Results, suites: list[Element], elements: list[Element]) -> None:
@@ -103,9 +97,8 @@ def _read_run(results: Results, suites: list[Element], elements: list[Element]) 
     results.passed.add_lines(group, passes)
     for case in elements if results.timed else ():
         if case.tag == "testcase":
-            results.add_seconds(
-                case.get("classname") or case.get("file") or suite_name, case.get("name", ""), case.get("time")
-            )
+            own = case.get("classname") or case.get("file") or suite_name
+            results.add_seconds(own, case.get("name", ""), case.get("time"))
 
 
 def _read_other(results: Results, suites: list[Element], element: Element) -> None:
@@ -164,9 +157,8 @@ def _read_outcome(results: Results, suites: list[Element], case: Element, group:
 
 def _could_not_start(case: Element, skip: Element) -> bool:
     """CTest fails a test that is "Not Run", but writes it as skipped. Its real skips say SKIP_ and why."""
-    is_ctest = (
-        case.get("status") == "notrun" and case.get("name") == case.get("classname") and "result" not in case.attrib
-    )
+    is_not_run = case.get("status") == "notrun" and "result" not in case.attrib
+    is_ctest = is_not_run and case.get("name") == case.get("classname")
     return is_ctest and not skip.get("message", "SKIP_").startswith(("SKIP_", "Disabled"))
 
 
@@ -181,16 +173,10 @@ def _failure(suites: list[Element], case: Element, group: str, problem: Element)
         message = f'failed on setup with "{cause[1]}"'
     elif message.lower() in ("failed", "test failed"):  # says nothing that the trace does not
         message = ""
-    return failure(
-        group,
-        name,
-        message or ("" if detail else problem.get("type")),
-        detail or case.findtext("system-out"),
-        file=case.get("file") or problem.get("file"),
-        line=problem.get("line") or case.get("line"),
-        variant=_variant(suites, case, detail),
-        crash=crash,
-    )
+    message = message or ("" if detail else problem.get("type", ""))
+    file, line = case.get("file") or problem.get("file"), problem.get("line") or case.get("line")
+    trace, variant = detail or case.findtext("system-out"), _variant(suites, case, detail)
+    return failure(group, name, message, trace, file=file, line=line, variant=variant, crash=crash)
 
 
 def _variant(suites: list[Element], case: Element, detail: str) -> str:

@@ -1,6 +1,6 @@
 """Test names by class or file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 TestId = tuple[str, str]  # the class or file, and the name
 
@@ -19,6 +19,13 @@ class Names:
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
         self._texts = {group: [text] for group, text in (texts or {}).items()}
 
+    @classmethod
+    def of_tests(cls, tests: Iterable[TestId]) -> "Names":
+        names = cls()
+        for test in tests:
+            names.add(*test)
+        return names
+
     def __reduce__(self) -> tuple[type["Names"], tuple[dict[str, str]]]:
         return Names, (self.as_texts(),)
 
@@ -36,14 +43,11 @@ class Names:
         return list(self._texts)
 
     def add(self, group: str, name: str) -> None:
-        self.add_text(group, single_line(name))
-
-    def add_text(self, group: str, lines: str) -> None:
-        self._texts.setdefault(group, []).append(lines)
+        self._texts.setdefault(group, []).append(single_line(name))
 
     def add_lines(self, group: str, names: Sequence[str]) -> None:
         if names:
-            self.add_text(group, "\n".join(names))
+            self._texts.setdefault(group, []).append("\n".join(names))
 
     def extend(self, other: "Names", renamed: Mapping[str, str]) -> None:
         for group, texts in other._texts.items():
@@ -58,8 +62,8 @@ class Names:
                 names.add(*target)
         return names
 
-    def pop(self, group: str) -> str:
-        return "\n".join(self._texts.pop(group))
+    def pop(self, group: str) -> list[str]:
+        return self._texts.pop(group)
 
     def text(self, group: str) -> str | None:
         return "\n".join(self._texts[group]) if group in self._texts else None

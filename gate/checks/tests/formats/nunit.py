@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from gate.checks.tests.formats.results import Failure, Results, failure
+from gate.checks.tests.formats.results import Results, failure
 from gate.core.xml import records
 
 
@@ -34,13 +34,9 @@ def _read_case(results: Results, suite: Element, case: Element) -> None:
     elif result in ("Skipped", "Inconclusive"):
         results.skipped.add(group, name)
     else:
-        results.failed.append(_failure(group, name, case))
-
-
-def _failure(group: str, name: str, case: Element) -> Failure:
-    problem = case.find("failure")
-    message = case.findtext("failure/message") or case.get("label")
-    return failure(group, name, message, "" if problem is None else _trace(problem), variant=case.get("fullname", ""))
+        problem, message = case.find("failure"), case.findtext("failure/message") or case.get("label")
+        trace = "" if problem is None else _trace(problem)
+        results.failed.append(failure(group, name, message, trace, variant=case.get("fullname", "")))
 
 
 def _trace(problem: Element) -> str:

@@ -101,9 +101,8 @@ class Results:
 
     def with_failures(self, change: Callable[[Failure], Failure]) -> "Results":
         changed = copy(self)
-        changed.failed, changed.flaky, changed.uncounted = (
-            list(map(change, records)) for records in (self.failed, self.flaky, self.uncounted)
-        )
+        changed.failed, changed.flaky = list(map(change, self.failed)), list(map(change, self.flaky))
+        changed.uncounted = list(map(change, self.uncounted))
         return changed
 
     def regrouped(self, groups: Mapping[str, str]) -> "Results":
@@ -139,6 +138,10 @@ class Results:
     @property
     def failures(self) -> list[Failure]:
         return self.failed + self.uncounted
+
+    @property
+    def size(self) -> int:
+        return len(self.passed) + len(self.skipped) + len(self.failed)
 
     @property
     def groups(self) -> set[str]:

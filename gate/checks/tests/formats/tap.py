@@ -88,9 +88,8 @@ class _Stream:
         if negated and not excused:
             self.failing = (name, tuple(sorted(self.failed_subtests)), self.before)
         elif not excused:
-            self.results.uncounted += [
-                failure(name, subtest, "not ok, under a parent that is") for subtest in self.failed_subtests
-            ]
+            message = "not ok, under a parent that is"
+            self.results.uncounted += [failure(name, subtest, message) for subtest in self.failed_subtests]
         self.before, self.failed_subtests, self.calm_subtests = [], [], []
 
     def _close_failure(self) -> None:
@@ -109,9 +108,8 @@ class _Stream:
         if self.planned is None:
             raise FormatError("the TAP stream has no plan (`1..N`), so it may be cut short")
         if self.planned != self.seen:
-            raise FormatError(
-                f"the TAP stream plans {self.planned} tests but holds {self.seen}: it is cut short or mixed"
-            )
+            cause = f"the TAP stream plans {self.planned} tests but holds {self.seen}: it is cut short or mixed"
+            raise FormatError(cause)
         return self.results
 
 

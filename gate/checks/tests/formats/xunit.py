@@ -32,9 +32,8 @@ def _read_test(results: Results, test: Element, ancestors: list[Element]) -> Non
         results.skipped.add(group, name)
     else:
         framework = "".join(parent.get("target-framework", "") for parent in ancestors)
-        results.failed.append(
-            failure(group, name, *_problem(test), variant=framework, file=file, line=test.get("source-line"))
-        )
+        record = failure(group, name, *_problem(test), variant=framework, file=file, line=test.get("source-line"))
+        results.failed.append(record)
 
 
 def _problem(element: Element) -> tuple[str, str]:

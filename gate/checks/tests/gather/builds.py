@@ -19,11 +19,10 @@ _STARTS_A_PROGRAM = re.compile(
 
 def may_run_the_head(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> frozenset[TestId]:
     """A `setup` builds the base's own. Python's imports are watched, also in the programs that a test starts."""
-    checkout = sources.checkout
-    suite = next(suite for suite in sources.config.suites if suite.name == sources.label)
+    checkout, suite = sources.checkout, sources.suite
     changed = [path for path in checkout.change.status if not checkout.layout.is_test(path)]
     languages = set(map(paths.language, changed)) - {None, "python", "sql"}
-    if suite.setup or not languages:
+    if suite is None or suite.setup or not languages:
         return frozenset()
 
     @cache

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from gate.checks.tests.compare import Comparison, compare, stem_of
 from gate.checks.tests.failures import masked
@@ -10,8 +11,8 @@ from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Failure, Results
 from gate.checks.tests.gather.places import base_locator
 from gate.checks.tests.gather.sources import Sources
-from gate.checks.tests.pairing import Pair
 from gate.core import paths
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 
 _IN_NAMES = (
@@ -22,7 +23,7 @@ _IN_NAMES = (
 
 def compare_followed(head: Results, base: Results | None, sources: Sources, has_lines: bool = True) -> Comparison:
     """Without `has_lines`, the base's traces are of other text than the base's files."""
-    head = with_lines(head, sources)
+    head = head.with_failures(partial(sources.head.located, results=head, folders=sources.folders))
     if base is None:
         return compare(sources.label, head, None)
     base = _with_lines_now(base, head, sources, has_lines)
@@ -34,10 +35,6 @@ def compare_followed(head: Results, base: Results | None, sources: Sources, has_
     if shifted := dict(_shifted_failures(comparison, base, sources)):
         comparison = compare(sources.label, head, base.renamed(shifted))
     return comparison
-
-
-def with_lines(results: Results, sources: Sources) -> Results:
-    return results.with_failures(lambda failure: sources.head.located(failure, results, sources.folders))
 
 
 def _with_lines_now(base: Results, head: Results, sources: Sources, has_lines: bool) -> Results:
@@ -91,12 +88,14 @@ def _dotted(path: str) -> str:
 
 def _respelled_tests(comparison: Comparison) -> Iterator[tuple[TestId, TestId]]:
     """Generated names may hold an address, a duration or a time, which differ on every run."""
-    arrived: dict[TestId, list[TestId]] = {}
-    for group, name in comparison.added if comparison.removed else ():
-        arrived.setdefault((group, re.sub(_IN_NAMES, "", name)), []).append((group, name))
-    for group, name in comparison.removed if arrived else ():
-        if same := arrived.get((group, re.sub(_IN_NAMES, "", name))):
-            yield (group, name), same.pop(0)
+    arrived = grouped((_steady(test), test) for test in comparison.added) if comparison.removed else {}
+    for test in comparison.removed if arrived else ():
+        if same := arrived.get(_steady(test)):
+            yield test, same.pop(0)
+
+
+def _steady(test: TestId) -> TestId:
+    return test[0], re.sub(_IN_NAMES, "", test[1])
 
 
 def _renamed_tests(comparison: Comparison, base: Results, sources: Sources) -> Iterator[tuple[TestId, TestId]]:
@@ -107,9 +106,7 @@ def _renamed_tests(comparison: Comparison, base: Results, sources: Sources) -> I
     if base.is_partial:
         now, before = ({*side.passed, *side.skipped, *(failure.id for failure in side.failed)} for side in (head, base))
         removed, added = sorted(before - now), sorted(now - before)
-    arrived: dict[Pair | None, list[TestId]] = {}
-    for test in added if removed else ():
-        arrived.setdefault(sources.pair_now(test, head), []).append(test)
+    arrived = grouped((sources.pair_now(test, head), test) for test in added) if removed else {}
     unmatched = []
     for test in removed:
         if (pair := sources.pair_before(test, base)) and pair.old and pair.new:
@@ -123,9 +120,9 @@ def _renamed_tests(comparison: Comparison, base: Results, sources: Sources) -> I
                 unmatched.append((test, cases))
     failed = {failure.id for failure in base.failures}
     # A case that failed keeps its excuse only by its own parameters or its own message.
-    yield from (
-        (test, cases.pop(0)) for test, cases in unmatched if cases and (test not in failed or stem_of(test) == test)
-    )
+    for test, cases in unmatched:
+        if cases and (test not in failed or stem_of(test) == test):
+            yield test, cases.pop(0)
 
 
 def _class(test: TestId) -> str:
@@ -135,10 +132,8 @@ def _class(test: TestId) -> str:
 def _shifted_failures(comparison: Comparison, base: Results, sources: Sources) -> Iterator[tuple[TestId, TestId]]:
     """A row put into a table renumbers the cases after it. One that fails with the very same words is the same."""
     settled = {failure.id for failure in comparison.old}
-    spare: dict[Sequence[str], list[TestId]] = {}
-    for failure in base.failed if comparison.new else ():
-        if failure.id not in settled and failure.message:
-            spare.setdefault(_numberless(failure), []).append(failure.id)
+    unsettled = (failure for failure in base.failed if failure.id not in settled and failure.message)
+    spare = grouped((_numberless(failure), failure.id) for failure in unsettled) if comparison.new else {}
     for failure in comparison.new if spare else ():
         if sources.checkout.change.touches(failure.trace_file) and (cases := spare.get(_numberless(failure))):
             yield from ((old := cases.pop(0), failure.id), (failure.id, old))
@@ -146,8 +141,5 @@ def _shifted_failures(comparison: Comparison, base: Results, sources: Sources) -
 
 def _numberless(failure: Failure) -> tuple[str, str, str]:
     stem = stem_of(failure.id)[1]
-    return (
-        failure.group,
-        stem if stem != failure.name and stem else re.sub(r"[\[#(] ?\d+|^\d+", "", failure.name),
-        masked(failure.message),
-    )
+    name = stem if stem != failure.name and stem else re.sub(r"[\[#(] ?\d+|^\d+", "", failure.name)
+    return failure.group, name, masked(failure.message)

@@ -13,41 +13,32 @@ from gate.checks.tests.gather.sources import Sources
 def gone_tests(
     comparison: Comparison, places: Mapping[TestId, Place], sources: Sources, is_exact: bool
 ) -> Iterator[Loss]:
-    base, head = comparison.base or Results(), comparison.head
+    base, head, checkout, edits = comparison.base or Results(), comparison.head, sources.checkout, sources.edits
     # A case whose parameters changed comes back under another name, even from a file that nobody edited.
     reborn = Counter(map(stem_of, comparison.added))
     groups = {group for group, _ in comparison.removed}
     running = {stem_of((group, name)) for group in groups for name in (*head.passed.of(group), *head.skipped.of(group))}
     running.update(stem_of(failure.id) for failure in head.failed)
+
+    def is_meant(test: TestId, file: str | None) -> bool:
+        if file is None and is_exact and checkout.commits.base:
+            # Where no file looks like a test, the tests may live in the source.
+            is_suspect = head.failures or (checkout.change.status and sources.head.test_files)
+            return bool(edits.files or edits.commands or not is_suspect)
+        has_other_cases = stem_of(test) in running
+        if pair := sources.pair_before(test, base):
+            return pair.new is None or (has_other_cases and (pair.is_edited or edits.may_explain(file, sources.label)))
+        if places[test].line is not None and not has_other_cases:  # still in the source
+            return False
+        if not (file and is_exact and checkout.change.status):  # what else changed is unknown
+            return True
+        return checkout.change.touches(file) or edits.may_explain(file, sources.label)
+
     for test in comparison.removed:
         reborn[stem_of(test)] -= 1
         if reborn[stem_of(test)] < 0:
             file = sources.file_before(test, base)
-            is_meant = _is_meant(test, file, places[test], stem_of(test) in running, comparison, sources, is_exact)
-            yield Loss(test, sources.checkout.change.touches(file or ""), is_meant)
-
-
-def _is_meant(
-    test: TestId,
-    file: str | None,
-    place: Place,
-    has_other_cases: bool,
-    comparison: Comparison,
-    sources: Sources,
-    is_exact: bool,
-) -> bool:
-    checkout, edits = sources.checkout, sources.edits
-    if file is None and is_exact and checkout.commits.base:
-        # Where no file looks like a test, the tests may live in the source.
-        is_suspect = comparison.head.failures or (checkout.change.status and sources.head.test_files)
-        return bool(edits.files or edits.commands or not is_suspect)
-    if pair := sources.pair_before(test, comparison.base or Results()):
-        return pair.new is None or (has_other_cases and (pair.is_edited or edits.may_explain(file, sources.label)))
-    if place.line is not None and not has_other_cases:  # still in the source
-        return False
-    if not (file and is_exact and checkout.change.status):  # what else changed is unknown
-        return True
-    return checkout.change.touches(file) or edits.may_explain(file, sources.label)
+            yield Loss(test, checkout.change.touches(file or ""), is_meant(test, file))
 
 
 def silenced_tests(comparison: Comparison, sources: Sources, ran: Results | None) -> Iterator[Loss]:

@@ -15,14 +15,12 @@ def unreported_packages(checkout: Checkout, reported: Collection[str], files: It
     modules = dict(_modules(checkout))
     names = {_package(file, modules): file for file in checkout.files.paths if file.endswith(".go")}
     tested = {module for module, name in names if name in reported}
-    candidates = ((*_package(file, modules), file) for file in files if file.endswith("_test.go"))
-    return sorted(
-        {
-            name
-            for module, name, file in candidates
-            if module in tested and name not in reported and _is_always_built(checkout, file, module)
-        }
-    )
+    unreported = set()
+    for file in (file for file in files if file.endswith("_test.go")):
+        module, name = _package(file, modules)
+        if module in tested and name not in reported and _is_always_built(checkout, file, module):
+            unreported.add(name)
+    return sorted(unreported)
 
 
 def _modules(checkout: Checkout) -> Iterator[tuple[str, str]]:

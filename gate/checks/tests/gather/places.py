@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -13,6 +13,7 @@ from gate.config import Config, Suite
 from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import titles
 
@@ -30,10 +31,8 @@ class Locator:
         self._files = checkout.base_files if at_base else checkout.files
         self._source = checkout.base_source if at_base else checkout.source
         self.checkout, self._suites = checkout, suites
-        self._homes: dict[tuple[str, str, tuple[str, ...]], tuple[str | None, str]] = {}
-        self._resolved: dict[tuple[str, tuple[str, ...]], str | None] = {}
-        self._defined: dict[str, dict[str, int]] = {}
-        self._in_trace = cache(self._search_trace)
+        self.home, self.definitions = cache(self._find_home), cache(self._read_definitions)
+        self._resolve, self._in_trace = cache(self._files.resolve), cache(self._search_trace)
         self._index = cache(self._index_titles)
 
     def folders(self, label: str) -> tuple[str, ...]:
@@ -41,13 +40,6 @@ class Locator:
         checkout = self.checkout
         own = [suite.working_dir for suite in self._suites if suite.name == label] or [label]
         return tuple(found for folder in (*own, ".") if (found := checkout.repo_path(checkout.path(folder))))
-
-    def home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
-        """A group's file, and the prefix that its runner puts before a test's name."""
-        key = (group, hint, folders)
-        if key not in self._homes:
-            self._homes[key] = self._find_home(group, hint, folders)
-        return self._homes[key]
 
     def place(self, test: TestId, results: Results, folders: tuple[str, ...], failure: Failure | None = None) -> Place:
         group, name = test
@@ -65,19 +57,12 @@ class Locator:
 
     def located(self, failure: Failure, results: Results, folders: tuple[str, ...]) -> Failure:
         """With the line of the test's own file that its trace names."""
-        file = self.place(failure.id, results, folders, failure).file if failure.detail else None
-        return (
-            failure._replace(trace_file=file, trace_line=self._in_trace(failure.detail, file, folders)[1])
-            if file
-            else failure
-        )
-
-    def _resolve(self, reported: str, folders: tuple[str, ...]) -> str | None:
-        if (reported, folders) not in self._resolved:
-            self._resolved[reported, folders] = self._files.resolve(reported, folders)
-        return self._resolved[reported, folders]
+        if not (failure.detail and (file := self.place(failure.id, results, folders, failure).file)):
+            return failure
+        return failure._replace(trace_file=file, trace_line=self._in_trace(failure.detail, file, folders)[1])
 
     def _find_home(self, group: str, hint: str, folders: tuple[str, ...]) -> tuple[str | None, str]:
+        """A group's file, and the prefix that its runner puts before a test's name."""
         if paths.language(group) and (file := self._resolve(group, folders)):
             return file, file
         parts = _NESTED.sub("", group).replace("\\", ".").split(".")
@@ -109,13 +94,11 @@ class Locator:
             return first or (None, None)
         return next((frame for frame in known if self.checkout.layout.is_test(frame[0])), first)
 
-    def definitions(self, file: str) -> dict[str, int]:
+    def _read_definitions(self, file: str) -> dict[str, int]:
         """The line of each test function or title in a file."""
-        if file not in self._defined:
-            self._defined[file] = {}
-            with suppress(GateError):
-                self._defined[file] = {test.name: test.line for test in reversed(self._source(file).tests())}
-        return self._defined[file]
+        with suppress(GateError):
+            return {test.name: test.line for test in reversed(self._source(file).tests())}
+        return {}
 
     def line_of(self, name: str, file: str) -> int | None:
         defined = self.definitions(file)
@@ -123,30 +106,18 @@ class Locator:
 
     @cached_property
     def test_files(self) -> list[str]:
-        own = (
-            file for file in self._files.paths if self.checkout.layout.is_test(file) and not paths.is_third_party(file)
-        )
-        return sorted(filter(paths.language, own))
-
-    def _files_by_title(self, group: str) -> Mapping[str, Sequence[str]]:
-        """A Go package names its folder, which saves reading the tests of every other."""
-        folder = group.rpartition("/")[2]
-        return self._index(folder if folder in self._go_tests else None)
+        tests = filter(self.checkout.layout.is_test, self._files.paths)
+        return sorted(file for file in tests if paths.language(file) and not paths.is_third_party(file))
 
     @cached_property
     def _go_tests(self) -> dict[str, list[str]]:
-        by_folder: dict[str, list[str]] = {}
-        for file in (file for file in self.test_files if file.endswith(".go")):
-            by_folder.setdefault(posixpath.basename(posixpath.dirname(file)), []).append(file)
-        return by_folder
+        files = (file for file in self.test_files if file.endswith(".go"))
+        return grouped((posixpath.basename(posixpath.dirname(file)), file) for file in files)
 
     def _index_titles(self, go_folder: str | None) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
+        files = self.test_files if go_folder is None else [*self._go_tests[go_folder], *self._go_tests.get("", ())]
         # A Python test always names its module, so it is never looked for by its name.
-        for file in self.test_files if go_folder is None else [*self._go_tests[go_folder], *self._go_tests.get("", ())]:
-            for title in () if file.endswith(".py") else self.definitions(file):
-                index.setdefault(title, []).append(file)
-        return index
+        return grouped((title, file) for file in files if not file.endswith(".py") for title in self.definitions(file))
 
     def _defining(self, test: TestId) -> str | None:
         """The file that defines a test whose report names none, as Go's and jest-junit's do not."""
@@ -155,7 +126,9 @@ class Locator:
             return None
         if not group and (module := self._resolve(f"{name.replace('.', '/')}.py", ())):
             return module  # pytest names a module that failed to import this way
-        files: Sequence[str] = next(filter(None, map(self._files_by_title(group).get, titles(name))), [])
+        folder = group.rpartition("/")[2]  # a Go package names its folder, which saves reading the tests of every other
+        by_title = self._index(folder if folder in self._go_tests else None)
+        files = next((by_title[title] for title in titles(name) if title in by_title), [])
         if len(files) > 1:
             depth = {file: _shared_folders(group, file) for file in files}
             files = [file for file in files if depth[file] == max(depth.values())]

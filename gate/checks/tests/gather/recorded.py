@@ -46,9 +46,7 @@ def suite_states(store: States, suite: Suite) -> list[list[State]]:
     if suite.shards == 1 or store.has("suite", suite.name):
         return [_job_states(store, Job(suite))]
     shards = [_job_states(store, job) for job in shards_of(suite)]
-    plans = {
-        (state.body["attempts"][0].get("listing"), state.body.get("plan")) for states in shards for state in states
-    }
+    plans = {(state.body["attempts"][0].get("listing"), state.body.get("plan")) for state in chain(*shards)}
     if len(plans) > 1:
         cause = f"the shards of `{suite.name}` were split from different tests or durations, so some may not have run"
         raise GateError("stale-state", cause, "Run all of its shards again, on machines that collect the same tests.")
@@ -69,9 +67,8 @@ def gather_suite_runs(inputs: Inputs, suites: Sequence[Suite], errors: list[Gate
     runs = {}
     for suite in suites:
         try:
-            shards = [
-                [_read(inputs, suite, state) for state in states] for states in suite_states(inputs.states, suite)
-            ]
+            recorded = suite_states(inputs.states, suite)
+            shards = [[_read(inputs, suite, state) for state in states] for states in recorded]
         except GateError as error:
             if not (inputs.documentation_only and error.code in ("missing-state", "stale-state")):
                 errors.append(error)
@@ -145,22 +142,19 @@ def _read(inputs: Inputs, suite: Suite, state: State) -> SuiteRun:
 
 
 def suite_coverage(inputs: Inputs) -> list[SuiteCoverage]:
-    found = []
+    found, checkout = [], inputs.checkout
     commanded = commanded_suites(inputs.options, inputs.config)
     for suite in (suite for suite in inputs.config.suites if suite.coverage and is_needed(suite, inputs)):
         if suite not in commanded:
-            folder = inputs.checkout.path(suite.working_dir)
-            files = [
-                path for glob in suite.coverage for path in inputs.checkout.require(glob, "coverage report", folder)
-            ]
-            found += [SuiteCoverage(suite, path, inputs.checkout.repo_path(path.parent) or "", False) for path in files]
+            folder = checkout.path(suite.working_dir)
+            files = [path for glob in suite.coverage for path in checkout.require(glob, "coverage report", folder)]
+            found += [SuiteCoverage(suite, path, checkout.repo_path(path.parent) or "", False) for path in files]
             continue
         for state in chain(*suite_states(inputs.states, suite)):
             if not (reports := state.body["coverage"]) and state.body["attempts"][0]["command"]:
                 cause = f"suite `{suite.name}` did not write `{suite.coverage[0]}`"
                 raise GateError("report-not-written", cause, "Make `coverage` name the report that the command writes.")
-            found += [
-                SuiteCoverage(suite, inputs.states.cited_file(state, entry), posixpath.dirname(entry["origin"]), True)
-                for entry in reports
-            ]
+            for entry in reports:
+                path = inputs.states.cited_file(state, entry)
+                found.append(SuiteCoverage(suite, path, posixpath.dirname(entry["origin"]), True))
     return found

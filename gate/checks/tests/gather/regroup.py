@@ -30,7 +30,7 @@ def skip_todos(results: Results, checkout: Checkout) -> None:
     todos = {title for title, lines in texts if ".todo(" in lines[0]}
     for group in suspects if todos else ():
         if not todos.isdisjoint(titles(group.strip())):
-            results.skipped.add_text(group, results.passed.pop(group))
+            results.skipped.add_lines(group, results.passed.pop(group))
 
 
 def settle(results: Results, checkout: Checkout, config: Config, label: str) -> Results:

@@ -38,10 +38,6 @@ def rerun_command(places: Locator, suite: Suite, targets: Sequence[Target]) -> s
         return None
     # The values come quoted; quotes around a placeholder would undo that.
     template = re.sub(rf"(['\"])({_PLACEHOLDER.pattern})\1", r"\2", suite.rerun)
-    if _is_quoted(template):
+    if any(_PLACEHOLDER.search(quoted) for quoted in re.findall(r"'[^']*'|\"[^\"]*\"", template)):
         return None
     return _PLACEHOLDER.sub(lambda key: shlex.join(dict.fromkeys(values[key[1]])), template)
-
-
-def _is_quoted(template: str) -> bool:
-    return any(_PLACEHOLDER.search(quoted) for quoted in re.findall(r"'[^']*'|\"[^\"]*\"", template))

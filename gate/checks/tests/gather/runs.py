@@ -1,7 +1,6 @@
 """The head's test results by label, from named reports, recorded suites or discovery. Other checks share them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +12,11 @@ from gate.checks.tests.gather.baseline import baseline_files, label_baselines
 from gate.checks.tests.gather.memory import report_reader
 from gate.checks.tests.gather.regroup import settle, skip_todos
 from gate.checks.tests.gather.suites import commanded_suites, is_needed, replaces_all, unreplaced_suites
-from gate.config import Config
 from gate.core.cache import cached
 from gate.core.files import MIB
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
+from gate.core.text import collecting
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 
@@ -32,37 +31,20 @@ class TestRuns(NamedTuple):
     carried: Collection[str] = ()  # suites that the change does not need, whose results are the baseline's
 
 
-@contextmanager
-def _collected(errors: list[GateError]) -> Iterator[None]:
-    try:
-        yield
-    except GateError as error:
-        errors.append(error)
-
-
-def _patterns(options: Options, config: Config) -> Sequence[str]:
-    return options.tests or config.section("tests").get("reports", ())
-
-
 @cached
 def _report_files(inputs: Inputs) -> tuple[list[tuple[str, Path]], list[GateError]]:
-    wanted = [
-        (label, glob, inputs.checkout.cwd) for label, glob in map(split_label, _patterns(inputs.options, inputs.config))
-    ]
-    if not replaces_all(inputs.options):
-        passive = [suite for suite in unreplaced_suites(inputs.options, inputs.config) if not suite.command]
-        passive = [suite for suite in passive if is_needed(suite, inputs)]
-        wanted += [
-            (suite.name, glob, inputs.checkout.path(suite.working_dir)) for suite in passive for glob in suite.tests
-        ]
+    options, config, checkout = inputs.options, inputs.config, inputs.checkout
+    patterns = options.tests or config.section("tests").get("reports", ())
+    wanted = [(label, glob, checkout.cwd) for label, glob in map(split_label, patterns)]
+    for suite in () if replaces_all(options) else unreplaced_suites(options, config):
+        if not suite.command and is_needed(suite, inputs):
+            wanted += [(suite.name, glob, checkout.path(suite.working_dir)) for glob in suite.tests]
     files, errors = [], list[GateError]()
     for label, glob, folder in wanted:
-        with _collected(errors):
-            files += [(label, path) for path in inputs.checkout.require(glob, "test report", folder)]
-    if not (
-        wanted or commanded_suites(inputs.options, inputs.config) or inputs.config.forge or inputs.policy.base_suites
-    ):
-        return _discovered(inputs.checkout, inputs.options)
+        with collecting(errors):
+            files += [(label, path) for path in checkout.require(glob, "test report", folder)]
+    if not (wanted or commanded_suites(options, config) or config.forge or inputs.policy.base_suites):
+        return _discovered(checkout, options)
     return list(dict.fromkeys(files)), errors
 
 
@@ -105,10 +87,10 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
     errors = [] if missing and inputs.documentation_only else list(missing)
     read = []
     for label, path in files:
-        with _collected(errors):
+        with collecting(errors):
             read.append((label, path, inputs.reader.parse(report_reader(inputs.checkout), path)))
     for label, path, content in read:  # afterwards, since this waits for git
-        with _collected(errors):
+        with collecting(errors):
             require_fresh_report(inputs.checkout, path)
             results.setdefault(label, Results()).extend(content)
     recorded: Mapping[str, SuiteRun] = {}
@@ -125,8 +107,6 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
     saved = label_baselines(inputs, [*settled, *carried]) if carried else {}
     kept = {label: baseline.results for label, baseline in saved.items() if label in carried and baseline.results}
     if not (results or errors):
-        reason = (
-            "no-executable-changes" if missing or suites else "no-suite-needed" if carried else "no-tests-configured"
-        )
-        return TestRuns({}, {}, skip_reason=reason, carried=carried)
+        unused = "no-suite-needed" if carried else "no-tests-configured"
+        return TestRuns({}, {}, skip_reason="no-executable-changes" if missing or suites else unused, carried=carried)
     return TestRuns(settled | kept, recorded, errors, carried=carried)

@@ -9,6 +9,7 @@ from gate.config import Suite
 from gate.config.policy import Policy
 from gate.core import paths
 from gate.core.cache import cached
+from gate.core.layout import Layout
 from gate.repo.checkout import Checkout
 
 _SETTINGS = (
@@ -29,40 +30,24 @@ def is_settings(path: str, suites: Sequence[Suite]) -> bool:
     return any(f"/{path}".endswith(f"/{script.lstrip('./')}") for script in scripts)
 
 
-@cached
-def candidates(checkout: Checkout, policy: Policy) -> list[str]:
-    """The changed paths that may be test side, in whole or in part."""
-    layout = checkout.layout
-    return [
-        path
-        for path in (checkout.change.status if checkout.commits.base else ())
-        if not paths.is_by_product(path)
-        and (
-            (layout.is_test(path) and not layout.is_documentation(path))
-            or is_settings(path, policy.base_suites)
-            or posixpath.basename(path) in MANIFESTS
-            or path.endswith(".rs")
-        )
-    ]
+def _may_be_test_side(path: str, layout: Layout, suites: Sequence[Suite]) -> bool:
+    """In whole or in part."""
+    is_test = layout.is_test(path) and not layout.is_documentation(path)
+    return is_test or is_settings(path, suites) or posixpath.basename(path) in MANIFESTS or path.endswith(".rs")
 
 
-def edited_commands(policy: Policy) -> list[str]:
-    return [
-        suite.name
-        for suite in policy.config.suites
-        if (old := policy.at_base(suite))
-        and old.command
-        and (old.command, old.working_dir) != (suite.command, suite.working_dir)
-    ]
+def _edits_command(old: Suite | None, new: Suite) -> bool:
+    return bool(old and old.command and (old.command, old.working_dir) != (new.command, new.working_dir))
 
 
 @cached
 def gather_edits(checkout: Checkout, policy: Policy) -> TestEdits:
-    changed, commands = candidates(checkout, policy), edited_commands(policy)
+    layout, suites = checkout.layout, policy.base_suites
+    own = (path for path in checkout.change.status if checkout.commits.base and not paths.is_by_product(path))
+    changed = [path for path in own if _may_be_test_side(path, layout, suites)]
+    commands = [suite.name for suite in policy.config.suites if _edits_command(policy.at_base(suite), suite)]
     if not (changed or commands):
         return TestEdits()
     from gate.checks.tests.gather.edits import read_edits
 
-    return read_edits(
-        checkout, changed, commands, policy.config.path, lambda path: is_settings(path, policy.base_suites)
-    )
+    return read_edits(checkout, changed, commands, policy.config.path, lambda path: is_settings(path, suites))

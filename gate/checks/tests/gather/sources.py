@@ -1,6 +1,5 @@
 """Joins the tests in a report to their definitions, on either side of the change."""
 
-from gate.checks.tests.edits import TestEdits
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.gather.places import base_locator, locator
@@ -13,7 +12,8 @@ from gate.repo.checkout import Checkout
 class Sources:
     def __init__(self, checkout: Checkout, policy: Policy, label: str) -> None:
         self.checkout, self.config, self.label = checkout, policy.config, label
-        self.edits: TestEdits = gather_edits(checkout, policy)
+        self.suite = next((suite for suite in policy.config.suites if suite.name == label), None)
+        self.edits = gather_edits(checkout, policy)
         self.head = locator(checkout, policy.config)
         self.folders = self.head.folders(label)
 

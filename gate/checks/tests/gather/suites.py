@@ -72,8 +72,7 @@ def _is_read_whole(suite: Suite, inputs: Inputs) -> bool:
 
 
 def needed_suites(inputs: Inputs) -> list[Suite]:
-    suites = commanded_suites(inputs.options, inputs.config)
-    return [suite for suite in suites if is_needed(suite, inputs)]
+    return [suite for suite in commanded_suites(inputs.options, inputs.config) if is_needed(suite, inputs)]
 
 
 def selected_jobs(inputs: Inputs) -> list[Job]:

@@ -1,7 +1,7 @@
 """The tests check: a change may not add a failure, silence a test or lose tests wholesale."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.formats.results import WHOLE_SUITE
@@ -31,18 +31,14 @@ _REASONS = {
 def judge(facts: TestFacts) -> CheckResult:
     findings, history = list(evidence_findings(facts)), histories(facts)
     section = saved_section(facts, history) or None
-    judged = {label.comparison.label for label in facts.labels}
-    findings += (
-        still_broken(key)
-        for key in sorted(facts.regressions)
-        if facts.skip_reason or key.partition("::")[0] in facts.carried.keys() - judged
-    )
+    judged = {label.name for label in facts.labels}
+    unrun = facts.carried.keys() - judged
+    broken = (key for key in sorted(facts.regressions) if facts.skip_reason or key.partition("::")[0] in unrun)
+    findings += map(still_broken, broken)
     if facts.skip_reason and facts.regressions:
         return CheckResult("tests", "no test ran, and an earlier push broke some", findings, baseline=section)
-    if facts.skip_reason:
-        return CheckResult(
-            "tests", _SKIPS[facts.skip_reason], findings, skip_reason=facts.skip_reason, baseline=section
-        )
+    if skip := facts.skip_reason:
+        return CheckResult("tests", _SKIPS[skip], findings, skip_reason=skip, baseline=section)
     for label in facts.labels:
         findings += _label_findings(label, facts)
     metrics = _metrics(facts.labels, findings)
@@ -50,6 +46,7 @@ def judge(facts: TestFacts) -> CheckResult:
         message = f"no test passed or failed in any report ({metrics['skipped']:,} skipped)"
         fix = "Check the test command's paths and filters: it ran nothing."
         findings.append(Finding("tests", "no-tests-ran", "error", "", message, fix, fault=True))
+    flakes = persistent_flakes(history) if facts.remembers else []
     return CheckResult(
         "tests",
         "could not be judged" if facts.errors or facts.missing_labels else _headline(metrics, facts.labels),
@@ -57,42 +54,30 @@ def judge(facts: TestFacts) -> CheckResult:
         reason=_reason(findings),
         metrics=metrics,
         tables=[*_tables(facts.labels), *(memory_tables(facts, history) if facts.remembers else ())],
-        extra={
-            "baseline": facts.baseline.origin or None,
-            "persistent_flakes": persistent_flakes(history) if facts.remembers else [],
-        },
+        extra={"baseline": facts.baseline.origin or None, "persistent_flakes": flakes},
         baseline=section,
     )
 
 
 def _label_findings(label: LabelFacts, facts: TestFacts) -> list[Finding]:
     if fault := environment_fault(label):
-        name = label.comparison.label
-        return [fault, *(still_broken(key) for key in sorted(facts.regressions) if key.partition("::")[0] == name)]
+        broken = (key for key in sorted(facts.regressions) if key.partition("::")[0] == label.name)
+        return [fault, *map(still_broken, broken)]
     own = [*failure_findings(label, facts.regressions), *flaky_findings(label), *loss_findings(label, facts)]
     skipped = {regression_key(label, test) for test in label.comparison.head.skipped} if facts.regressions else ()
-    own = [finding._replace(context=label.comparison.label) for finding in own] if facts.labels[1:] else own
+    own = [finding._replace(context=label.name) for finding in own] if facts.labels[1:] else own
     return [*own, *map(still_broken, sorted(facts.regressions.intersection(skipped)))]
 
 
 def _metrics(labels: Sequence[LabelFacts], findings: Sequence[Finding]) -> dict[str, int]:
-    comparisons = [label.comparison for label in labels]
+    def sizes(owners: Sequence[object], *keys: str) -> dict[str, int]:
+        return {key: sum(len(getattr(owner, key)) for owner in owners) for key in keys}
+
     codes = Counter(finding.code for finding in findings)
-    counts = {
-        "passed": sum(len(comparison.head.passed) for comparison in comparisons),
-        "failed": sum(len(comparison.head.failed) for comparison in comparisons),
-        "skipped": sum(len(comparison.head.skipped) for comparison in comparisons),
-    }
-    return {
-        "total": sum(counts.values()),
-        **counts,
-        "new_failures": codes["new-failure"],
-        "preexisting_failures": codes["preexisting-failure"],
-        **{
-            key: sum(len(getattr(comparison, key)) for comparison in comparisons)
-            for key in ("fixed", "flaky", "added", "removed")
-        },
-    }
+    counts = sizes([label.comparison.head for label in labels], "passed", "failed", "skipped")
+    failures = {"new_failures": codes["new-failure"], "preexisting_failures": codes["preexisting-failure"]}
+    changes = sizes([label.comparison for label in labels], "fixed", "flaky", "added", "removed")
+    return {"total": sum(counts.values()), **counts, **failures, **changes}
 
 
 def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
@@ -100,11 +85,8 @@ def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
     suites = sum(label.comparison.head.passed.text("") == WHOLE_SUITE for label in labels)
     passed = {"test": metrics["passed"] - suites, "suite": suites}
     parts = [f"{' and '.join(count(number, noun) for noun, number in passed.items() if number) or 'no test'} passed"]
-    parts += [
-        count(metrics[key], noun)
-        for key, noun in (("new_failures", "new failure"), ("preexisting_failures", "old failure"))
-        if metrics[key]
-    ]
+    failures = {"new failure": metrics["new_failures"], "old failure": metrics["preexisting_failures"]}
+    parts += [count(number, noun) for noun, number in failures.items() if number]
     crashed = (label.comparison for label in labels if any(failure.crash for failure in label.comparison.new))
     unrun = sum(len(comparison.removed) for comparison in crashed)
     others = {key: metrics[key] for key in ("flaky", "skipped", "fixed", "added")}
@@ -114,20 +96,15 @@ def _headline(metrics: Mapping[str, int], labels: Sequence[LabelFacts]) -> str:
 
 def _reason(findings: Sequence[Finding]) -> str:
     blocking = Counter(finding.code for finding in findings if finding.blocks)
-    return ", ".join(
-        count(n, *_REASONS[code]) if code in _REASONS else code.replace("-", " ") for code, n in blocking.items()
-    )
+    parts = (count(n, *_REASONS[code]) if code in _REASONS else code.replace("-", " ") for code, n in blocking.items())
+    return ", ".join(parts)
 
 
-def _tables(labels: Sequence[LabelFacts]) -> list[Table]:
-    tables = []
+def _tables(labels: Sequence[LabelFacts]) -> Iterator[Table]:
     if len(labels) > 1:
-        tables.append(
-            Table("Suites", ("Suite", "Result", "Passed", "Failed", "Skipped"), list(map(_suite_row, labels)))
-        )
+        yield Table("Suites", ("Suite", "Result", "Passed", "Failed", "Skipped"), list(map(_suite_row, labels)))
     if fixed := [[Code(label.places[test].subject)] for label in labels for test in label.comparison.fixed]:
-        tables.append(Table("Fixed by this change", ("Test",), fixed))
-    return tables
+        yield Table("Fixed by this change", ("Test",), fixed)
 
 
 def _suite_row(label: LabelFacts) -> list[Cell]:

@@ -16,9 +16,8 @@ def environment_fault(label: LabelFacts) -> Finding | None:
     head, base, old, name = comparison.head, comparison.base, comparison.old, comparison.label
     if name and not head.groups:
         fix = "Check that job's command and filters: it ran nothing."
-        return Finding(
-            "tests", "no-tests-ran", "error", name, f"the report labelled `{name}` holds no test", fix, fault=True
-        )
+        message = f"the report labelled `{name}` holds no test"
+        return Finding("tests", "no-tests-ran", "error", name, message, fix, fault=True)
     if base and base.failures and not (head.passed or base.passed):
         old = old or head.failures  # a command that never gets to its tests is never an old failure
     if not (old and base):

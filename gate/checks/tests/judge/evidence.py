@@ -19,7 +19,7 @@ def evidence_findings(facts: TestFacts) -> Iterator[Finding]:
         message = f"the baseline has tests {f'labelled `{name}`' if name else 'with no label'}, and this run has none"
         fix = "Add that report under the same label. If the label is meant to go, run once with `baseline: none`."
         yield Finding("tests", "missing-label", "error", name, message, fix, fault=True)
-    for name, run in ((label.comparison.label, label.run) for label in facts.labels if label.run):
+    for name, run in ((label.name, label.run) for label in facts.labels if label.run):
         commits = run.untestable_commits
         if run.unchecked_services:
             message = f"Docker could not say whether {some(run.unchecked_services)} is running"

@@ -12,17 +12,13 @@ from gate.core.model import Finding, Severity
 
 _FIX_THE_PUSH = "An earlier push broke this test. Fix it, revert that push or override."
 _FIND_THE_RACE = "Find what it races with or depends on."
+_RULE_IT_OUT = "Check that this change cannot cause that."
 # The severity, whether it is for review, what is known, and the fix.
 _FLAKES: dict[FlakeVerdict, tuple[Severity, bool, str, str]] = {
     "known": ("warning", False, "is a known flake, and passed on a retry", _FIND_THE_RACE),
     "old": ("warning", False, "is flaky at the base too", _FIND_THE_RACE),
-    "once": (
-        "warning",
-        True,
-        "failed once, and not again when it was repeated",
-        "Check that this change cannot cause that.",
-    ),
-    "unchecked": ("warning", True, "passed only on a retry", "Check that this change cannot cause that."),
+    "once": ("warning", True, "failed once, and not again when it was repeated", _RULE_IT_OUT),
+    "unchecked": ("warning", True, "passed only on a retry", _RULE_IT_OUT),
     "unstable": (
         "error",
         False,
@@ -39,10 +35,8 @@ def failure_findings(label: LabelFacts, regressions: frozenset[str]) -> Iterator
         message = failure.message or "failed"
         if label.run is None and is_known_flake(label.history, failure):
             fix = "Run the tests again to be sure, or let Gate run them, which retries it."
-            known = _finding(
-                label, failure, "flaky-test", "warning", f"fails in the way that it has flaked before: {message}", fix
-            )
-            yield known._replace(review=True)
+            message = f"fails in the way that it has flaked before: {message}"
+            yield _finding(label, failure, "flaky-test", "warning", message, fix)._replace(review=True)
             continue
         finding = _finding(label, failure, "new-failure", "error", message, _fix(label, failure))
         # Without a base nothing shows that the change broke it, so it must not block later pushes.
@@ -82,16 +76,15 @@ def _fix(label: LabelFacts, failure: Failure) -> str:
 def flaky_findings(label: LabelFacts) -> Iterator[Finding]:
     added = set(label.comparison.added) if label.comparison.flaky else set()
     for failure in label.comparison.flaky:
-        by_report: FlakeVerdict = (
-            "new" if failure.id in added else "known" if is_known_flake(label.history, failure) else "unchecked"
-        )
-        severity, review, known, fix = _FLAKES[(label.run and label.run.flakes.get(failure.id)) or by_report]
+        by_history: FlakeVerdict = "known" if is_known_flake(label.history, failure) else "unchecked"
+        by_run = label.run and label.run.flakes.get(failure.id)
+        severity, review, known, fix = _FLAKES[by_run or ("new" if failure.id in added else by_history)]
         message = known + (f": {failure.message}" if failure.message else "")
         yield _finding(label, failure, "flaky-test", severity, message, fix)._replace(review=review)
 
 
 def regression_key(label: LabelFacts, test: TestId) -> str:
-    return "::".join((label.comparison.label, *test))
+    return "::".join((label.name, *test))
 
 
 def still_broken(key: str) -> Finding:
@@ -100,7 +93,7 @@ def still_broken(key: str) -> Finding:
 
 
 def _finding(label: LabelFacts, failure: Failure, code: str, severity: Severity, message: str, fix: str) -> Finding:
-    place, name = label.places[failure.id], label.comparison.label
+    place, name = label.places[failure.id], label.name
     extra: dict[str, Any] = {"label": name} if name else {}
     if culprit := label.run and label.run.culprits.get(failure.id):
         extra["culprit"] = culprit

@@ -13,7 +13,7 @@ MAX_LOST_TESTS = 10
 
 def loss_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
     yield from _skip_findings(label, facts)
-    gone, name = really_gone(label, facts), label.comparison.label
+    gone, name = really_gone(label, facts), label.name
     unrun = [loss for loss in gone if not loss.is_explained]
     if _stops_at_old_failure(label) and not facts.policy.get("allow_early_stop"):
         message = "the run stops at an old failure, so whatever comes after it never ran"
@@ -29,15 +29,8 @@ def loss_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
         fix = "Look for a missing shard, a filter such as `.only`, fail-fast (-x, --bail) or an exit midway."
         yield Finding("tests", "tests-vanished", "error", name, message, fix)
     else:
-        for loss in unrun:
-            yield about(
-                label,
-                loss,
-                "test-removed",
-                "warning",
-                "ran at the base, and did not run now",
-                "Check that this is meant.",
-            )
+        message, fix = "ran at the base, and did not run now", "Check that this is meant."
+        yield from (_about(label, loss, "test-removed", "warning", message, fix) for loss in unrun)
 
 
 def really_gone(label: LabelFacts, facts: TestFacts) -> list[Loss]:
@@ -45,11 +38,8 @@ def really_gone(label: LabelFacts, facts: TestFacts) -> list[Loss]:
     if any(failure.crash for failure in label.comparison.new) or not label.gone:
         return []
     others = [other.comparison for other in facts.labels if other is not label]
-    moved = {
-        name
-        for other in others
-        for _, name in (other.added if other.base else (*other.head.passed, *other.head.skipped))
-    }
+    arrivals = (other.added if other.base else (*other.head.passed, *other.head.skipped) for other in others)
+    moved = {name for tests in arrivals for _, name in tests}
     return [loss for loss in label.gone if loss.test[1] not in moved]
 
 
@@ -58,32 +48,25 @@ def _skip_findings(label: LabelFacts, facts: TestFacts) -> Iterator[Finding]:
     is_too_many = _is_past_limits(len(own), label, facts)
     for loss in own:
         if loss.is_confirmed:
-            message, fix = (
-                "passes on the base's code, and is skipped on this change's",
-                "Find what makes it skip, such as a failed import.",
-            )
+            message = "passes on the base's code, and is skipped on this change's"
+            fix = "Find what makes it skip, such as a failed import."
         elif loss.in_edited_file:
-            message, fix = (
-                "passed at the base, and is skipped now that this change edits its file",
-                "Remove the skip and make the test pass.",
-            )
+            message = "passed at the base, and is skipped now that this change edits its file"
+            fix = "Remove the skip and make the test pass."
         else:
             message, fix = "passed at the base, and is skipped now", "Check what its skip condition needs."
         blocks = loss.is_confirmed or loss.in_edited_file or is_too_many
-        yield about(label, loss, "test-silenced", "error" if blocks else "warning", message, fix)
+        yield _about(label, loss, "test-silenced", "error" if blocks else "warning", message, fix)
 
 
-def about(label: LabelFacts, loss: Loss, code: str, severity: Severity, message: str, fix: str) -> Finding:
-    place, name = label.places[loss.test], label.comparison.label
-    extra = {"label": name} if name else {}
-    return Finding(
-        "tests", code, severity, place.subject, message, fix, place.file, place.line, cause=message, extra=extra
-    )
+def _about(label: LabelFacts, loss: Loss, code: str, severity: Severity, message: str, fix: str) -> Finding:
+    place, extra = label.places[loss.test], {"label": label.name} if label.name else {}
+    finding = Finding("tests", code, severity, place.subject, message, fix, place.file, place.line)
+    return finding._replace(cause=message, extra=extra)
 
 
 def _size(label: LabelFacts) -> int:
-    base = label.comparison.base
-    return len(base.passed) + len(base.skipped) + len(base.failed) if base else 0
+    return label.comparison.base.size if label.comparison.base else 0
 
 
 def _is_past_limits(lost: int, label: LabelFacts, facts: TestFacts) -> bool:
@@ -99,6 +82,4 @@ def _is_allowed(label: LabelFacts, facts: TestFacts) -> bool:
 def _stops_at_old_failure(label: LabelFacts) -> bool:
     """Both commits stop there, so no test is missed at the head, and yet the rest never ran."""
     old: Sequence[Failure] = () if label.comparison.new else label.comparison.old
-    return bool(old) and (
-        bool(label.run and label.run.stops_early) or any(failure.variant == CUT_SHORT for failure in old)
-    )
+    return any((label.run and label.run.stops_early) or failure.variant == CUT_SHORT for failure in old)

@@ -8,15 +8,13 @@ from gate.checks.tests.facts import LabelFacts, TestFacts
 from gate.checks.tests.failures import kind_of
 from gate.checks.tests.formats.baseline import save_results
 from gate.checks.tests.history import PERSISTENT, History, flakiest, with_run
-from gate.core.model import Cell, Code, Table
+from gate.core.model import Code, Table
 
 _LISTED = 10
 
 
 def histories(facts: TestFacts) -> dict[str, History]:
-    return {
-        label.comparison.label: _with_this_run(label) if facts.remembers else label.history for label in facts.labels
-    }
+    return {label.name: _with_this_run(label) if facts.remembers else label.history for label in facts.labels}
 
 
 def _with_this_run(label: LabelFacts) -> History:
@@ -29,7 +27,7 @@ def saved_section(facts: TestFacts, history: Mapping[str, History]) -> dict[str,
     section = {label: save_results(*saved) for label, saved in facts.carried.items()}
     for label in facts.labels:
         head = label.comparison.head.with_failures(lambda failure: failure._replace(kind=kind_of(failure)))
-        section[label.comparison.label] = save_results(head, history[label.comparison.label])
+        section[label.name] = save_results(head, history[label.name])
     return section
 
 
@@ -43,28 +41,19 @@ def persistent_flakes(history: Mapping[str, History]) -> list[dict[str, Any]]:
 
 
 def memory_tables(facts: TestFacts, history: Mapping[str, History]) -> Iterator[Table]:
-    flakes = nlargest(
-        _LISTED,
-        (
-            (flake.flakes, flake.runs, _name(label, flake.test))
-            for label in history
-            for flake in flakiest(history[label])
-        ),
-    )
-    rows: list[list[Cell]] = [[Code(name), f"{times} in its last {runs} runs"] for times, runs, name in flakes]
-    yield from [Table("Flakiest tests", ("Test", "Flaked"), rows)] if rows else ()
-    rows = [
-        [Code(_name(label, (group, entry.partition(" ")[2]))), f"{seconds:.2f} s"]
-        for seconds, label, group, entry in nlargest(_LISTED, _timings(facts))
-        if seconds
-    ]
-    yield from [Table("Slowest tests", ("Test", "Time"), rows)] if rows else ()
+    flakes = ((times, runs, _name(label, test)) for label in history for test, times, runs in flakiest(history[label]))
+    if rows := [(Code(name), f"{times} in its last {runs} runs") for times, runs, name in nlargest(_LISTED, flakes)]:
+        yield Table("Flakiest tests", ("Test", "Flaked"), rows)
+    slowest = nlargest(_LISTED, _timings(facts))
+    if rows := [(Code(_name(label, test)), f"{seconds:.2f} s") for seconds, label, test in slowest if seconds]:
+        yield Table("Slowest tests", ("Test", "Time"), rows)
 
 
-def _timings(facts: TestFacts) -> Iterator[tuple[float, str, str, str]]:
+def _timings(facts: TestFacts) -> Iterator[tuple[float, str, tuple[str, str]]]:
     for label in facts.labels:
         for group, entry in label.comparison.head.seconds:
-            yield float(entry.partition(" ")[0]), label.comparison.label, group, entry
+            seconds, _, name = entry.partition(" ")
+            yield float(seconds), label.name, (group, name)
 
 
 def _name(label: str, test: tuple[str, str]) -> str:
