@@ -11,6 +11,8 @@ from gate.core.model import NOTHING, Finding, GateError, Severity, Table
 if TYPE_CHECKING:
     from gate.checks.coverage.formats.exclusions import Exclusion
 
+NewExclusion = tuple[str, "Exclusion"]  # a coverage tool's config file, and an entry that the change adds to it
+
 
 class CoveragePolicy(NamedTuple):
     """A source is `option`, `config`, `audit`, `classification` or `default`."""
@@ -59,13 +61,6 @@ class ChangedFile(NamedTuple):
     claims_generated: bool = False
     suppressions: Sequence[int] = ()  # where the change adds a mark such as `pragma: no cover`
     unlisted_functions: Sequence[str] = ()  # new ones, of which the report has no line
-
-
-class NewExclusion(NamedTuple):
-    """An entry that the change adds to a coverage tool's config."""
-
-    file: str
-    exclusion: "Exclusion"
 
 
 class Patch(NamedTuple):

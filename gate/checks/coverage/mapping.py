@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gate.core import paths
 from gate.core.layout import Layout
 from gate.core.model import GateError
-from gate.core.words import some
+from gate.core.words import grouped, some_quoted
 
 _MAX_NAMESAKES = 24  # past this, a path needs more of its folders to match before it proposes anything
 _INSTALLED = ("site-packages/", "dist-packages/")
@@ -100,11 +100,8 @@ class _Mapper:
         meant = {}
         for name, moves in choices.items():
             # Of two source roots that the report both uses, the larger has no better claim to a shared name.
-            rivals = [
-                move
-                for move in moves
-                if ranks[move] == ranks[moves[0]] or (move in needed and ranks[move][1:] == ranks[moves[0]][1:])
-            ]
+            alike = (move for move in moves if ranks[move][1:] == ranks[moves[0]][1:])
+            rivals = (move for move in alike if move in needed or ranks[move] == ranks[moves[0]])
             meant[name] = sorted(proposals[name][move] for move in rivals)
         return meant
 
@@ -141,10 +138,7 @@ class _Mapper:
 
     def _trusted(self, proposals: Mapping[str, Mapping[Move, str]], ranks: Mapping[Move, tuple[int, ...]]) -> set[Move]:
         """Return the moves that are supported by more than two similar names."""
-        explained: dict[Move, list[str]] = {}
-        for name, moves in proposals.items():
-            for move in moves:
-                explained.setdefault(move, []).append(name)
+        explained = grouped((move, name) for name, moves in proposals.items() for move in moves)
         under = Counter(prefix for name in proposals for prefix in _prefixes(name))
         trusted: set[Move] = set()
         drops: set[str] = set()
@@ -193,5 +187,5 @@ def _move(reported: str, actual: str) -> Move:
 
 
 def ambiguity_error(report: str, reported: str, candidates: Sequence[str]) -> GateError:
-    cause = f"`{reported}` could be any of {some([f'`{name}`' for name in candidates])}"
+    cause = f"`{reported}` could be any of {some_quoted(candidates)}"
     return GateError("ambiguous-coverage-path", cause, PATH_FIX, report)

@@ -7,6 +7,7 @@ from operator import not_
 from typing import NamedTuple
 
 from gate.core.text import FormatError
+from gate.core.words import grouped
 
 MAX_LINE = 999_999_999
 
@@ -132,25 +133,14 @@ def added(records: Sequence[FileLines]) -> FileLines:
     return FileLines(sum(record.total for record in records), sum(record.covered for record in records))
 
 
-def by_path(records: Iterable[tuple[str, FileLines]]) -> dict[str, FileLines]:
-    return {path: merge(group) for path, group in _grouped(records).items()}
-
-
 def from_records(
     name: str, records: Iterable[tuple[str, FileLines]], roots: Sequence[str] = (), lists_files_once: bool = False
 ) -> Coverage:
-    groups = _grouped(records)
+    groups = grouped(records)
     repeats = {path: group for path, group in groups.items() if len(group) > 1}
     combine = added if lists_files_once else merge
     files = {path: combine(group) if path in repeats else group[0] for path, group in groups.items()}
     return Coverage(name, files, roots, repeats, lists_files_once)
-
-
-def _grouped(records: Iterable[tuple[str, FileLines]]) -> dict[str, list[FileLines]]:
-    groups: dict[str, list[FileLines]] = {}
-    for path, lines in records:
-        groups.setdefault(path, []).append(lines)
-    return groups
 
 
 def _lines_of(blocks: Iterable[Block]) -> list[int]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from gate.checks.coverage import STATE_FOLDER, is_requested
 from gate.checks.coverage.facts import CoverageFacts, Measure, measure
 from gate.checks.coverage.formats import FORMATS
-from gate.checks.coverage.formats.lines import FileLines, added, by_path
+from gate.checks.coverage.formats.lines import FileLines, added, merge
 from gate.checks.coverage.gather import sources
 from gate.checks.coverage.gather.exclusions import new_exclusions
 from gate.checks.coverage.gather.fit import require_fit
@@ -17,7 +17,7 @@ from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
 from gate.checks.tests.gather.suites import is_needed
 from gate.core.model import GateError
-from gate.core.words import some
+from gate.core.words import grouped, some_quoted
 
 __all__ = ["gather", "gather_line_coverage", "prefetch"]
 
@@ -105,7 +105,7 @@ def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> Cov
         if facts.policy.patch is not None or error.code not in ("no-base", "no-line-data"):
             raise
     return facts._replace(
-        source=some([f"`{name}`" for name in dict.fromkeys(report.name for report in reports.mapped)], 3),
+        source=some_quoted(dict.fromkeys(report.name for report in reports.mapped), 3),
         denominators=sources.gather_denominators(tree, facts, files, is_expected, reports),
         exclusions=new_exclusions(inputs.checkout),
         base_percent=_base_percent(inputs),
@@ -114,7 +114,8 @@ def _with_reports(inputs: Inputs, facts: CoverageFacts, reports: Reports) -> Cov
 
 
 def _merged(tree: SourceTree, reports: Reports) -> dict[str, FileLines]:
-    files = by_path(pair for report in reports.mapped for pair in report.files)
+    records = grouped(pair for report in reports.mapped for pair in report.files)
+    files = {path: merge(group) for path, group in records.items()}
     # Go's profiles include generated code, and its tools have no setting to leave it out.
     in_blocks = (path for path, lines in files.items() if lines.blocks)
     marked = {path for path in in_blocks if tree.is_generated(path, tree.text(path))}
@@ -124,12 +125,9 @@ def _merged(tree: SourceTree, reports: Reports) -> dict[str, FileLines]:
 
 def _ambiguous(reports: Reports, tree: SourceTree) -> dict[str, FileLines]:
     """Whichever file such a path means, its lines are the repository's, so they count in the totals."""
-    files: dict[str, FileLines] = {}
-    for path in (path for report in reports.mapped for path in report.ambiguous):
-        if any(map(tree.counts, path.candidates)):
-            name = " or ".join(path.candidates)
-            files[name] = added([files.get(name, FileLines(0, 0)), path.lines])
-    return files
+    counted = (path for report in reports.mapped for path in report.ambiguous if any(map(tree.counts, path.candidates)))
+    files = grouped((" or ".join(path.candidates), path.lines) for path in counted)
+    return {name: added(records) for name, records in files.items()}
 
 
 def _level(tree: SourceTree, reports: Reports, level: str, everything: Mapping[str, FileLines]) -> Measure:

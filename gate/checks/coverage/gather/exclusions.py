@@ -24,17 +24,16 @@ def new_exclusions(checkout: Checkout) -> list[NewExclusion]:
     names = {path: path.rpartition("/")[2] for path in checkout.change.status}
     if not (candidates := [path for path, name in names.items() if re.search(_CONFIG_NAMES, name)]):
         return []
-    from gate.checks.coverage.formats.exclusions import Exclusion, is_tool_config, read_exclusions
+    from gate.checks.coverage.formats.exclusions import is_tool_config, read_exclusions
 
-    before: set[tuple[str, Exclusion]] = set()
+    known: set[tuple[str, str]] = set()
     after: list[NewExclusion] = []
     for path in sorted(path for path in candidates if is_tool_config(names[path])):
         with suppress(ValueError, FormatError, RecursionError):
-            before |= {(dirname(path), old) for old in read_exclusions(names[path], checkout.base_source(path))}
+            known |= {(dirname(path), old.value) for old in read_exclusions(names[path], checkout.base_source(path))}
         with suppress(ValueError, FormatError, RecursionError):
-            after += [NewExclusion(path, new) for new in sorted(read_exclusions(names[path], checkout.source(path)))]
-    known = {(folder, old.value) for folder, old in before}
-    return [new for new in after if (dirname(new.file), new.exclusion.value) not in known]
+            after += [(path, new) for new in sorted(read_exclusions(names[path], checkout.source(path)))]
+    return [(path, new) for path, new in after if (dirname(path), new.value) not in known]
 
 
 def new_suppressions(
@@ -76,7 +75,7 @@ def configured_lines(path: str, source: Source, exclusions: Sequence[NewExclusio
     """The lines of this file that new settings of the tool may have dropped from the report."""
     language, hidden = paths.language(path) or "", set[int]()
     length = source.text.count("\n") + 1
-    for exclusion in (new.exclusion for new in exclusions):
+    for _, exclusion in exclusions:
         if exclusion.hides_lines_of(language):
             return set(range(1, length + 1)).difference(listed)
         if pattern := exclusion.pattern_in(language):

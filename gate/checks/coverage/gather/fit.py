@@ -70,11 +70,8 @@ def _line_without_code(tree: SourceTree, path: str, lines: FileLines) -> int | N
     starts = [line.lstrip()[:2] for line in text.split("\n")]
     # A compiler maps the comments that it keeps, such as a licence, and V8's tools list every mapped line.
     comment = () if path.endswith(_SOURCE_MAPPED) else _COMMENT_STARTS
-    suspects = [
-        line
-        for line in _lines_of_code(path, lines, text)
-        if 1 < line < len(starts) and (not starts[line - 1] or starts[line - 1].startswith(comment))
-    ]
+    inner = (line for line in _lines_of_code(path, lines, text) if 1 < line < len(starts))
+    suspects = [line for line in inner if not starts[line - 1] or starts[line - 1].startswith(comment)]
     # An ignored region cuts a run of lines at any place.
     if not suspects or (may_suppress(text) and not path.endswith(".py")):
         return None

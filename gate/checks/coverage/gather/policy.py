@@ -1,7 +1,7 @@
 """The coverage policy in force: the option, then the config, then a fresh audit, then the default."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from gate.checks.coverage import STATE_FOLDER
@@ -72,17 +72,10 @@ def _classified(checkout: Checkout) -> str | None:
     return classify({name: checkout.content(here + name) for name in nearest}, shallow)
 
 
-def _suites_with_coverage(policy: Policy) -> Iterator[tuple[Suite, Suite]]:
-    """Each suite that had coverage at the base, with what it has become."""
-    now = {suite.name: suite for suite in policy.config.suites}
-    for old in policy.base_suites:
-        if old.coverage and (new := now.get(policy.name_at_head(old.name) or "")):
-            yield old, new
-
-
 def level_of(policy: Policy, suite: Suite) -> str:
     """A level is policy, so the base's holds until a new one is merged."""
-    return next((old.level for old, new in _suites_with_coverage(policy) if new.name == suite.name), suite.level) or ""
+    old = policy.at_base(suite)
+    return (old.level if old and old.coverage else suite.level) or ""
 
 
 def drops_every_report(policy: Policy) -> bool:
@@ -92,7 +85,9 @@ def drops_every_report(policy: Policy) -> bool:
 
 
 def suite_changes(policy: Policy) -> CoverageFacts:
-    pairs = list(_suites_with_coverage(policy))
+    now = {suite.name: suite for suite in policy.config.suites}
+    measured = (old for old in policy.base_suites if old.coverage)
+    pairs = [(old, new) for old in measured if (new := now.get(policy.name_at_head(old.name) or ""))]
     return CoverageFacts(
         config_path=policy.config.path,
         dropped_suites=[old.name for old, new in pairs if not new.coverage],

@@ -18,6 +18,7 @@ from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
+from gate.core.text import collecting
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 from gate.repo.reader import Parser
@@ -78,22 +79,18 @@ def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
 
         found = discover_reports(inputs.checkout).coverage
         return [_Source(path, "", _folder_of(inputs.checkout, path), parser=read_if_coverage) for path in found], []
-    sources, errors, replaced = [], [], set()
+    sources, errors, replaced = [], list[GateError](), set()
     for label, glob in map(split_label, _patterns(inputs.options, inputs.config)):
         level = label and choose_loosely("level", label, tuple(WEIGHTS))
         replaced |= {level} if inputs.options.coverage else set()
-        try:
+        with collecting(errors):
             found = inputs.checkout.require(glob, "coverage report")
             sources += [_Source(path, level, _folder_of(inputs.checkout, path)) for path in found]
-        except GateError as error:
-            errors.append(error)
     # The option stands in for the suites of its level; with no level, for all of them.
     reporting = (suite for suite in inputs.config.suites if suite.coverage)
     suites = [suite for suite in reporting if level_of(inputs.policy, suite) not in replaced]
-    try:
+    with collecting(errors):
         sources += _suite_sources(inputs, suites) if suites and "" not in replaced else []
-    except GateError as error:
-        errors.append(error)
     return list(dict.fromkeys(sources)), errors
 
 
@@ -121,13 +118,11 @@ def gather_reports(inputs: Inputs) -> Reports:
     sources, missing = _sources(inputs)
     mapped, errors = [], list(missing)
     for source in sources:
-        try:
+        with collecting(errors):
             if coverage := inputs.reader.parse(source.parser, source.path):
                 if not source.recorded:
                     require_fresh_report(inputs.checkout, source.path)
                 mapped.append(_mapped(inputs.checkout, inputs.config, source, coverage))
-        except GateError as error:
-            errors.append(error)
     return Reports(mapped, errors)
 
 

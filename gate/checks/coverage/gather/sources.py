@@ -13,6 +13,7 @@ from gate.checks.coverage.scope import language_of, manifest_kind, package_of, u
 from gate.core import paths
 from gate.core.cache import cached
 from gate.core.model import GateError
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 
@@ -36,10 +37,7 @@ def gather_denominators(
     ambiguous = {name for report in reports.mapped for path in report.ambiguous for name in path.candidates}
     absent = filter(is_expected, sorted(tree.checkout.files.paths.difference(files)))
     omitted = [path for path in absent if not paths.is_by_product(path)]
-    totals: dict[str, list[int]] = {}
-    for path, lines in files.items():
-        if lines.total and (language := language_of(path)):
-            totals.setdefault(language, []).append(lines.total)
+    totals = grouped((kind, file.total) for path, file in files.items() if file.total and (kind := language_of(path)))
 
     def weighed(language: str, size_of: Callable[[str], int]) -> Denominator:
         sizes = {path: size for path in omitted if language_of(path) == language and (size := size_of(path))}

@@ -5,7 +5,7 @@ from fractions import Fraction
 from gate.checks.coverage.facts import CoverageFacts, Denominator, Part, finding
 from gate.checks.coverage.judge.score import score_of, scored_levels, shown
 from gate.core.model import Finding, Severity
-from gate.core.words import count, some
+from gate.core.words import count, some_quoted
 
 _LEAST_SHARE = Fraction(3, 4)
 _LISTED = 10
@@ -54,7 +54,7 @@ def _finding(files: Denominator) -> Finding:
 
 def _omission(code: str, severity: Severity, files: Denominator, message: str) -> Finding:
     if files.missing:
-        message += f"; missing: {some([f'`{path}`' for path in files.missing], _LISTED)}"
+        message += f"; missing: {some_quoted(files.missing, _LISTED)}"
     remedy = _FIXES.get(files.language, "Have the coverage tool report files that no test loads")
     fix = f"{remedy}. List files that are not meant to be tested in `coverage.exclude`."
     return finding(code, severity, files.language, message, fix)

@@ -1,12 +1,11 @@
 """Findings about the evidence itself: unreadable or dropped reports, paths that do not map, and Vibe Test's state."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from gate.checks.coverage.facts import CoverageFacts, Patch, finding
 from gate.checks.coverage.mapping import PATH_FIX, ambiguity_error
 from gate.core.model import Finding
-from gate.core.words import some
+from gate.core.words import grouped, some, some_quoted
 
 
 def evidence_findings(facts: CoverageFacts) -> Iterator[Finding]:
@@ -34,8 +33,8 @@ def evidence_findings(facts: CoverageFacts) -> Iterator[Finding]:
 
 
 def _exclusion_findings(facts: CoverageFacts) -> Iterator[Finding]:
-    for path, added in groupby(facts.exclusions, lambda new: new.file):
-        entries = some([f"`{new.exclusion.value}` to `{new.exclusion.setting}`" for new in added])
+    for path, added in grouped(facts.exclusions).items():
+        entries = some([f"`{new.value}` to `{new.setting}`" for new in added])
         message = f"this change hides code from the coverage tool: it adds {entries}"
         fix = "Check that no test could run that code. Changed lines that it hides count as uncovered."
         yield finding("coverage-suppressed", "warning", path, message, fix, file=path)
@@ -51,6 +50,5 @@ def _path_findings(facts: CoverageFacts) -> Iterator[Finding]:
             is_harmless = at_stake.isdisjoint(candidates)
             yield found._replace(severity="warning", fault=False, cause=problems.report) if is_harmless else found
         if problems.unmatched:
-            names = some([f"`{name}`" for name in problems.unmatched])
-            message = f"left out, because the repository has no such file: {names}"
+            message = f"left out, because the repository has no such file: {some_quoted(problems.unmatched)}"
             yield finding("unmatched-coverage", "warning", problems.report, message, PATH_FIX)

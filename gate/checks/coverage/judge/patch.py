@@ -7,7 +7,7 @@ from itertools import islice
 from gate.checks.coverage.facts import ChangedFile, Part, Patch, finding
 from gate.checks.coverage.judge.score import lines_needed, rounded, shown
 from gate.core.model import Bar, Cell, Code, Finding, Severity, Table
-from gate.core.words import count, some
+from gate.core.words import count, some, some_quoted
 
 MAX_RANGE_FINDINGS = 500
 
@@ -74,30 +74,26 @@ def _doubts(patch: Patch, uncovered: Sequence[ChangedFile]) -> Iterator[Finding]
         fix = "The hidden lines count as uncovered. Test them instead, unless no test can run them."
         yield about(file, "coverage-suppressed", message, fix, "suppressed", file.suppressions[0])
     for file in (file for file in patch.files if file.unlisted_functions):
-        message = f"the report lists no line of the new {_quoted(file.unlisted_functions)}"
+        message = f"the report lists no line of the new {some_quoted(file.unlisted_functions)}"
         fix = "Check that the report is of this commit, and that the coverage tool is meant to pass over that code."
         yield about(file, "change-not-measured", message, fix, "unlisted")
     if patch.newly_marked:
-        message = f"this change adds {_quoted(patch.newly_marked)}, marked as generated"
+        message = f"this change adds {some_quoted(patch.newly_marked)}, marked as generated"
         yield finding("coverage-suppressed", "warning", "", message, "Check that a tool wrote them: they do not count.")
     if patch.moved_out:
-        message = f"this change moves source to where it does not count: {_quoted(patch.moved_out)}"
+        message = f"this change moves source to where it does not count: {some_quoted(patch.moved_out)}"
         yield finding("coverage-suppressed", "warning", "", message, "Check that it belongs there.")
     if patch.unmeasured:
-        message = f"no report measures the language or package of {_quoted(patch.unmeasured)}"
+        message = f"no report measures the language or package of {some_quoted(patch.unmeasured)}"
         fix = "Add a coverage report for it; until then its changes do not count."
         yield finding("change-not-measured", "warning", "", message, fix)
     if patch.left_out:
-        message = f"left out as generated, vendored, tooling or excluded: {_quoted(patch.left_out)}"
+        message = f"left out as generated, vendored, tooling or excluded: {some_quoted(patch.left_out)}"
         yield finding("change-excluded", "notice", "", message, "To count a file, list it in `coverage.include`.")
     for file in (file for file in uncovered if file.claims_generated):
         message = "the file is marked as generated, but only on this change's word, so its lines count"
         fix = "If a tool writes it, have a maintainer override once, or merge an entry in `coverage.exclude` first."
         yield about(file, "generated-mark-ignored", message, fix, "marked")
-
-
-def _quoted(names: Sequence[str]) -> str:
-    return some([f"`{name}`" for name in names])
 
 
 def _row(file: ChangedFile, ranges: Sequence[tuple[int, int]]) -> list[Cell]:

@@ -8,7 +8,7 @@ from gate.checks.coverage.facts import CoverageFacts, Part, finding
 from gate.checks.coverage.judge.score import Level, Step, cheapest_path, rounded, score_of, scored_levels, shown
 from gate.checks.coverage.tiers import OVERALL, WEIGHTS, levels_of
 from gate.core.model import Bar, Cell, Code, Finding, Table
-from gate.core.words import count, some
+from gate.core.words import count, some, some_quoted
 
 _FILES_PER_STEP = 10
 _SOURCES = {
@@ -71,8 +71,8 @@ def _advice(step: Step) -> str:
 def _guidance(step: Step) -> Finding:
     level, points = step.level, rounded(step.points, places=2)
     message = f"raising it from {shown(level.percent, step.target)}% to {step.target}% adds {points:.2f} points"
-    files = [f"`{path}`" for path, _ in _files_to_cover(step)]
-    fix = f"Start with {some(files, 3)}." if files else f"Add {level.name} tests, and a coverage report of them."
+    files = some_quoted((path for path, _ in _files_to_cover(step)), 3)
+    fix = f"Start with {files}." if files else f"Add {level.name} tests, and a coverage report of them."
     return finding("raise-coverage", "warning", level.name, message, fix)
 
 
