@@ -17,7 +17,7 @@ from gate.checks.tests.gather.suites import commanded_suites
 from gate.core import console
 from gate.core.files import chown_to_owner, write_atomic
 from gate.core.model import GateError
-from gate.core.words import suggest
+from gate.core.words import one_line, suggest
 from gate.fill.agent import Agent
 from gate.fill.briefs import ROLES, write_brief
 from gate.fill.survivors import ORIGIN, fill_survivors, survivor_tasks, survivors_of
@@ -112,8 +112,8 @@ def _conclude(checkout: Checkout, before: Feature, after: Feature, outcomes: dic
     console.write(console.inert(f"\n{before.origin.name}:" + ("" if outcomes else " nothing to do")))
     for key, outcome in outcomes.items():
         status = outcome.fields.get("status") or statuses.get(key, "gap")
-        console.write(console.inert(f"  {outcome.id:8}{status:20}{' '.join(outcome.remark.split())}".rstrip()))
+        console.write(console.inert(f"  {outcome.id:8}{status:20}{one_line(outcome.remark)}".rstrip()))
     if after.origin.history_path:
         fields = {key: outcome.fields or {"finding": outcome.remark} for key, outcome in outcomes.items()}
-        write_back(after, checkout, fields, before.sweep)
+        write_back(after._replace(filled=fields, sweep_before=before.sweep), checkout)
         console.write(console.inert(f"  Recorded in {after.origin.history_path}"))

@@ -88,9 +88,8 @@ def _check_edits(edits: Sequence[Edit], layout: Layout, may_edit_source: bool) -
 
 def probe_source(edits: Sequence[Edit], test: LinkedTest) -> str:
     """Return the probe's source. Reject a probe that fails without calling anything."""
-    bodies = {
-        name: body for edit in edits for name, body in read_source(edit.path, edit.after or b"").test_texts().items()
-    }
+    sources = (read_source(edit.path, edit.after or b"") for edit in edits)
+    bodies = {name: body for source in sources for name, body in source.test_texts().items()}
     lines = next((bodies[title] for title in titles(test.id[1]) if title in bodies), [])
     if lines[1:] and not _ATTEMPT.search("\n".join(lines[1:])):
         raise RejectedError(f"`{test.subject}` fails without trying anything")

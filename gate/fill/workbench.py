@@ -102,10 +102,8 @@ class Workbench:
         return self._run(self.worktree.commit(trial.commit))
 
     def _run(self, commit: str) -> Trial:
-        worktree = self.worktree
-        runs = {
-            suite.name: run_elsewhere(self._places, worktree, suite, "trial", worktree.store) for suite in self.suites
-        }
+        worktree, places = self.worktree, self._places
+        runs = {suite.name: run_elsewhere(places, worktree, suite, "trial", worktree.store) for suite in self.suites}
         reports = [str(worktree.root / copy["origin"]) for run in runs.values() for copy in run.coverage]
         out, base = str(worktree.scratch / "out"), self.checkout.commits.head or ""
         options = Options(coverage=tuple(reports), config=self._config, out=out, base=base)

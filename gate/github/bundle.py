@@ -77,19 +77,15 @@ def pulls_of_commits(remote: Remote, commits: Sequence[str]) -> Mapping[str, int
 
 def _closers(remote: Remote, bundle: Bundle, commits: Sequence[Commit]) -> dict[int, set[int]]:
     """For each issue that is closed, the pull requests that close it."""
-    github, own = remote.client, bundle.own
-    pulls = [*bundle.pulls, *([own] if own else [])]
+    github, own, pulls = remote.client, bundle.own, bundle.all_pulls
     messages = commit_messages(github, requested_pulls(remote))  # the clone need not have their commits
     closers: dict[int, set[int]] = {}
     for pull in pulls:
         committed = closed_by_commit("\n".join(messages.get(pull.number, ())), github.repository)
         for number in (*pull.linked, *closed_by_body(pull.body, github.repository), *committed):
             closers.setdefault(number, set()).add(pull.number)
-    by_commit = {
-        commit.id: numbers
-        for commit in commits
-        if (numbers := set(closed_by_commit(commit.message, github.repository)) - closers.keys())
-    }
+    closed = {commit.id: closed_by_commit(commit.message, github.repository) for commit in commits}
+    by_commit = {commit: unclaimed for commit in closed if (unclaimed := set(closed[commit]) - closers.keys())}
     shipping = {pull.number for pull in pulls}
     owners = {pull.merge_commit: pull.number for pull in pulls}
     if own and len(shipping) == 1:

@@ -39,3 +39,8 @@ class Bundle(NamedTuple):
     own: PullRequest | None = None  # the pull request under review, of either kind
     absent_issues: Sequence[int] = ()  # numbers that the change says it closes, and that name nothing
     inexact_reverts: Mapping[str, float] = NOTHING  # what left as reverted, with the share of its lines undone
+
+    @property
+    def all_pulls(self) -> list[PullRequest]:
+        """With a release's own."""
+        return list({pull.number: pull for pull in (*self.pulls, self.own) if pull}.values())

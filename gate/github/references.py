@@ -38,16 +38,12 @@ def closed_by_body(body: str, repository: str) -> list[int]:
 
 def closed_elsewhere(body: str, repository: str) -> list[str]:
     """In the owner's other repositories. Those of other owners are mostly quoted release notes."""
-    owner, closed = repository.lower().partition("/")[0], _closed(_IN_PROSE, body, repository)
-    return [
-        f"{home}#{number}" for home, number in closed if home != repository.lower() and home.startswith(f"{owner}/")
-    ]
+    ours, closed = repository.lower(), _closed(_IN_PROSE, body, repository)
+    owner = ours.partition("/")[0]
+    return [f"{home}#{number}" for home, number in closed if home != ours and home.startswith(f"{owner}/")]
 
 
 def _closed(pattern: str, text: str, repository: str) -> list[tuple[str, int]]:
-    issues = (
-        ((found["linked"] or found["named"] or repository).lower(), int(found["number"]))
-        for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)
-        if found["number"]
-    )
+    closing = (found for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE) if found["number"])
+    issues = (((found["linked"] or found["named"] or repository).lower(), int(found["number"])) for found in closing)
     return list(dict.fromkeys(issues))

@@ -80,9 +80,8 @@ def _share_undone(git: Git, own: Sequence[str], reverts: Collection[str]) -> flo
 def _edits(git: Git, old: str, new: str) -> Counter[bytes]:
     """Added and removed lines, each with its file's name. The folder may have been renamed meanwhile."""
     files = (part.partition(b"\n") for part in git.run(*_DIFF.split(), old, new, "--").split(b"\ndiff --git "))
-    return Counter(
-        header.rpartition(b"/")[2] + line for header, _, body in files for line in re.findall(rb"(?m)^[<>].*\S", body)
-    )
+    named = ((header.rpartition(b"/")[2], body) for header, _, body in files)
+    return Counter(name + line for name, body in named for line in re.findall(rb"(?m)^[<>].*\S", body))
 
 
 def _reverted_pull(remote: Remote, pull: PullRequest) -> int:

@@ -1,10 +1,9 @@
 """Adds to a judged report the pull requests and issues that are shipping."""
 
 import re
-from collections.abc import Sequence
 
 from gate.core.model import Finding, GateError, Report, Table
-from gate.core.words import count
+from gate.core.words import count, grouped
 from gate.github.model import Bundle
 from gate.github.references import closed_elsewhere, pull_number
 from gate.github.remote import Remote
@@ -32,7 +31,7 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
         message = f"the change says that it closes {absent}, which {remote.client.repository} does not have"
         fix = "Correct the number. Another repository's issue is written `owner/name#12`."
         report = report.with_notes(Finding("github", "issue-not-found", "warning", absent, message, fix))
-    bodies = [pull.body for pull in (*bundle.pulls, bundle.own) if pull and is_judged]
+    bodies = [pull.body for pull in bundle.all_pulls if is_judged]
     for name in sorted({name for body in bodies for name in closed_elsewhere(body, remote.client.repository)}):
         message = "it belongs to another repository, so its criteria were not judged"
         fix = "Check them by reading, or state them in an issue of this repository."
@@ -62,16 +61,14 @@ def _looks_like_release(remote: Remote) -> bool:
 
 
 def _table(bundle: Bundle) -> Table:
-    closes: dict[int | None, list[str]] = {}
     shipping = {pull.number for pull in bundle.pulls}
-    for issue in bundle.issues:
-        closers: Sequence[int | None] = [number for number in issue.pulls if number in shipping] or [None]
-        for number in closers:
-            closes.setdefault(number, []).append(f"#{issue.number} {issue.title}")
+    issues = {f"#{issue.number} {issue.title}": issue.pulls for issue in bundle.issues}
+    closes = grouped((number, issue) for issue, closers in issues.items() for number in closers)
     rows = [
         (f"#{pull.number}", pull.title, pull.author, "; ".join(closes.get(pull.number, ()))) for pull in bundle.pulls
     ]
-    rows += [("", "Closed by a commit or the release itself", "", issue) for issue in closes.get(None, ())]
+    others = (issue for issue, closers in issues.items() if shipping.isdisjoint(closers))
+    rows += [("", "Closed by a commit or the release itself", "", issue) for issue in others]
     note = f"{count(len(bundle.pulls), 'pull request')}, closing {count(len(bundle.issues), 'issue')}."
     is_own_alone = list(bundle.pulls) == [bundle.own]
     return Table("What is shipping", ("Pull request", "Title", "Author", "Closes"), rows, note, folded=is_own_alone)

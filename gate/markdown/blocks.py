@@ -1,7 +1,7 @@
 """Parses Markdown into a flat list of blocks with their lines, for the criteria, stage and completion checks."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
@@ -180,12 +180,11 @@ class _Reader:
         if kind == "table_open":
             return Block("table", line, rows=self._rows(tokens))
         if kind in ("fence", "code_block"):
-            if token.info.strip().lower() == "[tasklist]" or (
-                kind == "code_block" and LIST_MARKER.match(token.content)
-            ):
+            info = token.info.strip().lower()
+            if info == "[tasklist]" or (kind == "code_block" and LIST_MARKER.match(token.content)):
                 self.budget.spend(3 * len(re.findall(r"[^\w ]|_", token.content)))  # it will be parsed as a list
             content = enumerate(token.content.rstrip("\n").split("\n"), line + (kind == "fence"))
-            return Block("fence", line, [Line(*entry) for entry in content], info=token.info.strip().lower())
+            return Block("fence", line, [Line(*entry) for entry in content], info=info)
         return Block("rule", line) if kind == "hr" else None
 
     def _paragraph(self, content: str, start: int) -> list[Line]:
@@ -297,18 +296,8 @@ class _LineBuilder:
         parts, self.parts = self.parts, []
         if len(parts) == 1:
             return parts[0]
-        text, struck = _joined(part.text for part in parts), _joined(part.struck for part in parts)
+        text = " ".join(part.text for part in parts if part.text)
+        struck = " ".join(part.struck for part in parts if part.struck)
         code = tuple(span for part in parts for span in part.code)
-        return Line(
-            self.number,
-            text,
-            parts[0].bold,
-            struck,
-            code,
-            tuple(parts),
-            before_struck=parts[0].before_struck if parts[0].struck else parts[0].text,
-        )
-
-
-def _joined(texts: Iterable[str]) -> str:
-    return " ".join(filter(None, texts))
+        before_struck = parts[0].before_struck if parts[0].struck else parts[0].text
+        return Line(self.number, text, parts[0].bold, struck, code, tuple(parts), before_struck=before_struck)

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gate.core.fingerprint import fingerprint
-from gate.core.model import Finding, GateError, Report
-from gate.core.words import count
+from gate.core.model import GateError, Report
+from gate.core.words import count, grouped
 from gate.github.api.tracker import FILE_ISSUES, ensure_label, existing_issues
 from gate.github.remote import Remote
 from gate.publish.issue_drafts import Context, Draft, failure_draft, flake_draft, gap_draft, references
@@ -66,10 +66,8 @@ def _exists(remote: Remote, filing: _Filing) -> bool:
 
 
 def _failures(report: Report, remote: Remote, gate_name: str) -> Iterator[_Filing]:
-    suites: dict[str, list[Finding]] = {}
-    for finding in report.findings:
-        if finding.code == "new-failure":
-            suites.setdefault(finding.extra.get("label") or gate_name or "tests", []).append(finding)
+    new = (finding for finding in report.findings if finding.code == "new-failure")
+    suites = grouped((finding.extra.get("label") or gate_name or "tests", finding) for finding in new)
     if not suites:
         return
     filed, commands = _Filed(remote, FAILURE_LABELS), {suite.name: suite.command for suite in remote.config.suites}

@@ -5,7 +5,7 @@ from itertools import islice
 
 from gate.core.files import replace_or_remove
 from gate.core.model import Cell, Code, Finding, GateError, Report, Table
-from gate.core.words import count
+from gate.core.words import count, grouped
 from gate.publish.groups import leniency, numbered_groups
 from gate.publish.page import anchor, cell_html, name_code, prose, render_page
 from gate.publish.page.cards import badge, entry
@@ -48,10 +48,8 @@ class _Page:
         self._placed = {number for file in self._files if file.path in self._drawn for number in file.findings}
 
     def _draw(self, checkout: Checkout) -> None:
-        linked: dict[str | None, set[int]] = {}
-        for cell in (cell for table in self._tables for row in table.rows for cell in row):
-            if isinstance(cell, Code) and cell.line:
-                linked.setdefault(cell.file, set()).add(cell.line)
+        cells = (cell for table in self._tables for row in table.rows for cell in row)
+        linked = grouped((cell.file, cell.line) for cell in cells if isinstance(cell, Code) and cell.line)
         files, room = self._files[:_DRAWN_FILES], _ROWS
         for file, text in zip(files, read_texts(checkout, files), strict=True):
             self._drawn[file.path] = draw_file(file, text, min(room, _ROWS_OF_A_FILE), linked.get(file.path, ()))

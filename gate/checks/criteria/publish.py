@@ -1,7 +1,6 @@
 """Writes each feature's review-tests.html: into the output folder, and beside its documents under `--write-back`."""
 
 import time
-from typing import Any
 
 from gate.checks.criteria.formats.review_history import FILE_NAME, History, read_history
 from gate.checks.criteria.gather.documents import MAX_HISTORY_BYTES
@@ -26,18 +25,17 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
         write_atomic(inputs.checkout.output("features") / folder / FILE_NAME, page)
 
 
-def write_back(feature: Feature, checkout: Checkout, *from_fill: Any) -> str:
-    """`from_fill` are the last arguments of `append_run`."""
+def write_back(feature: Feature, checkout: Checkout) -> str:
     name = feature.origin.history_path
     path = checkout.root / name
     # Another gate may have added a run since this one read the file.
     with locked(path.parent):
         saved = read_history(read_bytes(path, name, MAX_HISTORY_BYTES), name) if path.exists() else None
-        page = _page(feature, saved or feature.origin.history, checkout, *from_fill)
+        page = _page(feature, saved or feature.origin.history, checkout)
         write_atomic(path, page)
     return page
 
 
-def _page(feature: Feature, history: History | None, checkout: Checkout, *from_fill: Any) -> str:
+def _page(feature: Feature, history: History | None, checkout: Checkout) -> str:
     stamp = time.strftime("%Y-%m-%d %H:%M", time.gmtime())
-    return render_review(append_run(history, feature, stamp, checkout.commits.head, *from_fill))
+    return render_review(append_run(history, feature, stamp, checkout.commits.head))

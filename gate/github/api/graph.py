@@ -24,10 +24,9 @@ def ask(github: Client, need: Need, selection: str, **strings: str | None) -> An
     return _present(github.query(text, need, owner=owner, name=name, **strings)["repository"], need)
 
 
-def pages(
-    github: Client, need: Need, selection: str, path: str, after: str | None = None, **strings: str | None
-) -> Iterator[list[Any]]:
-    """The nodes of the list at the dotted `path`, a page at a time."""
+def pages(github: Client, need: Need, selection: str, path: str, **strings: str | None) -> Iterator[list[Any]]:
+    """The nodes of the list at the dotted `path`, a page at a time. `after` among the strings is where to start."""
+    after = strings.pop("after", None)
     for _ in range(MAX_PAGES):
         connection = ask(github, need, selection, after=after, **strings)
         for field in path.split("."):

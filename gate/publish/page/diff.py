@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from gate.core.model import Finding, LineRuns
-from gate.core.words import count
+from gate.core.words import count, grouped
 from gate.publish.page import anchor, escaped, name_code
 from gate.publish.page.cards import card, contrasted, source_line
 from gate.publish.page.files import File, Text
@@ -34,9 +34,7 @@ def file_facts(file: File) -> str:
 
 def draw_file(file: File, text: Text, room: int, linked: Collection[int]) -> Drawn:
     """In about `room` rows. `linked` are the lines that need an id."""
-    cards: dict[int, list[str]] = {}
-    for number, finding in file.findings.items():
-        cards.setdefault(_line_of(finding, text), []).append(card(finding, number))
+    cards = grouped((_line_of(finding, text), card(finding, number)) for number, finding in file.findings.items())
     lines = _chosen_lines(file, text, filter(None, cards), room)
     rows = _Rows(file, text, lines, max(room - len(lines), room // 2), linked)
     body = "".join(rows.draw(cards))

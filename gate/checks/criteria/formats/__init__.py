@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gate.checks.criteria.formats import gherkin, leads, titles
 from gate.checks.criteria.formats.criterion import Criterion, is_placeholder, is_struck_out, read_criterion
-from gate.checks.criteria.formats.items import split_criteria
+from gate.checks.criteria.formats.items import Splitter
 from gate.checks.criteria.formats.markup import as_markdown
 from gate.checks.criteria.formats.outline import Unit
 from gate.checks.criteria.formats.sections import ID_ONLY, OWN_ID, Section, SectionFinder
@@ -81,7 +81,7 @@ def _without_fallbacks(sections: Sequence[Section]) -> list[Section]:
 
 def _read(section: Section, source: Sequence[str], struck: Counter[str]) -> Iterator[Criterion]:
     kind = section.role if section.role in CORRECTNESS_KINDS else "functional"
-    for lines in split_criteria(section.units):
+    for lines in Splitter(section.units).criteria:
         raw = source[lines[0].number - 1][:2000]
         if section.role in ID_ONLY and not _has_id(section.role, lines[0]):
             continue

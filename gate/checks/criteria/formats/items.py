@@ -9,11 +9,6 @@ from gate.markdown.sections import PLAIN
 from gate.markdown.tables import Table
 
 
-def split_criteria(units: Sequence[Unit]) -> list[list[Line]]:
-    """Return the lines of each criterion."""
-    return _Splitter(units).criteria
-
-
 class _Draft:
     """A criterion that may yet get more lines."""
 
@@ -43,10 +38,10 @@ class _Draft:
         return self.has_steps and step in (("and", "then") if self.has_then else ("and", "when", "then"))
 
 
-class _Splitter:
+class Splitter:
     def __init__(self, units: Sequence[Unit]) -> None:
         self.units = units
-        self.criteria: list[list[Line]] = []
+        self.criteria: list[list[Line]] = []  # the lines of each
         self.open: _Draft | None = None
         self.tentative: _Draft | None = None  # a numbered title, which is a criterion unless it has some under it
         for index, unit in enumerate(units):

@@ -105,8 +105,7 @@ class SectionFinder:
         self._unindexed.append(unit)
         if unit.kind == "item":
             scope.last_item = unit
-        if scope.is_empty and not _is_introduction(unit):
-            scope.is_empty = False
+        scope.is_empty = scope.is_empty and _is_introduction(unit)
 
     def _has_new_id(self, unit: Unit) -> bool:
         """In an aside, a known id is a reference to its criterion, and a new one is a criterion."""
@@ -141,7 +140,7 @@ class SectionFinder:
                 return
             self._scopes.pop()
         role = self._role(title)
-        if self._in_criteria() and self._is_group(role, title, following):
+        if self._in_criteria() and self._is_group(role, following):
             scope = self._scopes[-1]
             scope.grouped = scope.grouped or (scope.is_empty and not _is_lead(title))
             scope.numbered = scope.numbered or _is_numbered(title)
@@ -176,7 +175,7 @@ class SectionFinder:
             return "scenario" if self._under("requirement") else ""  # OpenSpec
         return "implied" if title.text[:2].upper() == "AC" and not self._scopes else ""
 
-    def _is_group(self, role: str, title: Unit, following: Unit) -> bool:
+    def _is_group(self, role: str, following: Unit) -> bool:
         """Return whether a title inside a section only groups its criteria."""
         scope = self._scopes[-1]
         if role == "ambiguous":

@@ -24,6 +24,7 @@ from gate.config import Config
 from gate.config.policy import Policy
 from gate.core.model import GateError
 from gate.core.options import Options
+from gate.core.words import grouped
 
 _DEFAULT_SOURCES = ("issues",)
 
@@ -95,9 +96,7 @@ def gather_links(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
 def groups_of(places: Locator, results: Mapping[str, Results]) -> Iterator[Group]:
     for label, run in results.items():
         folders = places.folders(label)
-        failed: dict[str, list[str]] = {}
-        for failure in run.failures:
-            failed.setdefault(failure.group, []).append(failure.name)
+        failed = grouped(failure.id for failure in run.failures)
         for group in sorted(run.groups):
             names: dict[Outcome, Sequence[str]] = {
                 "passed": run.passed.of(group),

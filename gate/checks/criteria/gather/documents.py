@@ -16,6 +16,7 @@ from gate.core import globs
 from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
 from gate.core.text import decode, reading
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.reader import Reader
 
@@ -35,9 +36,8 @@ def read_document(data: bytes, name: str) -> Extraction:
 
 
 def document_origins(checkout: Checkout, reader: Reader, patterns: Sequence[str]) -> list[Origin]:
-    features: dict[str, list[Path]] = {}
-    for path in dict.fromkeys(path for pattern in patterns for path in _documents(checkout, pattern)):
-        features.setdefault(_history_path(checkout.name_of(path)), []).append(path)
+    documents = dict.fromkeys(path for pattern in patterns for path in _documents(checkout, pattern))
+    features = grouped((_history_path(checkout.name_of(path)), path) for path in documents)
     return [_origin(checkout, reader, history, paths) for history, paths in sorted(features.items())]
 
 

@@ -7,12 +7,7 @@ from gate.checks.criteria.formats import Extraction
 from gate.checks.criteria.gather.documents import read_document
 from gate.core.model import GateError
 from gate.github.bundle import gather_bundle
-from gate.github.model import Bundle, PullRequest
 from gate.github.remote import Remote
-
-
-def _pulls(bundle: Bundle) -> list[PullRequest]:
-    return list({pull.number: pull for pull in (*bundle.pulls, bundle.own) if pull}.values())
 
 
 def issue_origins(remote: Remote) -> list[Origin] | None:
@@ -23,7 +18,7 @@ def issue_origins(remote: Remote) -> list[Origin] | None:
         if error.code in ("github-no-token", "unknown-base"):
             error.fix += " To judge the tests alone, without the issues' criteria, add `--only tests`."
         raise
-    opened = {pull.number: pull.created_at for pull in _pulls(bundle)}
+    opened = {pull.number: pull.created_at for pull in bundle.all_pulls}
     if not (opened or bundle.issues):
         return None
     origins = []
@@ -45,6 +40,6 @@ def pull_bodies(remote: Remote) -> list[str]:
     """A link that cannot be fetched can only leave a gap, so the event's copy of the body may stand in."""
     if remote.is_available:
         with suppress(GateError):
-            return [pull.body for pull in _pulls(gather_bundle(remote))]
+            return [pull.body for pull in gather_bundle(remote).all_pulls]
     pull = remote.event.pull_number and remote.event.payload.get("pull_request")
     return [str(pull.get("body") or "")] if pull else []

@@ -45,10 +45,8 @@ def _quotes(entry: Mapping[str, Any]) -> list[str]:
 def _reworded(history: History | None, wording: Mapping[tuple[str, str], str]) -> History | None:
     if not history:
         return history
-    criteria = [
-        {**entry, "text": text, "restatedAs": entry.get("text")}
-        if (text := wording.get((entry["id"], text_key_of(entry))))
-        else entry
-        for entry in history["criteria"]
-    ]
+    criteria = []
+    for entry in history["criteria"]:
+        text = wording.get((entry["id"], text_key_of(entry)))
+        criteria.append({**entry, "text": text, "restatedAs": entry.get("text")} if text else entry)
     return {**history, "criteria": criteria}

@@ -13,6 +13,7 @@ from gate.checks.inputs import Inputs
 from gate.config import Config
 from gate.core import globs, paths
 from gate.core.model import GateError
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import Source
 
@@ -77,8 +78,5 @@ def _functions(path: str, source: Source, executable: Sequence[int], hit: set[in
         key = f"{path}#{span.name}" + (f"~{seen[span.name]}" if seen[span.name] > 1 else "")
         inside = executable[bisect_left(executable, span.first) : bisect_right(executable, span.last)]
         owner |= dict.fromkeys(inside, key)
-    missed: dict[str, list[int]] = {key: [] for key in owner.values()}
-    for line in executable:
-        if line not in hit:
-            missed[owner[line]].append(line)
-    return (Function(key, path, lines) for key, lines in missed.items())
+    missed = grouped((owner[line], line) for line in executable if line not in hit)
+    return (Function(key, path, missed.get(key, [])) for key in dict.fromkeys(owner.values()))

@@ -1,7 +1,7 @@
 """The criteria check: each acceptance criterion needs an explicitly linked test that ran and passed."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Item, Origin, Sweep
@@ -12,7 +12,7 @@ from gate.checks.criteria.judge.identity import identify
 from gate.checks.criteria.judge.linking import link
 from gate.checks.criteria.judge.mutants import with_mutants
 from gate.checks.criteria.judge.wording import suggest_tests
-from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
+from gate.core.model import NOTHING, Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count, some
 
 _SKIPS = {
@@ -36,6 +36,8 @@ class Feature(NamedTuple):
     origin: Origin
     items: Sequence[Item]
     sweep: Sweep | None
+    filled: Mapping[str, Mapping[str, Any]] = NOTHING  # what `gate fill` found: fields by id or key
+    sweep_before: Sweep | None = None  # the coverage that `gate fill` began with
 
 
 def badge(status: str) -> Badge:
@@ -76,7 +78,7 @@ def judge(facts: CriteriaFacts) -> CheckResult:
         reason=unmet if blocking else "",
         skip_reason=None if metrics["covered"] or blocking or removals else "no-testable-criteria",
         metrics=metrics,
-        tables=_matrix(features, blocking),
+        tables=list(_matrix(features, blocking)),
         extra={"require": facts.require, "items": [_as_json(item, blocking.get(label(item))) for item in items]},
         about_bundle=facts.about_bundle,
         payload=features,
@@ -107,7 +109,7 @@ def _headline(metrics: Mapping[str, int]) -> str:
     return ", ".join(parts)
 
 
-def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> list[Table]:
+def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> Iterator[Table]:
     """Gaps first, among the tables and within each."""
 
     def urgency(item: Item) -> int:
@@ -115,15 +117,10 @@ def _matrix(features: Sequence[Feature], blocking: Mapping[str, Finding]) -> lis
 
     listed = (feature for feature in features if feature.items)
     ranked = sorted(listed, key=lambda feature: min(map(urgency, feature.items)))
-    return [
-        Table(
-            f"Criteria of {feature.origin.name} {feature.origin.title}".strip(),
-            ("Status", "Criterion", "Tests"),
-            [_row(item) for item in sorted(feature.items, key=urgency)],
-            folded=index >= _OPEN_TABLES,
-        )
-        for index, feature in enumerate(ranked)
-    ]
+    for index, feature in enumerate(ranked):
+        title = f"Criteria of {feature.origin.name} {feature.origin.title}".strip()
+        rows = [_row(item) for item in sorted(feature.items, key=urgency)]
+        yield Table(title, ("Status", "Criterion", "Tests"), rows, folded=index >= _OPEN_TABLES)
 
 
 def _row(item: Item) -> list[Cell]:

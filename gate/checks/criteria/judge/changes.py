@@ -11,7 +11,7 @@ from gate.checks.criteria.judge.linking import link, recorded_references
 from gate.checks.criteria.judge.references import is_open_ended
 from gate.checks.criteria.judge.wording import likeness
 from gate.core.model import Finding
-from gate.core.words import shorten, some
+from gate.core.words import shorten, some_quoted
 
 _LEAST_LIKENESS = 0.45
 _CHECK = "Check that this is meant."
@@ -143,6 +143,6 @@ def _glob_links(origin: Origin, items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def _glob_link(subject: str, globs: Sequence[str]) -> Finding:
-    message = f"is linked to every test that matches {some([f'`{glob}`' for glob in globs])}"
+    message = f"is linked to every test that matches {some_quoted(globs)}"
     fix = "Check that one of them tests the criterion, or name that test."
     return Finding("criteria", "glob-link", "warning", subject, message, fix)

@@ -104,13 +104,11 @@ def _graded(item: Item, passed: Sequence[LinkedTest], facts: CriteriaFacts) -> I
 
 def _was_proven_at_base(item: Item) -> bool:
     """Once merged, a test passes on every later base, so the base's own record has to speak for it."""
-    return item.recorded.get("proven") is True and any(
-        entry.get("proven")
-        and text_key_of(entry) == text_key(item.criterion.text)
-        and any(test.subject in (entry.get("provenTests") or ()) for test in item.tests)
-        for entry in entries(item.origin.base_history)
-        if entry["id"] == item.id
-    )
+    if item.recorded.get("proven") is not True:
+        return False
+    same = (entry for entry in entries(item.origin.base_history) if entry["id"] == item.id and entry.get("proven"))
+    proofs = (entry.get("provenTests") or () for entry in same if text_key_of(entry) == text_key(item.criterion.text))
+    return any(test.subject in proven for proven in proofs for test in item.tests)
 
 
 def _without_tests(item: Item, links: Links, facts: CriteriaFacts) -> Item:

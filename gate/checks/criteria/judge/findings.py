@@ -10,7 +10,7 @@ from gate.checks.criteria.judge.identity import key_of
 from gate.checks.criteria.judge.wording import TYPES, keywords, vague_phrase
 from gate.core.model import Finding, Severity
 from gate.core.paths import language
-from gate.core.words import count, shorten, some, suggest
+from gate.core.words import count, shorten, some_quoted, suggest
 
 _LINK_IT = "Name a test as on the first line below, or link an existing one"
 _ADVICE: dict[str, tuple[Severity, str, str]] = {
@@ -107,7 +107,7 @@ def _problem(item: Item, facts: CriteriaFacts, style: str) -> Finding:
         place = "pull request's body" if item.origin.issue else "criterion"
         fix += f" by putting the second in the {place}."
         fix += f" Or give a green suite `type: {item.type}`." if facts.require == "suite" and item.type else ""
-    fix += f" Similar tests: {some([f'`{name}`' for name in item.suggestions])}." if item.suggestions else ""
+    fix += f" Similar tests: {some_quoted(item.suggestions)}." if item.suggestions else ""
     return finding._replace(fix=fix, paste=paste, extra={"suggestions": list(item.suggestions)})
 
 

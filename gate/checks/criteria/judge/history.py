@@ -10,7 +10,6 @@ from gate.checks.criteria.judge import Feature
 from gate.checks.criteria.judge.decide import COVERED
 from gate.checks.criteria.judge.identity import entries, key_of
 from gate.checks.criteria.judge.linking import recorded_references
-from gate.core.model import NOTHING
 from gate.core.words import count, some
 
 FLOOR = 80
@@ -21,22 +20,14 @@ _DERIVED = ("testRedReason", "computed", "regression", "removed", "proven", "pro
 _GRADES = {"proven": "test-verified", "test-verified": "test-verified", "spec-asserted": "spec-asserted"}
 
 
-def append_run(
-    history: History | None,
-    feature: Feature,
-    stamp: str,
-    commit: str | None,
-    findings: Mapping[str, Entry] = NOTHING,
-    sweep_before: Sweep | None = None,
-) -> History:
-    """`findings` and `sweep_before` come from `gate fill`: fields by id or key, and the coverage it began with."""
+def append_run(history: History | None, feature: Feature, stamp: str, commit: str | None) -> History:
     history = history or {"feature": feature.origin.name, "schemaVersion": VERSION, "runs": [], "criteria": []}
     number = max([len(history["runs"]), *(run["n"] for run in history["runs"] if isinstance(run.get("n"), int))]) + 1
     old = {key_of(entry["id"]): entry for entry in history["criteria"]}
     current = [_entry(item, old.get(key_of(item.id), {})) for item in feature.items]
-    coverage_items = list(coverage_entries(history, feature.sweep, sweep_before))
+    coverage_items = list(coverage_entries(history, feature.sweep, feature.sweep_before))
     for entry in (*current, *coverage_items):
-        entry.update(findings.get(entry.get("key") or entry["id"], {}))
+        entry.update(feature.filled.get(entry.get("key") or entry["id"], {}))
     ids = {key_of(entry["id"]) for entry in current}
     gone = [entry for entry in entries(history) if key_of(entry["id"]) not in ids]
     run = {
@@ -46,7 +37,7 @@ def append_run(
         "reviewedDocs": list(feature.origin.documents),
         "implementationPackages": list(feature.sweep.scope) if feature.sweep else [],
         "coverageToolRan": feature.sweep is not None,
-        "coverage": feature.sweep and _coverage(sweep_before or feature.sweep, feature.sweep, coverage_items),
+        "coverage": feature.sweep and _coverage(feature.sweep_before or feature.sweep, feature.sweep, coverage_items),
         "summary": _summary(current, coverage_items),
         "delta": _delta(current, old, gone) if history["runs"] else "First run.",
     }
@@ -97,7 +88,7 @@ def is_below_floor(sweep: Sweep) -> bool:
     return sweep.covered * 100 < FLOOR * sweep.lines
 
 
-def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep | None = None) -> Iterator[Entry]:
+def coverage_entries(history: History | None, sweep: Sweep | None, before: Sweep | None) -> Iterator[Entry]:
     """`COV-` items: the earlier ones brought up to date, then, below the floor, one for each new function."""
     earlier = [entry for entry in (history["criteria"] if history else ()) if entry.get("kind") == "coverage"]
     functions = {function.key: function for function in sweep.functions} if sweep else {}

@@ -10,6 +10,7 @@ from typing import Any
 from gate.checks.criteria.facts import Item, Origin, Stated
 from gate.checks.criteria.formats.review_history import History
 from gate.core.model import NOTHING
+from gate.core.words import grouped
 
 PREFIXES = {"functional": "AC", "invariant": "INV", "constraint": "CON", "boundary": "BND", "coverage": "COV"}
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*|[^\W\d_]+")
@@ -49,23 +50,17 @@ def identify(origin: Origin) -> list[Item]:
     earlier = _numbered(origin, origin.at_base, origin.base_history)
     before = {key_of(item.id): text_key(item.criterion.text) for item in earlier}
     texts = set(before.values())
-    return [
-        item._replace(shifted=_is_shifted(item, before), is_new=text_key(item.criterion.text) not in texts)
-        for item in items
-    ]
-
-
-def _is_shifted(item: Item, before: Mapping[Key, str]) -> bool:
-    text = text_key(item.criterion.text)
-    return item.id != item.criterion.id and before.get(key_of(item.id), text) != text
+    for index, item in enumerate(items):
+        text = text_key(item.criterion.text)
+        shifted = item.id != item.criterion.id and before.get(key_of(item.id), text) != text
+        items[index] = item._replace(shifted=shifted, is_new=text not in texts)
+    return items
 
 
 def _numbered(origin: Origin, stated: Sequence[Stated], history: History | None) -> list[Item]:
     known = entries(history)
     by_id: dict[Key, Mapping[str, Any]] = {key_of(entry["id"]): entry for entry in known}
-    by_text: dict[str, list[str]] = {}
-    for entry in known:
-        by_text.setdefault(text_key_of(entry), []).append(entry["id"])
+    by_text = grouped((text_key_of(entry), entry["id"]) for entry in known)
     written = {key_of(entry.criterion.id) for entry in stated if entry.criterion.id}
     highest, positions, taken = Counter[str](), Counter[str](), set[Key]()
     for key in by_id:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gate.checks.criteria.facts import Group
 from gate.core import globs
 from gate.core.paths import language
+from gate.core.words import grouped
 from gate.repo.syntax.source import titles
 
 _FILE_FIRST = re.compile(r"(\S+\.\w{1,6})(?:::?| > |#)(.+)")
@@ -115,10 +116,7 @@ class References:
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[Group]]:
-        index: dict[str, list[Group]] = {}
-        for group in self.groups:
-            index.setdefault(posixpath.basename(group.file or ""), []).append(group)
-        return index
+        return grouped((posixpath.basename(group.file or ""), group) for group in self.groups)
 
     @cached_property
     def _sorted(self) -> list[Found]:
