@@ -15,7 +15,7 @@ def module(project):
     need("go")
     project.env["CGO_ENABLED"] = "0"
     files = {
-        "go.mod": "module example.com/shop\n",
+        "go.mod": "// module shop sells things\nmodule example.com/shop\n",
         "shop_test.go": go_test("shop"),
         "cart/cart_test.go": go_test("cart"),
         "tax/tax_test.go": go_test("tax"),

@@ -1,7 +1,6 @@
 """The head's coverage reports, from options, the config, suites or discovery, with their paths mapped."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.options import Options, split_label
 from gate.core.text import collecting
+from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 from gate.repo.reader import Parser
@@ -131,7 +131,7 @@ def _mapped(checkout: Checkout, config: Config, source: _Source, coverage: Cover
     if not coverage.files:
         fix = "Check that the tests ran, and that the coverage tool was pointed at the source folders."
         raise GateError("empty-coverage", "the report lists no file", fix, name)
-    prefixes = _go_modules(checkout) if coverage.format == "go-coverprofile" else {}
+    prefixes = _go_prefixes(checkout) if coverage.format == "go-coverprofile" else {}
     prefixes |= config.section("coverage").get("paths", {})
     packages = {folder for _, folder in source_tree(checkout, config).packages}
     repository = Repository(checkout.files, [checkout.root.as_posix()], prefixes, packages, checkout.layout)
@@ -183,12 +183,9 @@ def _may_have_no_lines(checkout: Checkout, path: str) -> bool:
     return paths.language(path) == "javascript" and checkout.files.paths.isdisjoint(_BAZEL)
 
 
-def _go_modules(checkout: Checkout) -> dict[str, str]:
-    """Each module's import path, with its folder."""
-    modules = [
-        (found[1].decode(errors="replace"), path.removesuffix("go.mod"))
-        for path in checkout.files.by_name.get("go.mod", ())
-        if (found := re.search(rb'(?m)^module[ \t]+"?([^\s"]+)', checkout.content(path)))
-    ]
-    uses = Counter(module for module, _ in modules)
-    return {module: folder for module, folder in modules if uses[module] == 1}
+def _go_prefixes(checkout: Checkout) -> dict[str, str]:
+    """Each import path that only one module has, with its folder."""
+    from gate.repo.go_modules import go_modules
+
+    homes = grouped((module, folder) for folder, module in go_modules(checkout).items())
+    return {module: folders[0] for module, folders in homes.items() if len(folders) == 1}

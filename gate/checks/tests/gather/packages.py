@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from gate.repo.checkout import Checkout
+from gate.repo.go_modules import go_modules
 
 _LEFT_OUT_BY_GO = re.compile(r"(?:^|/)(?:testdata|vendor)/|(?:^|/)[._]")
 _PLATFORM = re.compile(r"_(?:windows|linux|darwin|freebsd|js|wasm|amd64|arm64)_test\.go$")
@@ -12,7 +13,7 @@ _PLATFORM = re.compile(r"_(?:windows|linux|darwin|freebsd|js|wasm|amd64|arm64)_t
 
 def unreported_packages(checkout: Checkout, reported: Collection[str], files: Iterable[str]) -> list[str]:
     """The packages of these files that have tests, in each module of which some package is reported."""
-    modules = dict(_modules(checkout))
+    modules = go_modules(checkout)
     names = {_package(file, modules): file for file in checkout.files.paths if file.endswith(".go")}
     tested = {module for module, name in names if name in reported}
     unreported = set()
@@ -21,12 +22,6 @@ def unreported_packages(checkout: Checkout, reported: Collection[str], files: It
         if module in tested and name not in reported and _is_always_built(checkout, file, module):
             unreported.add(name)
     return sorted(unreported)
-
-
-def _modules(checkout: Checkout) -> Iterator[tuple[str, str]]:
-    for file in checkout.files.by_name.get("go.mod", ()):
-        if found := re.search(rb'(?m)^\W*module\s+"?([^\s"]+)', checkout.content(file)):
-            yield posixpath.dirname(file), found[1].decode(errors="replace")
 
 
 def _package(file: str, modules: dict[str, str]) -> tuple[str, str]:
