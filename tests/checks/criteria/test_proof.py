@@ -82,3 +82,8 @@ def test_an_earlier_proof_holds_for_the_same_criterion_and_test_only(project, be
     written = {DOCUMENT: "## Acceptance Criteria\n- AC-1: Saved\n"}
     run = judge(project, written | {PAGE: page(*before)}, {PAGE: page(now)})
     assert run.codes("error") == ([] if proven else ["criterion-unproven"])
+
+
+def test_the_advice_for_a_missing_token_is_given_once(project):
+    run = judge(project, {"gate.yml": config(SUITE, criteria={"from": "issues", "require": "proven"})}, {})
+    assert run.finding("github-no-token")["fix"].count("`--only tests`") == 1

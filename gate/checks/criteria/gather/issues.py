@@ -16,7 +16,9 @@ def issue_origins(remote: Remote) -> list[Origin] | None:
         bundle = gather_bundle(remote)
     except GateError as error:
         if error.code in ("github-no-token", "unknown-base"):
-            error.fix += " To judge the tests alone, without the issues' criteria, add `--only tests`."
+            # A new error, since the cached one is raised again for each step that asks.
+            fix = f"{error.fix} To judge the tests alone, without the issues' criteria, add `--only tests`."
+            raise GateError(error.code, error.message, fix) from error
         raise
     opened = {pull.number: pull.created_at for pull in bundle.all_pulls}
     if not (opened or bundle.issues):
