@@ -9,7 +9,7 @@ from gate.checks.criteria import gather as criteria
 from gate.checks.criteria.facts import CriteriaFacts, Origin
 from gate.checks.criteria.judge import Feature, trace
 from gate.checks.criteria.judge.findings import project_language
-from gate.checks.criteria.publish import write_back
+from gate.checks.criteria.publish import with_folders, write_back
 from gate.checks.inputs import Inputs
 from gate.checks.mutation.gather import gather as gather_mutants
 from gate.checks.registry import record
@@ -43,18 +43,16 @@ def fill(inputs: Inputs, command: str | None, slug: str | None, timeout: float) 
     facts = criteria.gather(inputs, for_fill=True) if has_criteria else CriteriaFacts()
     features = _chosen(facts, slug) if has_criteria else []
     survivors = survivors_of(gather_mutants(record(inputs, [mutation.CHECK])).mutants) if has_mutants else []
-    outcomes: dict[str, dict[str, Outcome]] = {}
     with temporary_worktree(inputs.checkout) as worktree:
         bench = Workbench(inputs, worktree, facts)
         if has_mutants:  # first, since a testability change would move the code that they edit
             fill_survivors(Agent(command, timeout, bench, ORIGIN), survivors)
-        for feature in features:
-            outcomes[feature.origin.name] = Workflow(Agent(command, timeout, bench, feature.origin), feature).run()
+        outcomes = [Workflow(Agent(command, timeout, bench, feature.origin), feature).run() for feature in features]
     inputs = _with_suites_run(inputs.refreshed())
     judged = _chosen(criteria.gather(inputs, for_fill=True), slug) if has_criteria else []
-    after = {feature.origin.name: feature for feature in judged}
-    for feature in features:
-        _conclude(inputs.checkout, feature, after[feature.origin.name], outcomes[feature.origin.name])
+    after = {feature.origin.key: feature for feature in judged}
+    for feature, own in zip(features, outcomes, strict=True):
+        _conclude(inputs.checkout, feature, after[feature.origin.key], own)
     chown_to_owner(inputs.checkout.root, started)
 
 
@@ -84,23 +82,23 @@ def _chosen(facts: CriteriaFacts, slug: str | None) -> Sequence[Feature]:
 
 
 def _print_briefs(inputs: Inputs, slug: str | None) -> None:
-    def write(origin: Origin, role: str, tasks: Sequence[Task]) -> None:
-        path = inputs.checkout.output("briefs") / origin.name.lstrip("#") / f"{role}.md"
+    def write(folder: str, origin: Origin, role: str, tasks: Sequence[Task]) -> None:
+        path = inputs.checkout.output("briefs") / folder / f"{role}.md"
         write_atomic(path, write_brief(role, tasks, origin, suites, inputs.checkout.files))
         console.write(console.inert(inputs.checkout.name_of(path)))
 
     suites = commanded_suites(inputs.options, inputs.config)
     if _wants_mutants(inputs, slug):
         try:
-            write(ORIGIN, "implementer", survivor_tasks(survivors_of(gather_mutants(inputs).mutants)))
+            write(ORIGIN.name, ORIGIN, "implementer", survivor_tasks(survivors_of(gather_mutants(inputs).mutants)))
         except GateError as error:
             console.log(f"gate: no brief for mutants: {error}. {error.fix}")
     if _wants_criteria(inputs, slug):
         facts = criteria.gather_links(inputs, for_fill=True)
-        for feature in _chosen(facts, slug):
+        for folder, feature in with_folders(_chosen(facts, slug)):
             every = criteria_tasks(feature, project_language(facts))
             for role in ROLES:
-                write(feature.origin, role, [task for task in every if role == "validator" or not task.linked])
+                write(folder, feature.origin, role, [task for task in every if role == "validator" or not task.linked])
 
 
 def _conclude(checkout: Checkout, before: Feature, after: Feature, outcomes: dict[str, Outcome]) -> None:

@@ -264,6 +264,18 @@ def test_uncovered_functions_take_the_same_path(shop, body, status, after):
     assert (shop.statuses(), coverage["baselinePct"], coverage["finalPct"]) == (["covered", status], 50.0, after)
 
 
+def test_two_features_with_one_name_keep_their_own_outcomes_and_briefs(shop):
+    other = "web/features/checkout"
+    shop.head = shop.project.commit({f"{other}/blueprint.md": "## Acceptance Criteria\n- The button is blue\n"})
+    both = ("--criteria", FOLDER, "--criteria", other)
+    briefs = shop.project.gate("fill", "--print", *both).stdout.split()
+    assert sum("ship free" in shop.project.read(path) for path in briefs) == 4
+    answers = [says(found("decision", reason=reason))[0] for reason in ("Which currency?", "Which blue?")]
+    shop.fill(*both, validator=answers)
+    assert shop.history()["criteria"][0]["note"] == "Which currency?"
+    assert "Which blue?" in shop.project.read(f"{other}/review-tests.html")
+
+
 def test_print_writes_the_briefs_and_runs_nothing(shop):
     shop.project.write({"docs/CONTEXT.md": "", "docs/adr/0001-rates.md": ""})
     run = shop.project.gate("fill", "--print", "--feature", "checkout")

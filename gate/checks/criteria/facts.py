@@ -39,6 +39,11 @@ class Origin(NamedTuple):
     unreadable: str = ""  # why an issue's body could not be read
     edited_after: tuple[str, int] | None = None  # when the issue was edited, and the pull request that was open by then
 
+    @property
+    def key(self) -> str:
+        """Features in different folders may share a name."""
+        return self.history_path or self.name
+
 
 class Group(NamedTuple):
     """The tests of one class or file in one suite."""

@@ -1,6 +1,7 @@
 """Writes each feature's review-tests.html: into the output folder, and beside its documents under `--write-back`."""
 
 import time
+from collections.abc import Iterator, Sequence
 
 from gate.checks.criteria.formats.review_history import FILE_NAME, History, read_history
 from gate.checks.criteria.gather.documents import MAX_HISTORY_BYTES
@@ -15,14 +16,19 @@ from gate.repo.checkout import Checkout
 
 def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
     features: list[Feature] = [feature for feature in result.payload or () if feature.origin.history_path]
-    names = [feature.origin.name for feature in features]
-    for index, feature in enumerate(features):
+    for folder, feature in with_folders(features):
         if inputs.options.write_back:
             page = write_back(feature, inputs.checkout)
         else:
             page = _page(feature, feature.origin.history, inputs.checkout)
-        folder = feature.origin.name + (f"-{index + 1}" if names.count(feature.origin.name) > 1 else "")
         write_atomic(inputs.checkout.output("features") / folder / FILE_NAME, page)
+
+
+def with_folders(features: Sequence[Feature]) -> Iterator[tuple[str, Feature]]:
+    """Each with a folder's name of its own, even where two features share a name."""
+    names = [feature.origin.name for feature in features]
+    for number, (name, feature) in enumerate(zip(names, features, strict=True), 1):
+        yield name.lstrip("#") + (f"-{number}" if names.count(name) > 1 else ""), feature
 
 
 def write_back(feature: Feature, checkout: Checkout) -> str:
