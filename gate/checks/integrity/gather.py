@@ -157,9 +157,10 @@ class _Label:
 
     @cached_property
     def doubt(self) -> str:
-        unsettled = self.body.get("unsettled", ())
-        if message := next((text for group, name, text in unsettled if not group or self.passes((group, name))), ""):
-            return f"tests that pass in your checkout fail on both commits in a temporary one: {message}"
+        for group, name, message in self.body.get("unsettled", ()):
+            if not group or self.passes((group, name)):
+                cause = f": {message}" if message else ""
+                return f"tests that pass in your checkout fail on both commits in a temporary one{cause}"
         for entry in self.body.get("broken", ()):
             group, name = entry["test"]
             if (group and name == WHOLE_SUITE) or (not group and entry["file"]):

@@ -81,3 +81,17 @@ def test_a_test_that_fails_once_by_chance_is_not_broken(project, tally):
     base = BASE | {"gate.yml": config({"command": tally.step + PYTEST})} | free(chance)
     run = run_change(project, base, {"cart.py": GOOD + "RATE = 1\n"} | free("assert cart.fee(50) == 0"))
     assert run.verdict == "PASS"
+
+
+@pytest.mark.parametrize("failure", ['<failure message="no database"/>', "<failure/>"])
+def test_a_test_that_fails_in_every_temporary_checkout_is_unverified(project, tmp_path, failure):
+    case = '<testcase classname="tests.test_cart" name="{}">{}</testcase>'
+    report = f"<testsuite>{case.format('test_small', '')}{case.format('test_free', '{}')}</testsuite>"
+    command = (
+        f"python -B cart.py; cp red.txt junit.xml; mkdir '{tmp_path.as_posix()}/only-once' && cp green.txt junit.xml"
+    )
+    suite = {"command": command, "tests": "junit.xml", "retries": 0}
+    reports = {".gitignore": "junit.xml\n", "red.txt": report.format(failure), "green.txt": report.format("")}
+    change = {"cart.py": BUG, **free("assert cart.fee(51) == 0")}
+    run = run_change(project, BASE | reports | {"gate.yml": config(suite)}, change)
+    assert "fail on both commits" in run.finding("integrity-unverified")["message"]
