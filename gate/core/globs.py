@@ -44,11 +44,8 @@ def gitignore_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     rules = []
     for line in reversed([line.strip() for line in patterns if line.strip() and not line.startswith("#")]):
         pattern = re.sub(r"^\./", "/", line.removeprefix("!"))
-        if (
-            not pattern
-            or pattern.endswith("\\")
-            or any(low > high for low, high in re.findall(r"\[(\w)-(\w)]", pattern))
-        ):
+        has_backward_range = any(low > high for low, high in re.findall(r"\[(\w)-(\w)]", pattern))
+        if not pattern or pattern.endswith("\\") or has_backward_range:
             raise GateError("bad-config", f"`{line}` is not a pattern in .gitignore syntax", "Correct it.")
         pattern = re.sub(r"\\(.)", r"[\1]", pattern.replace("[^", "[!")).replace("[!]", "!")
         is_anchored = "/" in pattern.rstrip("/")

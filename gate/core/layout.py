@@ -51,9 +51,8 @@ class Layout:
 
     def is_documentation(self, path: str) -> bool:
         """Prose in a folder of tests is a fixture, except where specifications and manuals usually are."""
-        return paths.is_prose(path) and (
-            path.startswith(("docs/", "doc/", "spec/", "specs/")) or not self.is_test(path)
-        )
+        is_in_docs = path.startswith(("docs/", "doc/", "spec/", "specs/"))
+        return paths.is_prose(path) and (is_in_docs or not self.is_test(path))
 
     def _in_test_folder(self, folder: str) -> bool:
         parent, _, name = folder.rpartition("/")

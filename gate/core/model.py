@@ -1,12 +1,14 @@
 """Findings, check results, the report, and the fold that turns them into one verdict."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "notice"]
+Tone = Literal["good", "warn", "bad", "muted"]
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -66,9 +68,17 @@ class GateError(Exception):
         return f"{place}: {self.message}" if place else self.message
 
     def finding(self, check: str) -> Finding:
-        return Finding(
-            check, self.code, "error", self.file or "", str(self), self.fix, self.file, self.line, fault=True
-        )
+        subject = self.file or ""
+        return Finding(check, self.code, "error", subject, str(self), self.fix, self.file, self.line, fault=True)
+
+
+@contextmanager
+def collecting(errors: list[GateError]) -> Iterator[None]:
+    """Note the error and go on, so that one bad file does not hide what the others show."""
+    try:
+        yield
+    except GateError as error:
+        errors.append(error)
 
 
 class Code(NamedTuple):
@@ -89,7 +99,7 @@ class Badge(NamedTuple):
     """A cell that holds a status. HTML pages filter rows by its text."""
 
     text: str
-    tone: Literal["good", "warn", "bad", "muted"]
+    tone: Tone
 
 
 Cell = str | Code | Bar | Badge

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
+from gate.core.grouping import grouped
+
 LANGUAGES = {
     "python": "py pyx",
     "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte",
@@ -104,10 +106,7 @@ class RepoFiles:
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in sorted(self.paths):
-            index.setdefault(path.rpartition("/")[2], []).append(path)
-        return index
+        return grouped((path.rpartition("/")[2], path) for path in sorted(self.paths))
 
     def ending_with(self, tail: str) -> list[str]:
         """Files whose last whole segments are `tail`."""
@@ -115,11 +114,7 @@ class RepoFiles:
 
     def _index_tails(self, name: str) -> dict[str, list[str]]:
         """Thousands of files may share a name such as index.test.js, so a search among them would be quadratic."""
-        index: dict[str, list[str]] = {}
-        for path in self.by_name.get(name, ()):
-            for tail in _tails(path):
-                index.setdefault(tail, []).append(path)
-        return index
+        return grouped((tail, path) for path in self.by_name.get(name, ()) for tail in _tails(path))
 
     def resolve(self, reported: str, folders: Sequence[str] = ()) -> str | None:
         """The one file that a report means, trying `folders` first. None when there is none, or more than one."""

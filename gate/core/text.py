@@ -42,15 +42,6 @@ def reading(name: str, code: str, fix: str) -> Iterator[None]:
         raise GateError(code, f"unexpected structure ({type(error).__name__}: {error})", fix, name) from error
 
 
-@contextmanager
-def collecting(errors: list[GateError]) -> Iterator[None]:
-    """Note the error and go on, so that one bad file does not hide what the others show."""
-    try:
-        yield
-    except GateError as error:
-        errors.append(error)
-
-
 def decode(data: bytes, errors: str = "strict") -> str:
     """UTF-8, or UTF-16 as Windows saves it, without a byte order mark."""
     try:

@@ -1,18 +1,6 @@
-"""Small helpers for lists, and for the sentences that users read."""
+"""Small helpers for the sentences that users read."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-
-def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
-    """The values of each key, all in the order given."""
-    groups: dict[Key, list[Value]] = {}
-    for key, value in pairs:
-        groups.setdefault(key, []).append(value)
-    return groups
 
 
 def count(number: int, singular: str, plural: str = "") -> str:

@@ -2,8 +2,9 @@
 
 import re
 
+from gate.core.grouping import grouped
 from gate.core.model import Finding, GateError, Report, Table
-from gate.core.words import count, grouped
+from gate.core.words import count
 from gate.github.model import Bundle
 from gate.github.references import closed_elsewhere, pull_number
 from gate.github.remote import Remote

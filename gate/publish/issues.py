@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gate.core.fingerprint import fingerprint
+from gate.core.grouping import grouped
 from gate.core.model import GateError, Report
-from gate.core.words import count, grouped
+from gate.core.words import count
 from gate.github.api.tracker import FILE_ISSUES, ensure_label, existing_issues
 from gate.github.remote import Remote
 from gate.publish.issue_drafts import Context, Draft, failure_draft, flake_draft, gap_draft, references

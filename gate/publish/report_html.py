@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from gate.core.files import replace_or_remove
+from gate.core.grouping import grouped
 from gate.core.model import Cell, Code, Finding, GateError, Report, Table
-from gate.core.words import count, grouped
+from gate.core.words import count
 from gate.publish.groups import leniency, numbered_groups
 from gate.publish.page import anchor, cell_html, name_code, prose, render_page
 from gate.publish.page.cards import badge, entry

@@ -60,14 +60,8 @@ def walk(root: Path, skipped: frozenset[str]) -> list[str]:
 
 def _diff(start: str, end: str | None) -> tuple[str, ...]:
     # Plumbing, since `git diff` would refresh the index.
-    return (
-        *(("diff-tree", "-r", start, end) if end else ("diff-index", start)),
-        "-z",
-        "--raw",
-        "--find-renames",
-        "--ignore-submodules=none",
-        "--",
-    )
+    plumbing = ("diff-tree", "-r", start, end) if end else ("diff-index", start)
+    return *plumbing, "-z", "--raw", "--find-renames", "--ignore-submodules=none", "--"
 
 
 def ask_ahead(git: Git, start: str) -> None:
@@ -94,9 +88,7 @@ def read_change(git: Git, start: str, end: str | None, untracked: frozenset[str]
             unstaged.add(path)
     # A file that was only saved again is listed too, and only counting its lines tells.
     if unstaged:
-        edited = {
-            entry.split("\t", 2)[2]
-            for entry in git.fields("diff-index", start, "-z", "--numstat", "--ignore-submodules=none", "--")
-        }
+        counts = git.fields("diff-index", start, "-z", "--numstat", "--ignore-submodules=none", "--")
+        edited = {entry.split("\t", 2)[2] for entry in counts}
         status = {path: letter for path, letter in status.items() if letter != "M" or path in edited}
     return Change(status, renamed_from, is_staged=not unstaged)

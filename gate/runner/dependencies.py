@@ -16,23 +16,20 @@ _OWN_VERSION = r"(?m)^\s*version\s*=.*"
 def changes_dependencies(checkout: Checkout, path: str) -> bool:
     before, after = checkout.at_base(path), checkout.content(path)
     try:
-        return before is None or _dependencies(path, before.decode("utf-8-sig")) != _dependencies(
-            path, after.decode("utf-8-sig")
-        )
+        return before is None or _dependencies(path, before) != _dependencies(path, after)
     except (ValueError, LookupError, AttributeError, TypeError):
         return True
 
 
-def _dependencies(path: str, text: str) -> Any:
-    name = posixpath.basename(path)
+def _dependencies(path: str, content: bytes) -> Any:
+    name, text = posixpath.basename(path), content.decode("utf-8-sig")
     if name in ("pyproject.toml", "package.json"):
         return dict(_entries(tomllib.loads(text) if name.endswith(".toml") else json.loads(text), ""))
     # A lock file also holds the project's own version.
     if name == "package-lock.json":
         lock = json.loads(text)
-        return {key: entry for key, entry in lock.get("packages", {}).items() if "node_modules" in key}, lock.get(
-            "dependencies"
-        )
+        installed = {key: entry for key, entry in lock.get("packages", {}).items() if "node_modules" in key}
+        return installed, lock.get("dependencies")
     if name == "uv.lock":
         return [entry for entry in tomllib.loads(text)["package"] if not {"editable", "virtual"} & set(entry["source"])]
     return re.sub(r"(?m)(?:^|\s)#.*", "", re.sub(_OWN_VERSION, "", text) if name.startswith("setup.") else text).split()

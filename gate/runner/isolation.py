@@ -66,11 +66,9 @@ class Isolation:
     def _command(self, command: str) -> str:
         command = with_python_path(self._moved(command), str(_STARTUP), os.pathsep)
         # Unless it makes its own, uv installs into whichever environment it finds on PATH.
-        return (
-            command
-            if "uv venv" in command
-            else command.replace("uv pip install", 'uv pip install --target "$GATE_PACKAGES"')
-        )
+        if "uv venv" in command:
+            return command
+        return command.replace("uv pip install", 'uv pip install --target "$GATE_PACKAGES"')
 
     def _environment(self) -> dict[str, str]:
         env = {name: self._moved(value) for name, value in child_environment().items()}

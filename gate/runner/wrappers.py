@@ -40,11 +40,8 @@ def _inside(step: Step, text: str, folder: Path, ask: Callable[[str], str]) -> s
         return UNKNOWN_STEPS
     if step.program in ("bash", "sh") and "-c" in step.texts[:-1]:
         return step.texts[step.texts.index("-c") + 1]
-    script = (
-        next((word for word in step.texts[1:] if word[:1] != "-"), "")
-        if step.program in ("bash", "sh")
-        else step.texts[0]
-    )
+    operands = (word for word in step.texts[1:] if word[:1] != "-")
+    script = next(operands, "") if step.program in ("bash", "sh") else step.texts[0]
     with suppress(OSError), (folder / script).open(errors="replace") as file:
         content = file.read(1 << 16)
         is_shell = step.program in ("bash", "sh") or re.match(r"#!.*sh\b", content)

@@ -12,9 +12,10 @@ from posixpath import join, normpath
 from typing import NamedTuple
 
 from gate.core import paths
+from gate.core.grouping import grouped
 from gate.core.layout import Layout
 from gate.core.model import GateError
-from gate.core.words import grouped, some_quoted
+from gate.core.words import some_quoted
 
 _MAX_NAMESAKES = 24  # past this, a path needs more of its folders to match before it proposes anything
 _INSTALLED = ("site-packages/", "dist-packages/")

@@ -38,7 +38,7 @@ def state_definition(policy: Policy, suite: Suite) -> object:
     return [suite.command, suite.setup, suite.working_dir, (policy.at_base(suite) or suite).command]
 
 
-def files_to_run(checkout: Checkout, edits: TestEdits, suite: Suite) -> list[str] | None:
+def files_to_run(edits: TestEdits, suite: Suite) -> list[str] | None:
     """The base's test files that must run on the change's code. None is all of them."""
     if not edits.source:
         return []  # it is the base's code, on which they have nothing new to say
@@ -126,7 +126,7 @@ def _recorded(inputs: Inputs, sources: Sources, label: LabelFacts) -> Mapping[st
     suite, edits = sources.suite, sources.edits
     if not (suite and label.run):
         return {"doubt": REPORTS_ALONE}
-    is_needed = files_to_run(inputs.checkout, edits, suite) != []
+    is_needed = files_to_run(edits, suite) != []
     if not (is_needed or (wants_proof(inputs) and edits.files)):
         return {}
     command = f"gate run --suite {shlex.quote(suite.name)}"

@@ -9,7 +9,7 @@ from gate.checks.tests.edits import TestEdits
 from gate.checks.tests.gather.places import Locator
 from gate.checks.tests.pairing import Definition, Pair
 from gate.core import paths
-from gate.core.words import grouped
+from gate.core.grouping import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.tree import TreeSource
 

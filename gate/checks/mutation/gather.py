@@ -10,6 +10,7 @@ from gate.checks.tests.gather.recorded import definition
 from gate.checks.tests.gather.suites import Job, needed_suites, require_suite_and_base, shards_of
 from gate.config import Config, Suite
 from gate.core.cache import cached
+from gate.core.grouping import grouped
 
 KIND = "mutation"
 DEFAULTS = {"max_mutants": 200, "timeout": 300}
@@ -32,9 +33,8 @@ def gather(inputs: Inputs) -> MutationFacts:
     bodies = [body for suite in needed_suites(inputs) for body in _bodies(inputs, suite)]
     if not bodies or any(body["is_red"] for body in bodies):
         return MutationFacts(skip_reason="red-suite" if bodies else "no-suite-needed")
-    answers: dict[tuple[str, int, int, str], list[Mutant]] = {}
-    for mutant in (Mutant(**entry) for body in bodies for entry in body["mutants"]):
-        answers.setdefault((mutant.file, mutant.start, mutant.end, mutant.text), []).append(mutant)
+    answered = (Mutant(**entry) for body in bodies for entry in body["mutants"])
+    answers = grouped(((mutant.file, mutant.start, mutant.end, mutant.text), mutant) for mutant in answered)
     invalid = {tuple(key) for body in bodies for key in body["invalid"]}
     mutants = [_joined(answers[key]) for key in sorted(answers.keys() - invalid)]
     minimum = inputs.config.section("mutation").get("min")

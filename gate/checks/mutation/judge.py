@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gate.checks.mutation.facts import STATUSES, Mutant, MutationFacts
 from gate.core import paths
+from gate.core.grouping import grouped
 from gate.core.model import CheckResult, Finding
 from gate.core.words import count, some
 
@@ -92,10 +93,7 @@ def _not_run(mutants: Sequence[Mutant]) -> Iterator[Finding]:
 
 
 def _unsupported(files: Sequence[str]) -> Iterator[Finding]:
-    by_language: dict[str, list[str]] = {}
-    for file in files:
-        by_language.setdefault(paths.language(file) or "", []).append(file)
-    for language, alike in by_language.items():
+    for language, alike in grouped((paths.language(file) or "", file) for file in files).items():
         message = f"Gate cannot mutate this {language} code: {some(alike)}"
         finding = Finding("mutation", "mutation-unsupported", "warning", language, message, "Read its tests.", alike[0])
         yield finding._replace(review=language not in _SELDOM_TESTED)

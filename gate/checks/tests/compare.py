@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gate.checks.tests.failures import fails_alike
 from gate.checks.tests.formats.names import Names, TestId
 from gate.checks.tests.formats.results import NEVER_EXCUSED, WHOLE_SUITE, Failure, Results
-from gate.core.words import grouped
+from gate.core.grouping import grouped
 
 
 class Comparison(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gate.checks.tests.formats.names import TestId
-from gate.core.words import grouped
+from gate.core.grouping import grouped
 from gate.repo.syntax.source import titles
 
 if TYPE_CHECKING:

@@ -3,9 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 from itertools import compress, count
 from operator import ne
-from typing import Literal
 
-from gate.core.model import Badge, Finding, Verdict
+from gate.core.model import Badge, Finding, Tone, Verdict
 from gate.core.secrets import redact
 from gate.core.words import shorten
 from gate.publish.groups import level_of, place_of, title_of
@@ -14,7 +13,7 @@ from gate.publish.page import cell_html, escaped, name_code, prose, shown
 _LONGEST_LINE = 400
 _OPEN_MEMBERS = 5
 _WORD_CHARACTERS = "".join(filter(str.isalnum, map(chr, range(128))))
-_TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
+_TONES: dict[str, Tone] = {
     Verdict.PASS: "good",
     Verdict.SKIP: "muted",
     "warning": "warn",

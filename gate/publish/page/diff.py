@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from gate.core.grouping import grouped
 from gate.core.model import Finding, LineRuns
-from gate.core.words import count, grouped
+from gate.core.words import count
 from gate.publish.page import anchor, escaped, name_code
 from gate.publish.page.cards import card, contrasted, source_line
 from gate.publish.page.files import File, Text

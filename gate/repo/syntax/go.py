@@ -57,12 +57,6 @@ def _assertion(node: Node) -> Node | None:
     is_foreign_helper = "." in callee and not callee.startswith("t.") and re.match(r"\(t[,)]", field(node, "arguments"))
     if is_error_value or not (is_foreign_helper or _ASSERTS.fullmatch(callee)):
         return None
-    around = next(
-        (
-            parent
-            for parent in ancestors(node)
-            if parent.type not in ("expression_statement", "statement_list", "block")
-        ),
-        node,
-    )
+    wrappers = ("expression_statement", "statement_list", "block")
+    around = next((parent for parent in ancestors(node) if parent.type not in wrappers), node)
     return around if around.type == "if_statement" else node

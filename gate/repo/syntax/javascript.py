@@ -106,9 +106,8 @@ def _can_fail(assertion: Node) -> bool:
             if handler and not re.search(r"throw|expect|assert|fail|done", handler):
                 return False
     inputs = [node for node in descendants(assertion) if node.type == "arguments"]
-    is_comparison = text_of(assertion).startswith(("expect(", "assert")) and not text_of(assertion).startswith(
-        "assert.fail"
-    )
+    text = text_of(assertion)
+    is_comparison = text.startswith(("expect(", "assert")) and not text.startswith("assert.fail")
     return not (is_comparison and is_constant(inputs))
 
 

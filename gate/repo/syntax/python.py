@@ -99,11 +99,8 @@ def _is_swallowed(assertion: Node) -> bool:
 
 def _affects_others(words: frozenset[str], text: str) -> bool:
     is_patch_left_on = {"patch", "start"} <= words
-    return (
-        is_patch_left_on
-        or "autouse" in words
-        or re.search(r"(?<![\w.])(?:setattr|exec)\(|sys\.path\.", text) is not None
-    )
+    edits_globals = re.search(r"(?<![\w.])(?:setattr|exec)\(|sys\.path\.", text) is not None
+    return is_patch_left_on or "autouse" in words or edits_globals
 
 
 def _split_import(node: Node) -> Sequence[str]:

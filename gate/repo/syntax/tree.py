@@ -76,9 +76,8 @@ class TreeSource(Source):
         return list(lines.settings(self.root))
 
     def runnable_text(self) -> str:
-        if self.grammar.needs_function and not any(
-            node.type in self.grammar.functions for node in descendants(self.root)
-        ):
+        kinds = (node.type for node in descendants(self.root))
+        if self.grammar.needs_function and not any(kind in self.grammar.functions for kind in kinds):
             return ""
         data = bytearray(self._data)
         for node in QueryCursor(_query(self.grammar.language, self.grammar.idle)).captures(self.root).get("idle", ()):

@@ -35,11 +35,7 @@ def _for_step(command: str, step: Step, folder: Path) -> Adapter | None:
         # A package manager adds arguments to the end of the script, so the runner has to come last.
         runner = _javascript_runner(script[-1].texts)
         separator = "-- " if step.program == "npm" and "--" not in step.texts else ""
-        is_plain = (
-            runner
-            and not script[-1].is_redirected
-            and not any(_javascript_runner(other.texts) for other in script[:-1])
-        )
+        is_plain = not (script[-1].is_redirected or any(_javascript_runner(other.texts) for other in script[:-1]))
         return runner(command, step, separator, script[-1].texts) if runner and is_plain else None
     runner = _javascript_runner(step.texts)
     return runner(command, step) if runner else None

@@ -50,9 +50,8 @@ class _JavaScript(Adapter):
 
     def _call(self, arguments: Sequence[str], setting: Setting) -> Call:
         report = (setting.scratch / "report.json").as_posix() if setting.wants_report else ""
-        return Call(
-            self.with_arguments([*arguments, *(self.report_arguments(report) if report else ())]), report=report
-        )
+        reporting = self.report_arguments(report) if report else []
+        return Call(self.with_arguments([*arguments, *reporting]), report=report)
 
 
 class Jest(_JavaScript):

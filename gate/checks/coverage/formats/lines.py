@@ -6,8 +6,8 @@ from itertools import chain, compress
 from operator import not_
 from typing import NamedTuple
 
+from gate.core.grouping import grouped
 from gate.core.text import FormatError
-from gate.core.words import grouped
 
 MAX_LINE = 999_999_999
 

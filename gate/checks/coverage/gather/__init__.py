@@ -16,8 +16,9 @@ from gate.checks.coverage.gather.scope import SourceTree, source_tree
 from gate.checks.inputs import Inputs
 from gate.checks.tests.gather.baseline import gather_baseline
 from gate.checks.tests.gather.suites import is_needed
+from gate.core.grouping import grouped
 from gate.core.model import GateError
-from gate.core.words import grouped, some_quoted
+from gate.core.words import some_quoted
 
 __all__ = ["gather", "gather_line_coverage", "prefetch"]
 

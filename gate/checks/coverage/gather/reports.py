@@ -15,10 +15,9 @@ from gate.checks.inputs import Inputs
 from gate.config import Config, Suite
 from gate.core import paths
 from gate.core.cache import cached
-from gate.core.model import GateError
+from gate.core.grouping import grouped
+from gate.core.model import GateError, collecting
 from gate.core.options import Options, split_label
-from gate.core.text import collecting
-from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 from gate.repo.reader import Parser

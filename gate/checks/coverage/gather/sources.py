@@ -12,8 +12,8 @@ from gate.checks.coverage.judge.denominator import is_cherry_picked, score_with_
 from gate.checks.coverage.scope import language_of, manifest_kind, package_of, unit_of
 from gate.core import paths
 from gate.core.cache import cached
+from gate.core.grouping import grouped
 from gate.core.model import GateError
-from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from gate.checks.coverage.facts import CoverageFacts, Patch, finding
 from gate.checks.coverage.mapping import PATH_FIX, ambiguity_error
+from gate.core.grouping import grouped
 from gate.core.model import Finding
-from gate.core.words import grouped, some, some_quoted
+from gate.core.words import some, some_quoted
 
 
 def evidence_findings(facts: CoverageFacts) -> Iterator[Finding]:

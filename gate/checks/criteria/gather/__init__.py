@@ -22,9 +22,9 @@ from gate.checks.tests.gather.runs import gather_test_runs, prefetch_tests
 from gate.checks.tests.gather.suites import commanded_suites
 from gate.config import Config
 from gate.config.policy import Policy
+from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.core.options import Options
-from gate.core.words import grouped
 
 _DEFAULT_SOURCES = ("issues",)
 

@@ -14,9 +14,9 @@ from gate.checks.criteria.gather.restated import with_own_wording
 from gate.checks.criteria.judge.identity import identify
 from gate.core import globs
 from gate.core.files import MIB, read_bytes
+from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.core.text import decode, reading
-from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.reader import Reader
 

@@ -12,8 +12,8 @@ from gate.checks.criteria.facts import Function, Origin, Sweep
 from gate.checks.inputs import Inputs
 from gate.config import Config
 from gate.core import globs, paths
+from gate.core.grouping import grouped
 from gate.core.model import GateError
-from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import Source
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from gate.checks.criteria.facts import CriteriaFacts, Item, Origin, Sweep
 from gate.checks.criteria.judge.changes import change_findings
@@ -12,7 +12,7 @@ from gate.checks.criteria.judge.identity import identify
 from gate.checks.criteria.judge.linking import link
 from gate.checks.criteria.judge.mutants import with_mutants
 from gate.checks.criteria.judge.wording import suggest_tests
-from gate.core.model import NOTHING, Badge, Cell, CheckResult, Code, Finding, Table
+from gate.core.model import NOTHING, Badge, Cell, CheckResult, Code, Finding, Table, Tone
 from gate.core.words import count, some
 
 _SKIPS = {
@@ -22,7 +22,7 @@ _SKIPS = {
     "no-acceptance-criteria": "no closed issue has acceptance criteria",
 }
 _NOT_TESTED = ("manual", "untestable-as-written", "declined")
-_TONES: dict[str, Literal["good", "warn", "bad", "muted"]] = {
+_TONES: dict[str, Tone] = {
     **dict.fromkeys(COVERED, "good"),
     **dict.fromkeys(("partial", "untestable-as-written"), "warn"),
     **dict.fromkeys(("open-question", "declined", "manual", "removed"), "muted"),

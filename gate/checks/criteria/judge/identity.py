@@ -9,8 +9,8 @@ from typing import Any
 
 from gate.checks.criteria.facts import Item, Origin, Stated
 from gate.checks.criteria.formats.review_history import History
+from gate.core.grouping import grouped
 from gate.core.model import NOTHING
-from gate.core.words import grouped
 
 PREFIXES = {"functional": "AC", "invariant": "INV", "constraint": "CON", "boundary": "BND", "coverage": "COV"}
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*|[^\W\d_]+")

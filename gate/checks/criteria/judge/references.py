@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from gate.checks.criteria.facts import Group
 from gate.core import globs
+from gate.core.grouping import grouped
 from gate.core.paths import language
-from gate.core.words import grouped
 from gate.repo.syntax.source import titles
 
 _FILE_FIRST = re.compile(r"(\S+\.\w{1,6})(?:::?| > |#)(.+)")

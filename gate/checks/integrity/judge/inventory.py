@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gate.checks.integrity.facts import IntegrityFacts
 from gate.checks.tests.pairing import Definition, Pair
+from gate.core.grouping import grouped
 from gate.core.model import Badge, Code, Table
-from gate.core.words import grouped
 
 # In the order of the table: what is lost needs a reader most.
 _KINDS = (Badge("removed", "bad"), Badge("edited", "warn"), Badge("added", "good"), Badge("moved", "muted"))

@@ -23,13 +23,12 @@ def record(inputs: Inputs) -> None:
     checkout, edits = inputs.checkout, gather_edits(inputs.checkout, inputs.policy)
     # Of a suite's shards, the first takes this on.
     for suite in (job.suite for job in selected_jobs(inputs) if job.shard <= 1):
-        files, proves = files_to_run(checkout, edits, suite), wants_proof(inputs) and bool(edits.files)
+        files, proves = files_to_run(edits, suite), wants_proof(inputs) and bool(edits.files)
         if files != [] or proves:
             shutil.rmtree(inputs.states.folder(KIND, suite.name), ignore_errors=True)
             before = snapshot(checkout)
-            inputs.states.save(
-                KIND, suite.name, state_definition(inputs.policy, suite), before, _body(inputs, suite, files, proves)
-            )
+            body = _body(inputs, suite, files, proves)
+            inputs.states.save(KIND, suite.name, state_definition(inputs.policy, suite), before, body)
 
 
 def _body(inputs: Inputs, suite: Suite, files: list[str] | None, proves: bool) -> dict[str, Any]:
@@ -55,12 +54,9 @@ def _body(inputs: Inputs, suite: Suite, files: list[str] | None, proves: bool) -
 def _proven(sides: Sides, head: Results) -> Iterator[tuple[str, bool]]:
     """Each new or edited test that passes now, and whether it fails on the base's code."""
     sources = sides.sources
-    files = [
-        edit.path for edit in sources.edits.files if edit.after and sources.checkout.layout.has_test_name(edit.path)
-    ]
-    tests = [
-        test for test in head.passed if (pair := sources.pair_now(test, head)) and (pair.old is None or pair.is_edited)
-    ]
+    has_test_name = sources.checkout.layout.has_test_name
+    files = [edit.path for edit in sources.edits.files if edit.after and has_test_name(edit.path)]
+    tests = [test for test in head.passed if (pair := sources.pair_now(test, head)) and pair.is_written]
     on_base = sides.run("head", "base", files or None).results if tests else head
     for test in tests:
         if test[1] not in on_base.skipped.of(test[0]):

@@ -32,9 +32,8 @@ class ChangedNames:
         if not _MISUSE.search(failure) or re.search(r"'NoneType' object|of (?:undefined|null)", failure):
             return ""
         used = set(re.findall(r"\w+", test_text))
-        return next(
-            (word for word in reversed(re.findall(r"\w+", failure)) if word in used and word in self._names), ""
-        )
+        words = reversed(re.findall(r"\w+", failure))
+        return next((word for word in words if word in used and word in self._names), "")
 
     @cached_property
     def _names(self) -> set[str]:
@@ -50,9 +49,8 @@ class ChangedNames:
     def _deprecations(self) -> list[int]:
         """How many each file gains."""
         sources = ((self._checkout.base_source(path), self._checkout.source(path)) for path in self._files)
-        return [len(_DEPRECATION.findall(new.text)) - len(_DEPRECATION.findall(old.text)) for old, new in sources] or [
-            0
-        ]
+        gains = [len(_DEPRECATION.findall(new.text)) - len(_DEPRECATION.findall(old.text)) for old, new in sources]
+        return gains or [0]
 
 
 def _identifiers(source: Source) -> set[str]:

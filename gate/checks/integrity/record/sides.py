@@ -70,15 +70,10 @@ class Sides:
     def _test_side(self, tests: Side, code: Side) -> dict[str, bytes | None]:
         contents: dict[str, bytes | None] = {}
         for edit in self.sources.edits.files:
-            if edit.ported is not None:
-                mixed = {"base": edit.before, "head": edit.ported}[tests]
-                contents[edit.path] = (
-                    mixed
-                    if tests != code
-                    else edit.after
-                    if code == "head"
-                    else self.sources.checkout.at_base(edit.path)
-                )
+            if edit.ported is not None and tests != code:
+                contents[edit.path] = edit.before if tests == "base" else edit.ported
+            elif edit.ported is not None:
+                contents[edit.path] = edit.after if code == "head" else self.sources.checkout.at_base(edit.path)
             elif tests == "base":
                 contents = {edit.path: None} | contents | {edit.old_path: edit.before}
             else:

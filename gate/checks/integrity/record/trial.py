@@ -58,9 +58,8 @@ class Trial:
             if failure in suspects and not (entry["successors"] or entry["removed_name"])
         ]
         flaky = set(doubted) - set(self._failing_again(doubted, files))
-        return body | {
-            "broken": [entry for failure, entry in zip(broken, entries, strict=True) if failure not in flaky]
-        }
+        steady = [entry for failure, entry in zip(broken, entries, strict=True) if failure not in flaky]
+        return body | {"broken": steady}
 
     def _files_of(self, tests: Sequence[TestId], results: Results, also: Collection[str] = ()) -> Files:
         files = {self.sources.file_before(test, results) for test in tests}.union(also)
@@ -111,16 +110,10 @@ class Trial:
         places, entries = base_locator(self.checkout, self.sources.config), []
         for failure, pair, candidates in zip(broken, pairs, successors, strict=True):
             place = places.place(failure.id, base, self.sources.folders, failure)
-            texts = (
-                self.checkout.base_source(file).text
-                for file in {place.file or "", *(edit.old_path for edit in self.edits.files)}
-                if file
-            )
-            said = (
-                f"{failure.message}\n{failure.detail}"
-                if failure.crash or failure.name == WHOLE_SUITE
-                else failure.message
-            )
+            old_files = {place.file, *(edit.old_path for edit in self.edits.files)}
+            texts = (self.checkout.base_source(file).text for file in old_files if file)
+            is_whole_file = failure.crash or failure.name == WHOLE_SUITE
+            said = f"{failure.message}\n{failure.detail}" if is_whole_file else failure.message
             deleted = pair.old.block.text if pair and pair.old and not pair.new else ""
             entries.append(
                 {
@@ -148,9 +141,8 @@ class Trial:
     ) -> Iterator[Entry]:
         """Without a definition to go by, the successors are the test's own cases, and new tests beside it."""
         results, known = ported.results, set(base.passed)
-        crashed = {
-            self.sources.head.place(red.id, results, self.sources.folders).file for red in results.failures if red.crash
-        }
+        crashes = (red.id for red in results.failures if red.crash)
+        crashed = {self.sources.head.place(test, results, self.sources.folders).file for test in crashes}
         for test in candidates or ():
             if (test.file, test.block.name) in ported.unbuilt or not crashed.isdisjoint([test.file, None]):
                 yield {"test": None, "definition": key_of(test)}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gate.core import paths
 from gate.core.fingerprint import digest_of
+from gate.core.grouping import grouped
 from gate.repo.syntax.mutations.header import header_end
 from gate.repo.syntax.mutations.site import Host, Site
 
@@ -54,10 +55,8 @@ def with_switches(path: str, source: bytes, sites: Mapping[int, Site], folder: s
         write = lambda host, versions, original: _go(host, versions, original, name)  # noqa: E731
     else:
         header, footer, write = "// @ts-nocheck\n", _JAVASCRIPT_FOOTER, _javascript
-    versions: dict[Host, list[tuple[int, str]]] = {}
-    for number, site in sites.items():
-        if host := site.host:
-            versions.setdefault(host, []).append((number, site.in_host(source, host)))
+    hosted = ((site.host, number, site) for number, site in sites.items() if site.host)
+    versions = grouped((host, (number, site.in_host(source, host))) for host, number, site in hosted)
     # Outer hosts come off the end first.
     pending = sorted(versions, key=lambda host: (-host.start, host.end, host.kind == "statement"))
 

@@ -12,6 +12,7 @@ from gate.checks.mutation.facts import Mutant
 from gate.checks.mutation.gather import limits
 from gate.config import Config
 from gate.core import paths
+from gate.core.grouping import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax import has_grammar
 from gate.repo.syntax.mutations.finder import Finder
@@ -84,10 +85,8 @@ def _other_files(checkout: Checkout, own: str, names: Collection[str]) -> Iterat
 
 
 def _across_functions(sites: Sequence[Site]) -> list[Site]:
-    by_function: dict[str, list[Site]] = {}
-    for site in sorted(sites, key=lambda site: KINDS.index(site.kind)):
-        by_function.setdefault(site.function, []).append(site)
-    return _in_turn(list(by_function.values()))
+    most_telling_first = sorted(sites, key=lambda site: KINDS.index(site.kind))
+    return _in_turn(list(grouped((site.function, site) for site in most_telling_first).values()))
 
 
 def _in_turn(groups: Sequence[Sequence[Item]]) -> list[Item]:

@@ -80,9 +80,9 @@ def _outcome(given: str) -> str:
     if not re.fullmatch(r"-?\d+", given):
         return given and choose("outcome", given.replace("canceled", "cancelled"), _OUTCOMES)
     # A shell reports a signal as 128 plus its number: an interrupt, a kill or a termination.
-    return (
-        "success" if int(given) == 0 else "cancelled" if int(given) in (130, 137, 143) or int(given) < 0 else "failure"
-    )
+    if int(given) in (130, 137, 143) or int(given) < 0:
+        return "cancelled"
+    return "failure" if int(given) else "success"
 
 
 def _refuse_own_reports(inputs: Inputs) -> None:
@@ -108,12 +108,8 @@ def _counts_regressions(checkout: Checkout) -> bool:
 def _require_staging(checkout: Checkout, branch: str) -> None:
     """ForgeDock's question is about the staging branch, which a run on the default branch cannot answer."""
     commits, git = checkout.commits, checkout.git
-    if (
-        git
-        and commits.head
-        and commits.head == commits.merge_base
-        and not (checkout.change.status or checkout.event.base)
-    ):
+    is_on_base = commits.head == commits.merge_base
+    if git and commits.head and is_on_base and not (checkout.change.status or checkout.event.base):
         staging = git.commit(branch) or git.commit(f"origin/{branch}")
         if staging and not git.is_ancestor(staging, commits.head):
             cause = f"the default branch is checked out, and `{branch}` has work that it lacks"
@@ -153,9 +149,8 @@ def _unreported(checkout: Checkout, labels: Sequence[LabelFacts]) -> list[str]:
     reported = {package for head in heads for package in (*head.packages, *head.groups)}
     if not all(label.comparison.base for label in unwatched):
         return unreported_packages(checkout, reported, checkout.files.paths)
-    return unreported_packages(
-        checkout, reported, (path for path, how in checkout.change.status.items() if how in "A?")
-    )
+    added = (path for path, how in checkout.change.status.items() if how in "A?")
+    return unreported_packages(checkout, reported, added)
 
 
 def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> Mapping[TestId, str]:
@@ -163,8 +158,7 @@ def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, 
         return {}
     from gate.checks.tests.gather.reproduce import Reproducer
 
-    suite = next((suite for suite in sources.config.suites if suite.name == sources.label), None)
-    reproducer = Reproducer(sources.head, sources.label, suite)
+    reproducer = Reproducer(sources.head, sources.label, sources.suite)
     return {failure.id: reproducer.command(failure, places[failure.id]) for failure in failures}
 
 

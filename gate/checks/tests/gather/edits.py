@@ -84,11 +84,8 @@ def _reach(checkout: Checkout, edit: FileEdit, is_settings: bool) -> Reach:
         return "all" if is_settings or _may_intrude(checkout, path, after or b"") else "none"
     if "__snapshots__/" in path or path.endswith(".snap"):
         remaining = iter((after or b"").split(b"\n\n"))
-        return (
-            "none"
-            if all(any(entry.strip() == other.strip() for other in remaining) for entry in before.split(b"\n\n"))
-            else "file"
-        )
+        is_kept = all(any(entry.strip() == other.strip() for other in remaining) for entry in before.split(b"\n\n"))
+        return "none" if is_kept else "file"
     if not paths.language(path) or max(len(before), len(after or b"")) > MAX_DOCUMENT_BYTES:
         return "all"
     reach = reach_of(read_source(edit.old_path, before), read_source(path, after or b""))
@@ -106,15 +103,8 @@ def _adds_known_name(checkout: Checkout, edit: FileEdit) -> bool:
     if not (isinstance(before, TreeSource) and isinstance(after, TreeSource)):
         return False
     old, new = ({block.name for block in source.blocks if block.kind == "function"} for source in (before, after))
-    search = (
-        "grep",
-        "--quiet",
-        "-wF",
-        *(f"-e{name}" for name in new - old),
-        checkout.start,
-        "--",
-        posixpath.dirname(edit.path) or ".",
-    )
+    names, folder = (f"-e{name}" for name in new - old), posixpath.dirname(edit.path) or "."
+    search = ("grep", "--quiet", "-wF", *names, checkout.start, "--", folder)
     return bool(new - old) and checkout.history.git.attempt(*search).returncode != 1
 
 
@@ -159,12 +149,8 @@ def _affected(checkout: Checkout, edit: FileEdit) -> Iterator[str]:
         yield from (file for file in files.paths if file.endswith("_test.go") and posixpath.dirname(file) == folder)
     elif not path.endswith(".go"):
         module = posixpath.splitext(posixpath.basename(path))[0]
-        search = (
-            "grep",
-            "-lzE",
-            f"(import|require|from|extends).*[^[:alnum:]_]{re.escape(module)}([^[:alnum:]_]|$)",
-            checkout.start,
-        )
+        pattern = f"(import|require|from|extends).*[^[:alnum:]_]{re.escape(module)}([^[:alnum:]_]|$)"
+        search = ("grep", "-lzE", pattern, checkout.start)
         found = checkout.history.git.attempt("--no-literal-pathspecs", *search, "--", f"*.{paths.ending(path)}").stdout
         importers = (name.partition(":")[2] for name in found.decode(errors="replace").split("\0"))
         yield from filter(checkout.layout.is_test, importers)

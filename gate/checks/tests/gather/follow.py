@@ -12,7 +12,7 @@ from gate.checks.tests.formats.results import Failure, Results
 from gate.checks.tests.gather.places import base_locator
 from gate.checks.tests.gather.sources import Sources
 from gate.core import paths
-from gate.core.words import grouped
+from gate.core.grouping import grouped
 from gate.repo.checkout import Checkout
 
 _IN_NAMES = (

@@ -12,8 +12,8 @@ from gate.checks.tests.formats.results import WHOLE_SUITE, Failure, Results
 from gate.config import Config, Suite
 from gate.core import paths
 from gate.core.cache import cached
+from gate.core.grouping import grouped
 from gate.core.model import GateError
-from gate.core.words import grouped
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import titles
 

@@ -14,9 +14,8 @@ from gate.checks.tests.gather.regroup import settle, skip_todos
 from gate.checks.tests.gather.suites import commanded_suites, is_needed, replaces_all, unreplaced_suites
 from gate.core.cache import cached
 from gate.core.files import MIB
-from gate.core.model import GateError
+from gate.core.model import GateError, collecting
 from gate.core.options import Options, split_label
-from gate.core.text import collecting
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 

@@ -46,9 +46,8 @@ def _shard(inputs: Inputs, job: Job) -> Shard | None:
     if not job.shard:
         return None
     baseline = label_baselines(inputs, [suite.name for suite in inputs.config.suites]).get(job.suite.name)
-    return Shard(
-        job.shard, job.suite.shards, baseline.results.seconds_by_test() if baseline and baseline.results else {}
-    )
+    seconds = baseline.results.seconds_by_test() if baseline and baseline.results else {}
+    return Shard(job.shard, job.suite.shards, seconds)
 
 
 def _with_services(suite: Suite) -> dict[str, Any]:

@@ -91,10 +91,8 @@ class BaseRuns:
 
     def _run(self, targets: Targets) -> Run:
         run = self._there.run(targets)
-        self.doubt, self.failure_doubt = (
-            self._there.isolation.doubt_about_code(),
-            self._there.isolation.doubt_about_surroundings(),
-        )
+        isolation = self._there.isolation
+        self.doubt, self.failure_doubt = isolation.doubt_about_code(), isolation.doubt_about_surroundings()
         return run
 
     @cached_property
@@ -121,9 +119,8 @@ class BaseRuns:
             return None
         record = json.loads(file.read_bytes()) | {"cached": True}
         for report in record["reports"]:
-            report["file"] = Path(
-                shutil.copy(folder / report["file"], self.store / f"cached-{len(self.runs)}-{report['file']}")
-            ).name
+            name = f"cached-{len(self.runs)}-{report['file']}"
+            report["file"] = Path(shutil.copy(folder / report["file"], self.store / name)).name
         console.log(f"gate: {self.suite.name} at base: reusing an earlier run from {self._checkout.name_of(folder)}")
         places = base_locator(self._checkout, self.sources.config)
         results = read_copies(self.store, record["reports"], places, self.suite.name)

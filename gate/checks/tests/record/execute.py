@@ -118,26 +118,18 @@ class SuiteRunner:
         if shard and not self.adapter:
             fix = "Put `{shard}` and `{shards}` into its command, where the runner takes them."
             raise GateError("bad-config", f"Gate cannot split the runner of suite `{self.suite.name}` itself", fix)
-        return (
-            Call(command)
-            if not self.adapter
-            else self.adapter.shard(shard, setting)
-            if shard
-            else self.adapter.whole(setting)
-        )
+        if not self.adapter:
+            return Call(command)
+        return self.adapter.shard(shard, setting) if shard else self.adapter.whole(setting)
 
     def _narrow(self, targets: Sequence[Target], setting: Setting) -> Call | None:
         if self.suite.rerun and (command := rerun_command(self.places, self.suite, targets)):
-            adapter = find_adapter(command, self.folder)
-            return (
-                adapter.whole(setting._replace(wants_report=not self.suite.tests or adapter.name == "pytest"))
-                if adapter
-                else Call(command)
-            )
+            if (adapter := find_adapter(command, self.folder)) is None:
+                return Call(command)
+            return adapter.whole(setting._replace(wants_report=not self.suite.tests or adapter.name == "pytest"))
         if self.adapter and "{shard}" not in self.suite.command and all(target.file.name for target in targets):
-            return self.adapter.narrow(
-                [target._replace(file=self.site.root / target.file) for target in targets], setting
-            )
+            here = [target._replace(file=self.site.root / target.file) for target in targets]
+            return self.adapter.narrow(here, setting)
         return None
 
     @contextmanager
@@ -188,9 +180,8 @@ class SuiteRunner:
         results = outcome_of(attempt)
         summary = count(len(results.failures), "failure") if results.failures else "passed"
         console.log(f"{title}{narrowed_to and f', {narrowed_to} alone'}: {summary} in {outcome.seconds:.1f} s")
-        return Run(
-            attempt, results, record, [self._keep(path, f"{tag}-coverage-{at}") for at, path in enumerate(coverage)]
-        )
+        kept = [self._keep(path, f"{tag}-coverage-{at}") for at, path in enumerate(coverage)]
+        return Run(attempt, results, record, kept)
 
     def _stamps(self, patterns: Sequence[str]) -> Stamps:
         found = ((path, path.stat()) for pattern in patterns for path in globs.find_files(pattern, self.folder))

@@ -73,14 +73,9 @@ class Recording:
             if self.results.skipped:
                 self._explain_skips()
         coverage = next((run.coverage for run in reversed(self.runs) if run.coverage), ())
-        has_base = self.base.runs or (
-            self.base.doubt and self.results.failures and self.inputs.checkout.commits.merge_base
-        )
-        return (
-            body
-            | {"attempts": [run.record for run in self.runs], "coverage": coverage}
-            | ({"base": self.base.record} if has_base else {})
-        )
+        was_owed_base = self.base.doubt and self.results.failures and self.inputs.checkout.commits.merge_base
+        body |= {"attempts": [run.record for run in self.runs], "coverage": coverage}
+        return body | {"base": self.base.record} if self.base.runs or was_owed_base else body
 
     def _explain_failures(self) -> dict[str, Any]:
         self._retry()
@@ -102,9 +97,8 @@ class Recording:
 
     def _retry(self) -> None:
         first = self.runs[0].results
-        retry = partial(
-            with_retries, self.head, *self.runs, deserves_more=partial(is_known_flake, self.baseline.history)
-        )
+        is_known = partial(is_known_flake, self.baseline.history)
+        retry = partial(with_retries, self.head, *self.runs, deserves_more=is_known)
         if self.baseline.is_exact:
             self.runs = retry()
             return
@@ -113,9 +107,8 @@ class Recording:
             self.base.runs.clear()
             self._try_base(first)
             self.runs = with_retries(self.head, self.runs[0])
-        if unsteady := self._failing_at_base(self.results.failures) - {
-            test.id for test in self.base.compare(self.results).old
-        }:
+        old = {test.id for test in self.base.compare(self.results).old}
+        if unsteady := self._failing_at_base(self.results.failures) - old:
             self.runs = with_retries(self.head, *self.runs, deserves_more=lambda failure: failure.id in unsteady)
 
     def _try_base(self, first: Results) -> None:

@@ -165,11 +165,5 @@ class Finder:
             return True
         if inner.type in CALLS:
             return callee(inner) not in ("super", "panic")
-        return inner.type in (
-            *UPDATES,
-            "await",
-            "await_expression",
-            "raise_statement",
-            "throw_statement",
-            "delete_statement",
-        )
+        acts = ("await", "await_expression", "raise_statement", "throw_statement", "delete_statement")
+        return inner.type in (*UPDATES, *acts)

@@ -13,6 +13,7 @@ from gate.checks.mutation.formats.switches import GO_ERROR
 from gate.checks.mutation.record.bench import WATCH, Bench
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import SLOWDOWN, Engine, Result, UnsettledError, Watch
+from gate.core.grouping import grouped
 from gate.runner.adapters import find_adapter
 from gate.runner.adapters.go import run_flag
 from gate.runner.process import Outcome, child_environment
@@ -91,9 +92,7 @@ class GoEngine(Engine):
     def run(self, active: int | str, units: Sequence[str], watch: Watch, is_early: bool) -> Result:
         self.bench.switch(active)
         # A program runs its tests in its own order, so the likeliest goes first by itself.
-        batches: dict[tuple[str, bool], list[str]] = {}
-        for unit in units:
-            batches.setdefault((unit.rpartition("::")[0], unit == units[0]), []).append(unit)
+        batches = grouped(((unit.rpartition("::")[0], unit == units[0]), unit) for unit in units)
         for (package, _), tests in batches.items():
             arguments = [_only([test.rpartition("::")[2] for test in tests]), "-test.failfast"]
             limit = SLOWDOWN * sum(watch.seconds[test] for test in tests) + _SPARE_SECONDS
