@@ -58,11 +58,9 @@ def _check(options: Options, workspace: Workspace, bad_input: Sequence[GateError
 def _judge(report: Report, checks: Sequence[Check], inputs: Inputs) -> Report:
     commits = inputs.checkout.commits
     with inputs.checkout.reading_ahead():
-        for check in checks:
-            if "prefetch" in check.steps:
-                with suppress(GateError):  # `gather` meets the same error and reports it
-                    check.module("gather").prefetch(inputs)
+        _prepare("prefetch", checks, inputs)
         inputs.reader.launch()
+        _prepare("ask_ahead", checks, inputs)
         results = [_result(check, inputs) for check in checks]
     return report._replace(
         checks=results,
@@ -71,6 +69,12 @@ def _judge(report: Report, checks: Sequence[Check], inputs: Inputs) -> Report:
         base=commits.base,
         posture=inputs.options.posture or inputs.config.posture,
     )
+
+
+def _prepare(step: str, checks: Sequence[Check], inputs: Inputs) -> None:
+    for check in (check for check in checks if step in check.steps):
+        with suppress(GateError):  # `gather` meets the same error and reports it
+            getattr(check.module("gather"), step)(inputs)
 
 
 def _result(check: Check, inputs: Inputs) -> CheckResult:

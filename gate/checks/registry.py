@@ -3,7 +3,8 @@
 The folder of a check holds:
 
     __init__    CHECK, which says what turns it on and which optional steps it has
-    gather      gather(inputs) -> facts, with all the I/O; optionally prefetch(inputs), which queues reports
+    gather      gather(inputs) -> facts, with all the I/O; optionally prefetch(inputs), which queues reports,
+                and ask_ahead(inputs), which gives git work to do while earlier checks are judged
     judge       judge(facts) -> CheckResult, pure
     record      record(inputs): executes commands and saves state, for `gate run` and `--run`
     publish     publish(report, result, inputs): files that only this check writes

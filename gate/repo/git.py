@@ -11,7 +11,6 @@ from pathlib import Path
 from gate.core.environment import Environment
 from gate.core.files import chown_to_owner
 from gate.core.model import GateError
-from gate.repo.credentials import with_token
 
 FETCH_TIMEOUT_SECONDS = 300
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -31,10 +30,6 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurs
 
 def _subcommand(args: Sequence[str]) -> str:
     return _subcommand(args[2:]) if args[0] == "-c" else args[0]
-
-
-def commit_query(revision: str) -> tuple[str, ...]:
-    return "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
 
 
 class Git:
@@ -109,7 +104,7 @@ class Git:
 
     def commit(self, revision: str) -> str | None:
         """The commit that `revision` names, if the repository has it."""
-        done = self.attempt(*commit_query(revision))
+        done = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         if done.returncode > 1:
             self.run("rev-parse", "--git-dir")  # raises with git's reason when the repository itself is unusable
         return done.stdout.decode().strip() if done.returncode == 0 else None
@@ -163,6 +158,8 @@ class Git:
                 return True
             if not (self._environment and self._environment.token and self._is_from(self._environment.server_url)):
                 return False
+            from gate.repo.credentials import with_token
+
             fetched = succeeds(with_token(self._env, self._environment))
             self._needs_token |= fetched
             return fetched

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate.core.model import GateError
 from gate.repo.event import Event
-from gate.repo.git import Git, commit_query
+from gate.repo.git import Git
 
 DEPTHS = (50, 500, 5_000, 2**31 - 1)
 FULL_HISTORY = (
@@ -29,8 +29,8 @@ class History:
         self.git, self.may_fetch = git, may_fetch
 
     def commits(self, event: Event, requested: str, default_branch: str | None = None) -> Commits:
-        if requested:
-            self.git.ask_ahead(*commit_query(requested))
+        if requested and not event.head and (commits := self._in_one_call(requested)):
+            return commits
         head = self.git.commit("HEAD")
         if head is None:
             if requested:
@@ -52,6 +52,14 @@ class History:
         if event.name == "push" and merge_base == head and not requested and base != event.base:
             return _without_own_base(event, Commits(head, base, merge_base))
         return Commits(head, base, merge_base, absent)
+
+    def _in_one_call(self, base_name: str) -> Commits | None:
+        """The usual case, where the clone has all that it takes. Each call of git costs a fiftieth of a small run."""
+        if base_name.startswith(("-", ":")) or ".." in base_name:
+            return None
+        reply = self.git.attempt("rev-parse", f"{base_name}^{{commit}}...HEAD^{{commit}}", "--").stdout
+        found = re.fullmatch(r"(\w+)\n(\w+)\n\^(\w+)\n--\n", reply.decode(errors="replace"))
+        return Commits(*found.groups()) if found and (found[2] == found[3] or not self.git.shallow_commits) else None
 
     def deepen_until(self, is_enough: Callable[[], object], *commits: str, depths: Sequence[int] = DEPTHS) -> bool:
         """Fetch ever more of the history of these commits. False if it is still not enough."""

@@ -20,7 +20,11 @@ from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.core.words import some_quoted
 
-__all__ = ["gather", "gather_line_coverage", "prefetch"]
+__all__ = ["ask_ahead", "gather", "gather_line_coverage", "prefetch"]
+
+
+def ask_ahead(inputs: Inputs) -> None:
+    inputs.checkout.ask_for_diffs(sources.changed_sources(source_tree(inputs.checkout, inputs.config)))
 
 
 def gather(inputs: Inputs) -> CoverageFacts:
