@@ -7,9 +7,10 @@ from gate.checks.stages.formats.knowledge import Knowledge
 from gate.checks.stages.gather import cited
 from gate.checks.stages.gather.changes import cited_commits, files_of_other_tasks, gather_risks, task_spans
 from gate.checks.stages.gather.diff_rows import with_runnable_rows
+from gate.checks.stages.gather.lost_rows import lost_rows
 from gate.checks.stages.gather.records import NO_TASK, gather_attestations, recorded, rows_definition
 from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
-from gate.checks.stages.gather.task import Task, chosen_task, lost_rows, project_folder, stage_of
+from gate.checks.stages.gather.task import Task, chosen_task, project_folder, stage_of
 from gate.checks.stages.judge.attestations import PHRASE
 from gate.github.remote import Remote
 from gate.repo.checkout import Checkout

@@ -9,11 +9,10 @@ from gate.checks.evidence.files import EvidenceFiles
 from gate.checks.inputs import Inputs
 from gate.checks.stages.formats.handoff import Handoff, read_handoff
 from gate.checks.stages.formats.report import Report, named_handoffs, read_report
-from gate.checks.stages.formats.rows import SpecRow, read_rows
 from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
-from gate.core.text import FormatError, decode, reading
+from gate.core.text import decode, reading
 from gate.core.words import some, suggest
 from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
@@ -152,23 +151,6 @@ def _report_of(files: EvidenceFiles, handoff: TaskFile, handoffs: Sequence[TaskF
         if named_handoffs(text) == {handoff.path.stem.lower()}:
             return report.path
     return None
-
-
-def lost_rows(checkout: Checkout, task: Task) -> list[SpecRow] | None:
-    """The base's rows that the change edits, removes or keeps from running. None if they cannot be read."""
-    now = {(row.method, row.expected_text) for row in task.handoff.rows if not row.before_work}
-    for path in (task.file.path, task.path(f"active/handoffs/{task.file.path.name}")):
-        name = checkout.repo_path(path) or ""
-        if checkout.commits.base and checkout.change.touches(name) and (content := checkout.at_base(name)):
-            try:
-                rows = read_rows(Page(name, decode(content, "replace")))[0]
-            except FormatError:
-                return None
-            if now and not rows:  # a stray fence can hide the table
-                return None
-            binding = (row for row in rows if not (row.before_work or row.unfilled))
-            return [row for row in binding if (row.method, row.expected_text) not in now]
-    return []
 
 
 def chosen_task(inputs: Inputs, stage: int) -> Task | None:
