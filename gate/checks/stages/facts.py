@@ -69,6 +69,7 @@ class Work(NamedTuple):
     changed: Sequence[str] = ()
     of_other_tasks: Sequence[str] = ()  # changed too, for another task in the same commits
     tests_and_docs: frozenset[str] = frozenset()  # among the changed and the planned files
+    top_names: frozenset[str] = frozenset()  # in the project's folder, and in the paths that the task changes
     has_toolchain: bool = False
     has_verification_report: bool = False  # what TAD asked for before it had the spec-compliance table
     has_next: bool = False  # the project keeps a NEXT.md

@@ -133,7 +133,7 @@ def test_outputs_and_inputs_that_are_only_implied(task):
             ("`grep -c gamma`", "0", "UNDECIDED"),
             ("`echo all is well`", "all is well", "PASS"),
             ("`echo all is well; false`", "all is well", "UNDECIDED"),
-            ("`test -f ~/absent/notes.txt`", "exit 0", "FAIL"),
+            ("`test -f ~/absent/notes.txt`", "exit 0", "UNDECIDED"),
         ],
     )
 

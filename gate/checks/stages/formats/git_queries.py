@@ -8,9 +8,6 @@ from gate.checks.stages.formats import shell
 _CALL = r"(?<![\w.-])git(?: +(?:-[Cc] +\S+|--[\w-]+))* +(diff|status)(?![\w-])"
 _QUERY = re.compile(rf"{_CALL}((?:(?!\d?[<>])[^|;&)`])*)")
 _NESTED = re.compile(rf"(?:sh -\w*c|eval) .*{_CALL}")
-_READER = re.compile(
-    r"\W*$|(?:! )?(?:\w+=|\[|(?:cd|test|if|echo|printf|[ef]?grep|rg|wc|ls|cat|head|tail|sort|tr|git (?:diff|status))\b)"
-)
 
 
 class Query(NamedTuple):
@@ -37,9 +34,9 @@ def git_queries(command: str) -> list[Query]:
     for found in _QUERY.finditer(mask):
         start, end = found.span(2)
         words = [command[start + word.start() : start + word.end()] for word in re.finditer(r"\S+", found[2])]
-        earlier = shell.simple_commands(command[: found.start()])
+        follows_writer = not shell.only_reads(command[: found.start()])
         is_filtered = re.match(r"[^|;]*\|(?!\|)(?! *wc\b)", mask[end:]) is not None
-        queries.append(Query(found[1], start, end, words, not all(map(_READER.match, earlier)), is_filtered))
+        queries.append(Query(found[1], start, end, words, follows_writer, is_filtered))
     return queries
 
 

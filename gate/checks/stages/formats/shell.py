@@ -26,6 +26,10 @@ _OF_THE_SHELL = re.compile(
 )
 _ALWAYS_SUCCEEDS = re.compile(r"\s*(?:echo|printf|true|:|tail|head|tee|cat|wc|sort|uniq|cut|tr|exit 0)(?![\w.-])")
 _BARE_FILTER = re.compile(r"(?:wc|cat|head|tail|sort)(?: -\w+)*|[ef]?grep(?: -[ciEFnoqvwxABC\d]+)*(?: [\w\"]+)?")
+_READER = re.compile(
+    r"[\W_]*$|(?:! |xargs )?(?:\w+=|\[|(?:cd|test|if|echo|printf|[ef]?grep|rg|wc|ls|cat|head|tail|sort|uniq|cut|tr|bc"
+    r"|diff|cmp|find(?!.* -delete)|awk|sed(?!.* -\w*i)|git (?:diff|status))\b)(?!.*(?<!2)>)"
+)
 _MAX_NESTING = 4
 
 
@@ -132,6 +136,11 @@ def is_negated(command: str) -> bool:
 def has_fallback(command: str) -> bool:
     """Return whether it prints a fallback message when it finds nothing."""
     return re.search(r"\|\|\s*(?:echo|printf)\b", masked(command)) is not None
+
+
+def only_reads(command: str) -> bool:
+    """Return whether it only looks at files, and runs nothing of the project's."""
+    return all(map(_READER.match, simple_commands(re.sub(r"\\[();]", "", command))))
 
 
 def simple_commands(command: str) -> list[str]:

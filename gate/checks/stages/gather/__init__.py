@@ -69,6 +69,7 @@ def _work(inputs: Inputs, task: Task, accepted: Knowledge | None) -> Work:
         changed=changed,
         of_other_tasks=theirs,
         tests_and_docs=frozenset(path for path in named if layout.is_test(path) or layout.is_documentation(path)),
+        top_names=frozenset(path.name for path in project.iterdir()).union(*(path.split("/") for path in changed)),
         has_toolchain=any((project / name).exists() for name in _TOOLCHAIN),
         has_verification_report=cited.has_verification_report(task),
         has_next=(project / "NEXT.md").exists(),

@@ -12,6 +12,7 @@ from gate.core import globs
 
 # Such a row may be checking that a file has moved away.
 _ASKS_FOR_ABSENCE = re.compile(r"!|\|\||\bcd ")
+_ACTIVE = re.compile(rf"{re.escape(FOLDER)}/active/(\w+/[\w.-]{{1,200}}\.md)")
 
 
 def located_rows(task: Task) -> list[SpecRow]:
@@ -25,11 +26,13 @@ def located_rows(task: Task) -> list[SpecRow]:
 
 
 def _after_archiving(task: Task, command: str) -> str:
-    for path in () if _ASKS_FOR_ABSENCE.search(shell.masked(command)) else (task.file.path, task.report_path):
-        active = f"{FOLDER}/active/handoffs/{path.name}"
-        if not (task.project / active).exists():
-            command = command.replace(active, path.relative_to(task.project).as_posix())
-    return command
+    def moved(found: re.Match[str]) -> str:
+        active = task.project / found[0]
+        own = [path for path in (task.file.path, task.report_path) if path.name == active.name]
+        places = (active, *own, task.path(f"archive/{found[1]}"))
+        return next(filter(Path.exists, places), active).relative_to(task.project).as_posix()
+
+    return command if _ASKS_FOR_ABSENCE.search(shell.masked(command)) else _ACTIVE.sub(moved, command)
 
 
 def _lost_paths(project: Path, row: SpecRow) -> list[str]:

@@ -9,6 +9,7 @@ from gate.checks.stages.formats import shell
 from gate.checks.stages.formats.handoff import Handoff
 from gate.checks.stages.formats.rows import SpecRow
 from gate.checks.stages.judge.compare import WORST_FIRST, Result, actual, compare
+from gate.checks.stages.judge.unread import why_unread
 from gate.core import paths
 from gate.core.model import Finding
 from gate.core.words import shorten, some
@@ -43,10 +44,10 @@ class JudgedRow(NamedTuple):
 
 
 def judge_rows(facts: StageFacts, handoff: Handoff, rubric_passes: bool) -> list[JudgedRow]:
-    return [_judge(facts, row, rubric_passes) for row in handoff.rows]
+    return [_judge(facts, handoff, row, rubric_passes) for row in handoff.rows]
 
 
-def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
+def _judge(facts: StageFacts, handoff: Handoff, row: SpecRow, rubric_passes: bool) -> JudgedRow:
     if row.before_work:
         return JudgedRow(row, Result("SKIPPED"))
     if row.by_rubric:
@@ -56,13 +57,15 @@ def _judge(facts: StageFacts, row: SpecRow, rubric_passes: bool) -> JudgedRow:
     if not row.command:
         return JudgedRow(row, Result("UNDECIDED", row.problem))
     runs = facts.work.runs.get(row.command, ())
-    judged = [JudgedRow(row, _compared(row, run), run) for run in runs]
+    judged = [JudgedRow(row, _compared(facts, handoff, row, run), run) for run in runs]
     absent = JudgedRow(row, Result("NOT RUN", facts.work.not_run or "it was not recorded"))
     return min(judged, key=lambda attempt: WORST_FIRST.index(attempt.result.status), default=absent)
 
 
-def _compared(row: SpecRow, run: Run) -> Result:
+def _compared(facts: StageFacts, handoff: Handoff, row: SpecRow, run: Run) -> Result:
     result = compare(row.command, row.expected, run)
+    if result.status == "FAIL" and not run.timed_out and (why := why_unread(row, run, handoff, facts.work.top_names)):
+        return Result("UNDECIDED", why)
     has_answered = run.exit_code in (0, 1) and not run.timed_out
     doubt = {"PASS": row.doubt_of_pass, "FAIL": row.doubt_of_failure}.get(result.status) if has_answered else ""
     return Result("UNDECIDED", doubt) if doubt else result
