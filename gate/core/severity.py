@@ -12,6 +12,7 @@ REVIEW_CODES = frozenset(
         "audit-ignored",
         "behavior-changed",
         "change-not-measured",
+        "commit-unverified",
         "coverage-suppressed",
         "criterion-unmet",
         "decision-departed",
@@ -36,6 +37,7 @@ REVIEW_CODES = frozenset(
         "package-not-reported",
         "policy-changed",
         "revert-inexact",
+        "review-missing",
         "review-not-passed",
         "review-stale",
         "row-before-work",
@@ -48,6 +50,7 @@ REVIEW_CODES = frozenset(
         "test-removed",
         "test-silenced",
         "undated",
+        "unknown-status",
         "votes-unverified",
     }
 )

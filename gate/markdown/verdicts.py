@@ -35,6 +35,11 @@ _ABOUT_THE_PRODUCT = re.compile(
     r"|sign|pass|test\w*|run|fix|implementation|coverage|only|next|checks?|support)\b)(?-i:[a-z]+|[<>≥≤]\d+)){2}",
     re.IGNORECASE,
 )
+NEGATIVE = re.compile(
+    r"\b(?:not\b(?! a bug)|no\W*$|no[ -]go|never|fail|(?<!no )(?<!non-)block|reject|must|unsafe|broken|hold|rework)"
+    r"|不通过|不能|未通过",
+    re.I,
+)
 _MARKS = "✅✔✓⚠❌✗✘"
 
 Vocabulary = Mapping[str, str]  # a word to the pattern of its spellings; the first that matches wins
@@ -171,6 +176,11 @@ def is_unmet(status: Line) -> bool:
     if _ABOUT_THE_PRODUCT.match(status.text):
         return False
     return is_failure(status) or re.match(_UNFINISHED, strip_symbols(status.text), re.IGNORECASE) is not None
+
+
+def speaks_against(text: str) -> bool:
+    """Return whether a status that Gate does not know still has a word or a mark against the work."""
+    return bool(NEGATIVE.search(text) or re.search(rf"(?<![a-z])(?:{_FAILED}|{_UNFINISHED})", text, re.IGNORECASE))
 
 
 def statements(page: Page, label: str, vocabulary: Vocabulary, strict: bool = True) -> Iterator[Statement]:

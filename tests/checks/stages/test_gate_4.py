@@ -43,8 +43,8 @@ def test_the_newest_review_wins_and_a_conditional_pass_warns(task, project):
     assert (blocking(run), run.codes("warning")) == ([("review-not-passed", "performance")], ["review-not-passed"])
 
 
-@pytest.mark.parametrize("front", ["owner: shop", "task_type: feature", "task_type: doc-only"])
-def test_a_task_that_changes_source_is_code_whatever_its_type(task, project, front):
+@pytest.mark.parametrize("front", ["owner: shop", "task_type: feature"])
+def test_a_task_that_changes_source_is_code_if_its_type_is_unknown(task, project, front):
     task.front(front)
     task.handoff("discount.py\ntest_discount.py", "guide.md")
     project.write({SECURITY: None})

@@ -30,7 +30,7 @@ def test_gate_2_warns_or_blocks_by_status_and_blocks_the_next_gate(task):
     assert (run.verdict, run.codes("warning")) == ("PASS", ["design-incomplete"])
     task.handoff("Complete | ⚠️ mostly", "Complete | ✅/⚠️/❌")
     task.handoff("Specified | ✅", "Specified | ❌")
-    task.handoff("Functions Verified | ✅", "All P0 resolved | soon")
+    task.handoff("Functions Verified | ✅", "All P0 resolved | still pending")
     task.handoff("Result**: ✅ PASS", "Result**: ❌ FAIL")
     expected = [
         ("design-incomplete", "Components Specified"),
@@ -85,12 +85,15 @@ def test_friction_by_status(task):
 
 def test_blocked_invented_and_unfilled_friction_each_block_with_their_line(task, project):
     task.report(
-        READY, "| Keys | ❌ BLOCKED | |\n| CI | SORTED | |\n\n| [point] | READY / BLOCKED | |\n\n- VPN: BLOCKED\n"
+        READY, "| Keys | ❌ BLOCKED | |\n| CI | CI FAILED | |\n\n| [point] | READY / BLOCKED | |\n\n- VPN: BLOCKED\n"
     )
     run = task.judge()
     assert codes(run) == ["friction-blocked", "friction-blocked", "unfilled", "unknown-status"]
     invented = run.finding("unknown-status")
-    assert (invented["file"], project.read(REPORT).split("\n")[invented["line"] - 1]) == (REPORT, "| CI | SORTED | |")
+    assert (invented["file"], project.read(REPORT).split("\n")[invented["line"] - 1]) == (
+        REPORT,
+        "| CI | CI FAILED | |",
+    )
 
 
 def test_a_missing_friction_table_warns_and_a_retitled_one_counts(task):

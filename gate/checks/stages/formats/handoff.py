@@ -12,7 +12,7 @@ from gate.checks.stages.formats.status import decisions, open_feedback
 from gate.markdown.blocks import Line
 from gate.markdown.phrases import is_unfilled, strip_symbols
 from gate.markdown.sections import Page, Section, labelled
-from gate.markdown.verdicts import UNKNOWN, Statement, read_flag, read_status
+from gate.markdown.verdicts import UNKNOWN, Statement, read_flag, read_status, speaks_against
 
 DESIGN_ITEMS = {
     "Architecture Complete": "architecture|架构",
@@ -23,7 +23,7 @@ DESIGN_ITEMS = {
 _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)(?: \(v\d\))?"
-_TOLD = re.compile(r"(?i:gate) ?2(?::| is| was| 记) PASS")
+_TOLD = re.compile(r"(?i:gate) ?2(?::| is| was| 记)? (?:✅ )?PASS")
 
 
 class Design(NamedTuple):
@@ -32,6 +32,7 @@ class Design(NamedTuple):
     line: int  # 0 when there is none
     items: Sequence[tuple[str, Statement]] = ()
     results: Sequence[Statement] = ()
+    has_prose: bool = False  # with no word against the design
 
 
 class Handoff(NamedTuple):
@@ -108,7 +109,8 @@ def _design(page: Page) -> Design:
     results = [read_status(line) for line in labelled(page.lines, _RESULT) if line.text]
     # `Gate 2:` also starts prose, so only a status after it is a result.
     results += [status for status in map(read_status, labelled(page.lines, "gate ?2")) if status.word == "PASS"]
-    trail = (line for section in page.sections(r".+\(gate ?2\b") for line in section.lines())
+    trail = [line for section in page.sections(r".+\(gate ?2\b") for line in section.lines()]
+    trail += labelled(page.lines, "status|状态")
     results += [Statement("PASS", line.number, line.text) for line in trail if _TOLD.search(line.text)]
     for section in sections:
         results += [read_status(line) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
@@ -116,7 +118,9 @@ def _design(page: Page) -> Design:
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
     first = [*(section.heading.number for section in sections), *(status.line for status in results), 0][0]
-    return Design(first, items, list({status.line: status for status in results}.values()))
+    prose = [line.text for section in sections for line in section.lines_and_rows() if not is_unfilled(line.text)]
+    has_prose = bool(prose) and not any(map(speaks_against, prose))
+    return Design(first, items, list({status.line: status for status in results}.values()), has_prose)
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:

@@ -34,6 +34,7 @@ _OWN_PART = r"(?:C|Alex) \([^()]{1,60}\)|C(?:\. [\w' ]{1,40})?|a\) tool behaviou
 _KNOWLEDGE_FILE = re.compile(r"project-knowledge/[^{<\[]+\.md$")
 _SKIP_NOTE = re.compile(r"^skip_knowledge_assessment: yes(?: \([^()]*\))?(?:\. | [—–-] |$)")
 _NOTHING_NEW = re.compile(r"(?:^|[.:] )No new (?:discover|knowledge)\w*(?: entries)?(?:\.|$)")
+_DENIAL = re.compile(r"\b(?:no(?:ne|thing)?|n/a|routine)\b|无|没有", re.IGNORECASE)
 _JOURNAL = re.compile(r"evidence/journal/[^{<\[*]+\.md$")
 
 
@@ -46,6 +47,7 @@ class Knowledge(NamedTuple):
     text: str = ""  # in lower case; it may name an entry in any form
     journals: Sequence[str] = ()  # at Gate 3, free notes will do in place of an entry
     has_prose: bool = False  # a sentence, which a reader may take for an answer
+    may_deny: bool = False  # it may start with a No in other words
 
 
 def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Knowledge:
@@ -85,6 +87,7 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
         text.lower(),
         list(filter(_JOURNAL.search, cited)) if gate == 3 else (),
         any(_is_prose(line.text) for line in prose),
+        any(_DENIAL.search(line.text[:80]) for line in prose[:1]),
     )
 
 

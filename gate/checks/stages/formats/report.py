@@ -47,6 +47,7 @@ class Report(NamedTuple):
     friction: Sequence[Friction]
     commits: Sequence[Line]  # each a hash, or NONE
     commit_line: int
+    hashes: Sequence[Line]  # wherever they stand, so any may be of other work
     knowledge: Knowledge
     acceptance_knowledge: Knowledge  # Gate 4's own
     open_tasks: Sequence[Line]
@@ -69,6 +70,7 @@ def read_report(page: Page) -> Report:
     gate_4 = page.sections(r"(?:alex\W+)?gate ?4\b|knowledge assessment(?!.*gate ?3).*gate ?4")
     gate_4_lines = {number for section in gate_4 for number in range(section.heading.number, section.end)}
     lines = sorted({*page.lines, *page.whole.lines_and_rows()})
+    fenced = [line for block in page.whole.of_kind("fence") for line in block.lines]
     stated, criteria = _commit_lines(page, lines), page.sections(_ACCEPTANCE)
     unmet = [(row.joined, status) for row, status in statuses(criteria) if is_unmet(status)]
     failed = [line for line, status in unmet if is_failure(status)]
@@ -82,6 +84,7 @@ def read_report(page: Page) -> Report:
         friction=list(_friction(page)),
         commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
         commit_line=stated[0].number if stated else 1,
+        hashes=[Line(line.number, sha) for line in (*lines, *fenced) for sha in _HASH.findall(line.text)],
         knowledge=read_knowledge(page, lambda line: line not in gate_4_lines, gate=3),
         acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__, gate=4),
         open_tasks=[*open_tasks, *gate_3_failures],
@@ -92,7 +95,7 @@ def read_report(page: Page) -> Report:
         decisions=decisions(page),
         authors=[line.text for line in labelled(page.lines, "from|implementer|producer|author")],
         lines=lines,
-        fenced=[line for block in page.whole.of_kind("fence") for line in block.lines],
+        fenced=fenced,
     )
 
 

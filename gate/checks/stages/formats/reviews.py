@@ -11,6 +11,8 @@ from gate.markdown.phrases import is_unfilled
 from gate.markdown.sections import Page, labelled
 from gate.markdown.verdicts import (
     ABSENT,
+    CONFLICTING,
+    NEGATIVE,
     QUALIFIED,
     REVIEW,
     UNKNOWN,
@@ -33,11 +35,6 @@ _OVERALL = r"(?:\d+\W+)?(?:overall(?: assessment| result|(?: \w+){0,4} verdict)?
 _AFTER_FIXES = r"(?:round ?[2-9]|r[2-9]|post-fix|re-?review) verdict"
 _SUMS_UP = re.compile(r"verdict|overall|summary|conclusion|recommendation|decision|结论|总结", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"\((?:r|round ?)[2-9]\)|\(re-?review\)", re.IGNORECASE)
-_NEGATIVE = re.compile(
-    r"\b(?:not\b(?! a bug)|no\W*$|no[ -]go|never|fail|(?<!no )(?<!non-)block|reject|must|unsafe|broken|hold|rework)"
-    r"|不通过|不能|未通过",
-    re.I,
-)
 _REFUSAL = re.compile(
     r"^\W*(?:FAIL|REJECT|BLOCK)(?:ED)?\b(?!\W+0)"
     r"|(?i:(?:not|n't|never)(?: \w+){0,2} (?:ship|merge|release))|不得|不通过"
@@ -68,6 +65,7 @@ class Review(NamedTuple):
     undated: Sequence[str] = ()  # source that may have
     of_design: bool = False  # it is about the handoff, and says nothing of the work
     is_blank: bool = False
+    is_guess: bool = False  # its name or place does not say which kind or whose it is
     may_fail: bool = False  # its verdict is unclear, and some of its words speak against the work
 
 
@@ -90,6 +88,13 @@ def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewNam
     if slug in folders and (found := re.fullmatch(rf"(.+?)({_ROUND})", rest)):
         return ReviewName(found[1], date, _round(found[2]))
     return None
+
+
+def kinds_named(page: Page) -> list[str]:
+    """The kinds that a file's name or its title mentions."""
+    titles = (block.text for block in page.document.blocks[:1])
+    text = re.sub(r"[\s_]", "-", " ".join([page.name.rpartition("/")[2], *titles]).lower())
+    return [kind for kind, spelling in KINDS.items() if re.search(rf"\b(?:{spelling})\b", text)]
 
 
 def _round(suffix: str) -> tuple[bool, int, bool]:
@@ -116,9 +121,13 @@ def read_review(page: Page, kind: str) -> Review:
 def _may_fail(page: Page, verdict: Statement) -> bool:
     if verdict.word == ABSENT:
         return any(_REFUSAL.search(line.text) for line in page.lines)
+    # A file may keep an earlier round's verdict above the one that sums it up.
+    last = max([*_stated(page, _LABEL), *_stated(page, _OVERALL)], key=lambda stated: stated.line, default=verdict)
+    if verdict.word == CONFLICTING and last.word == "PASS" and last in _stated(page, _OVERALL):
+        return False
     if verdict.word == QUALIFIED and verdict.text.startswith("PASS"):
         return _REFUSAL.search(verdict.text) is not None
-    return bool(verdict.problem and _NEGATIVE.search(verdict.text))
+    return bool(verdict.problem and NEGATIVE.search(verdict.text))
 
 
 def _is_of_design(page: Page, kind: str) -> bool:
@@ -132,7 +141,7 @@ def _is_of_design(page: Page, kind: str) -> bool:
 
 def _verdict(page: Page) -> Statement:
     overall = [
-        verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN or _NEGATIVE.match(verdict.text)
+        verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN or NEGATIVE.match(verdict.text)
     ]
     revised = _stated(page, _AFTER_FIXES)
     stated = _stated(page, _LABEL)
@@ -146,7 +155,7 @@ def _verdict(page: Page) -> Statement:
     verdicts = [
         verdict
         for verdict in verdicts
-        if verdict.word != UNKNOWN or verdict.line > last or _NEGATIVE.search(verdict.text)
+        if verdict.word != UNKNOWN or verdict.line > last or NEGATIVE.search(verdict.text)
     ]
     if {verdict.word for verdict in verdicts if not verdict.problem} == {"FAIL"}:
         return next(verdict for verdict in verdicts if verdict.word == "FAIL")

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from gate.checks.stages.facts import Risk
 from gate.checks.stages.formats.handoff import read_handoff
 from gate.checks.stages.formats.plan import is_listed
+from gate.checks.stages.formats.report import Report
 from gate.checks.stages.formats.risks import DEFAULT_RULE, RiskRule, read_risk_rules
 from gate.checks.stages.gather.task import FOLDER, Task, project_folder, task_files
 from gate.core import globs, paths
 from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
 from gate.core.text import FormatError, decode, reading
+from gate.markdown.blocks import Line
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
 from gate.repo.checkout import Checkout
@@ -22,6 +24,7 @@ from gate.repo.checkout import Checkout
 MAX_SCANNED_BYTES = 64 * MIB
 PATTERN_SECONDS = 2  # for one pattern on one file
 SCAN_SECONDS = 60
+_MAX_HASHES = 20
 _CONFIG = "config-cognitive.yaml"
 
 
@@ -61,8 +64,18 @@ def _relation_to_head(checkout: Checkout, cited: str) -> str:
 
 def cited_commits(checkout: Checkout, task: Task) -> dict[str, str]:
     """Each commit that the report names, with its relation to HEAD."""
-    hashes = (commit.text for commit in (task.report.commits if task.report else ()) if commit.text != "NONE")
+    named = (task.report.commits or _likely_commits(checkout, task, task.report)) if task.report else ()
+    hashes = (commit.text for commit in named if commit.text != "NONE")
     return {commit: _relation_to_head(checkout, commit) for commit in hashes}
+
+
+def _likely_commits(checkout: Checkout, task: Task, report: Report) -> Iterator[Line]:
+    """Hashes with no label that may be the work's: TAD has its builder put the slug in the commit's subject."""
+    git, handoff = checkout.git, "\n".join(task.page.document.source)
+    for line in [line for line in report.hashes if line.text[:7] not in handoff][:_MAX_HASHES]:
+        subject = git.text("log", "-1", "--format=%s", line.text, "--") if git and git.commit(line.text) else ""
+        if task.slug in subject.lower() and _relation_to_head(checkout, line.text) == "ancestor":
+            yield line
 
 
 def task_spans(checkout: Checkout, task: Task) -> list[Span]:

@@ -58,6 +58,16 @@ def _own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
+def possible_reviews(task: Task) -> list[Path]:
+    """Reviews that the report cites, and those in a folder that is named after the task."""
+    lines = [*task.report.lines, *task.report.fenced] if task.report else []
+    named = [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
+    named += [file for file, name in _own_files(task) if task.slug in name.split("/")]
+    found = (evidence for path in named if "review" in path.lower() for evidence in verify(task, Citation(path)))
+    files = (file for evidence in found if not evidence.problem for file in evidence.files if file.endswith(".md"))
+    return [task.evidence_files.checkout.root / file for file in dict.fromkeys(files)]
+
+
 def has_verification_report(task: Task) -> bool:
     return _any_valid(task, [Citation(f"evidence/acceptance-tests/{task.slug}/acceptance-verification-report.md")])
 

@@ -1,15 +1,16 @@
 """The task's reviews and rubric evaluations: only its own, and of each kind the newest."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
 from gate.checks.evidence.citations import Citation
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Rubric
-from gate.checks.stages.formats.reviews import Review, ReviewName, read_review, review_name
+from gate.checks.stages.formats.reviews import KINDS, Review, ReviewName, kinds_named, read_review, review_name
 from gate.checks.stages.formats.rubric import number, read_evaluation
+from gate.checks.stages.gather.cited import possible_reviews
 from gate.checks.stages.gather.epics import phase_files
 from gate.checks.stages.gather.records import recorded
 from gate.checks.stages.gather.task import FOLDER, Task
@@ -20,6 +21,7 @@ from gate.core.text import decode, reading
 from gate.core.words import one_line, shorten
 from gate.core.yaml import parse_yaml
 from gate.markdown.sections import Page
+from gate.markdown.verdicts import ABSENT
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import changed_after_document, code_among, undated
 
@@ -48,7 +50,20 @@ def _newest(task: Task) -> Iterator[tuple[str, Path]]:
 
 def gather_reviews(checkout: Checkout, task: Task, changed: Sequence[str]) -> list[Review]:
     newest = ((kind, path) for kind, path in _newest(task) if kind != "rubric")
-    return [_dated(checkout, read_review(task.evidence_files.page(path), kind), changed) for kind, path in newest]
+    found = {path: read_review(task.evidence_files.page(path), kind) for kind, path in newest}
+    present = {"testing", "rubric", *(review.kind for review in found.values() if not review.of_design)}
+    for path in possible_reviews(task):
+        if path not in found or found[path].kind not in KINDS:
+            found |= _guessed(task, path, present)
+    return [_dated(checkout, review, changed) for review in found.values()]
+
+
+def _guessed(task: Task, path: Path, present: Set[str]) -> dict[Path, Review]:
+    """A file that may be a missing review under another name. It serves for one kind, and only if it has a verdict."""
+    page = task.evidence_files.page(path)
+    reviews = (read_review(page, kind) for kind in kinds_named(page) if kind not in present)
+    fitting = [review for review in reviews if review.verdict.word != ABSENT and not review.of_design]
+    return {path: fitting[0]._replace(is_guess=True)} if fitting else {}
 
 
 def _dated(checkout: Checkout, review: Review, changed: Sequence[str]) -> Review:

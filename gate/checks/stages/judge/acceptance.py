@@ -69,7 +69,12 @@ def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
         item = "" if handoff.declares_code and kind != "ux" else "review-scope"
         message = f"this task has no {kind} review" + (f", which `{causes[kind][0]}` calls for" if item else "")
         path = f".tad/evidence/reviews/<YYYY-MM-DD>-{kind}-review-{facts.slug}.md"
-        yield finding("review-missing", kind, message, fix, handoff.name, line, item=item, paste=path)
+        result = finding("review-missing", kind, message, fix, handoff.name, line, item=item, paste=path)
+        # TAD asks any task for a code review, and only a code task for the others.
+        if handoff.declares_no_code and kind != "code":
+            yield result._replace(fix="Have it reviewed, or check that `task_type` is true.", severity="warning")
+        else:
+            yield result
 
 
 def _is_ui_file(path: str) -> bool:
@@ -97,6 +102,9 @@ def _review_findings(review: Review, report: Report) -> Iterator[Finding]:
             yield result._replace(fix="Read it before you accept.", severity="warning")
     if review.of_design:
         return
+    if review.is_guess:
+        message = f"no {review.kind} review is named after this task, so Gate read this file as one"
+        yield warning("review-missing", review.kind, message, "Check that it reviews this work.", review.name)
     if review.changed and review.kind in KINDS:
         message = f"the {review.kind} review is older than a change to {some_paths(review.changed)}"
         fix = "Have it reviewed again, or read that change before you accept."

@@ -7,7 +7,7 @@ from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.core.words import some
-from gate.markdown.verdicts import UNFILLED, Statement
+from gate.markdown.verdicts import UNFILLED, Statement, speaks_against
 
 _FIX = "Finish the design, then record ✅, or N/A where the item does not apply."
 
@@ -32,7 +32,7 @@ def gate_2(handoff: Handoff) -> Iterator[Finding]:
         item for item, start in DESIGN_ITEMS.items() if not any(re.match(start, name, re.I) for name in recorded)
     ]
     rows = "\n".join(f"| {item} | ✅ |" for item in missing)
-    is_own_list = design.items and len(missing) == len(DESIGN_ITEMS)
+    is_own_list = (design.items or design.has_prose) and len(missing) == len(DESIGN_ITEMS)
     if not design.line:
         message, fix = "the handoff has no record of Gate 2", "Finish the design, then add this to the handoff."
         table = f"## Gate 2\n| Check | Status |\n|---|---|\n{rows}"
@@ -63,4 +63,5 @@ def unreadable_status(name: str, status: Statement, choices: str, file: str, ite
     fix = f"Write one of {choices}."
     if status.word == UNFILLED:
         return finding("unfilled", name, f"the status of `{name}` is not filled in", fix, file, status.line)
-    return finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line, item=item)
+    result = finding("unknown-status", name, f"`{status.text}` is not a status", fix, file, status.line, item=item)
+    return result if speaks_against(status.text) else result._replace(severity="warning")

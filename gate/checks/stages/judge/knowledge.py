@@ -7,7 +7,7 @@ from gate.checks.stages.facts import StageFacts, finding, warning
 from gate.checks.stages.formats.knowledge import ANY_FILE, Knowledge
 from gate.core.model import Finding
 from gate.core.words import shorten
-from gate.markdown.verdicts import ABSENT, CONFLICTING
+from gate.markdown.verdicts import ABSENT, CONFLICTING, UNKNOWN
 
 
 def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> Iterator[Finding]:
@@ -23,8 +23,11 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         knowledge = knowledge._replace(titles=())
     if gate == 3 and not (knowledge.journals or knowledge.titles):
         knowledge = knowledge._replace(journals=sorted(facts.work.journals))
-    if gate == 4 and answer.word == ABSENT and knowledge.has_prose:
-        message, fix = "the Gate 4 knowledge assessment has no Yes or No", "Read it before you accept."
+    is_recorded = is_found or not facts.work.journals.isdisjoint(knowledge.journals)
+    # Findings that are listed and recorded nowhere are a Yes with no entry, which Gate 3 refuses.
+    may_answer = is_recorded or (knowledge.has_prose and (gate == 4 or knowledge.may_deny))
+    if answer.word in (ABSENT, UNKNOWN) and may_answer:
+        message, fix = f"the Gate {gate} knowledge assessment has no Yes or No", "Check that it gives an answer."
         yield warning("knowledge-unanswered", subject, message, fix, *place)
     elif cause := _unanswered(knowledge, gate):
         message = f"the Gate {gate} knowledge assessment {cause}"

@@ -46,7 +46,13 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 
 
 def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
-    problems = [] if report.commits else [(facts.slug, "the report names no commit", report.commit_line)]
+    paste = "**Commit**: <hash>"
+    for likely in [line for line in report.hashes if line.text in facts.work.commits and not report.commits][:1]:
+        message = f"the report labels no commit, but mentions {likely.text}, whose subject names the task"
+        fix = "Check that it is the work's commit, and label it."
+        yield warning("commit-unverified", likely.text, message, fix, report.name, likely.number, paste)
+    is_named = report.commits or facts.work.commits
+    problems = [] if is_named else [(facts.slug, "the report names no commit", report.commit_line)]
     for commit in report.commits:
         if commit.text != "NONE":
             cause = _COMMIT_PROBLEMS.get(facts.work.commits[commit.text], "")
@@ -55,7 +61,7 @@ def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iter
         problems += [(commit.text, f"commit {commit.text} {cause}", commit.number)] if cause else []
     fix = "Commit the work, and put its hash in the report."
     for subject, message, line in problems:
-        yield finding("commit-unverified", subject, message, fix, report.name, line, paste="**Commit**: <hash>")
+        yield finding("commit-unverified", subject, message, fix, report.name, line, paste=paste)
 
 
 def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
