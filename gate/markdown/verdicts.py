@@ -28,8 +28,9 @@ _CONDITION = re.compile(
 _ARROW = r"(?:→|-+>|=>)\s*(?:(?i:(?:v\d )?post-(?:fix|review))[\w ]*: ?)?"
 _REVISED = re.compile(rf"(?:-GO)?\s*(?:\([^()]*\)\s*)?{_ARROW}(.*)")
 _FORECAST = re.compile(r"\b(?:after|when|upon|will|would|must|needs?|requires?|expected)\b|后", re.IGNORECASE)
-# `✅ pending orders expire` is about orders, and `✅ pending final review` about the work.
+# `✅ pending orders expire` and a quotation are about the product, and `✅ pending final review` about the work.
 _ABOUT_THE_PRODUCT = re.compile(
+    r'[✅✔✓] ?["“]|'
     r"[✅✔✓] ?(?:pending|partial|deferred|skipped|failed|blocked|rejected)(?: (?!(?:a|an|the|to|until|by|for|in|on|at"
     r"|as|due|because|but|with|per|since|final|manual|human|gate|ci|reviews?|approval|verification|confirmation"
     r"|sign|pass|test\w*|run|fix|implementation|coverage|only|next|checks?|support)\b)(?-i:[a-z]+|[<>≥≤]\d+)){2}",

@@ -21,6 +21,11 @@ INDEX_NAMES = ("index.md", "readme.md")
 _OWN_OUTPUT = "is Gate's or git's own output, which is never evidence"
 
 
+def read_page(name: str, text: str) -> Page:
+    """Markdown takes a table directly below a quote into the quote, where its rows would go unread."""
+    return Page(name, re.sub(r"(?m)^>.*(?=\n\|)", "", text))
+
+
 class EvidenceFiles:
     """Reads and verifies evidence files. Paths are plain strings here: a tree of many files cannot afford `Path`."""
 
@@ -53,7 +58,7 @@ class EvidenceFiles:
         self.confine(path)
         data, name = self.reader.read(path), self.checkout.name_of(path)
         with reading(name, "malformed", "Correct that line, and save the file as UTF-8."):
-            return Page(name, decode(data))
+            return read_page(name, decode(data))
 
     def files(self, folder: Path | str) -> list[str]:
         """Every file below a folder, in a fixed order. Links are followed while they stay inside."""

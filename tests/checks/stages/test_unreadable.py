@@ -116,3 +116,79 @@ def test_a_commit_in_prose_is_for_review_if_its_subject_names_the_task(task, pro
     task.report("Built on", f"Landed as {project.git('rev-parse', '--short=9', 'HEAD')}, built on")
     run = task.judge()
     assert (run.verdict, for_review(run)) == ("PASS", ["commit-unverified"])
+
+
+def test_a_commit_under_another_label_is_for_review(task):
+    task.report("**Commit**:", "**Release commit(s)**:")
+    run = task.judge()
+    assert (run.verdict, for_review(run)) == ("PASS", ["commit-unverified"])
+
+
+def test_a_table_directly_below_a_quote_is_read(task):
+    task.handoff("| # | Acceptance", "> Run these.\n| # | Acceptance")
+    task.report("| Friction Point", "> One row each.\n| Friction Point")
+    task.report("READY", "BLOCKED")
+    run = task.judge()
+    assert (statuses(run), codes(run)) == (["PASS", "PASS"], ["friction-blocked"])
+
+
+def test_boxes_in_a_later_section_about_gate_2_are_a_plan(task):
+    task.add(HANDOFF, "\n## 12. Gate 2 as it will be\n\n- [ ] Architecture complete\n")
+    assert task.check(2).verdict == "PASS"
+    task.add(HANDOFF, "\nResult: FAIL\n")
+    assert codes(task.check(2)) == ["design-incomplete"]
+
+
+def test_a_report_may_name_its_handoff_in_its_first_sentence(task, project):
+    text = project.read(REPORT).replace("# Completion: discount codes", "# Report on HANDOFF-20260301-discount.md")
+    project.write({REPORT: None, REPORT.replace("discount", "codes"): text})
+    task.handoff(f"completion: {REPORT}\n", "")
+    assert task.judge().verdict == "PASS"
+
+
+def test_a_phase_s_review_is_found_by_the_header(task, project):
+    project.write({SECURITY: None})
+    project.commit({".tad/evidence/yolo/shop/phase2-impl-review-sec.md": "# Review\n\nVerdict: PASS\n"})
+    task.front("task_type: code\nepic: EPIC-20260201-shop.md\nphase: 1")
+    assert codes(task.judge(4)) == ["review-missing"]
+    task.handoff("phase: 1", "phase: 2")
+    assert codes(task.judge(4)) == []
+
+
+def test_an_entry_is_found_by_its_title_and_its_file_s_bare_name(task):
+    task.report("`.tad/project-knowledge/money.md`", "money.md")
+    task.report("Entry: `### Round the discount, not the total - 2026-03-02`", "Round the discount, not the price")
+    assert codes(task.judge()) == ["knowledge-unanswered"]
+    task.report("the price", "the total")
+    assert task.judge().verdict == "PASS"
+
+
+def test_evidence_under_other_names_is_put_to_a_person(task, project):
+    report = ".tad/evidence/acceptance-tests/TASK-7/acceptance-verification-report.md"
+    project.commit({"notes/price-research.md": "Shops round down.\n", report: "All PASS\n"})
+    task.handoff("research_required: no", "research_required: yes")
+    task.handoff("## 3. Requirements", "See `notes/price-research.md`.\n\n## 3. Requirements")
+    assert blocking(task.judge()) == [("undecided", "evidence:research")]
+    task.rows()
+    task.report("## Friction", f"Checked in `{report}`.\n\n## Friction")
+    assert ("undecided", "checklist") in blocking(task.judge())
+
+
+def test_gate_4_s_answer_may_be_in_any_of_its_reports(task, project):
+    report = project.read(REPORT)
+    task.report(report[report.index("## Gate 4") :], "")
+    assert codes(task.judge(4)) == ["knowledge-unanswered"]
+    project.commit({".tad/evidence/discount/gate4-verdict.md": "# Gate 4\n\nNew discoveries? No, it was routine.\n"})
+    assert codes(task.judge(4)) == []
+
+
+def test_a_quotation_after_a_tick_is_not_the_status(task):
+    task.add(REPORT, '\n## Acceptance Criteria\n\n| AC | Status |\n|---|---|\n| AC1 | ✅ "NO-GO" is shown |\n')
+    assert codes(task.judge(4)) == []
+
+
+def test_neither_a_design_review_nor_a_fixture_is_taken_for_a_review(task, project):
+    names = ("yolo/discount/design-review-sec.md", "spikes/discount/fixtures/reviews/security-review.md")
+    project.write({SECURITY: None})
+    project.commit({f".tad/evidence/{name}": "# Review\n\nVerdict: PASS\n" for name in names})
+    assert codes(task.judge(4)) == ["review-missing"]

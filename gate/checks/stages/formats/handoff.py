@@ -105,7 +105,11 @@ def _open_findings(page: Page) -> list[Line]:
 
 def _design(page: Page) -> Design:
     sections = page.sections(_GATE_2)
-    items = [item for section in sections for item in _design_items(section)]
+    # A later section may be about Gate 2 as a topic, and its empty boxes are then a plan.
+    records = [list(_design_items(section)) for section in sections]
+    items = [
+        item for at, record in enumerate(records) for item in record if item[1].text != "[ ]" or not any(records[:at])
+    ]
     results = [read_status(line) for line in labelled(page.lines, _RESULT) if line.text]
     # `Gate 2:` also starts prose, so only a status after it is a result.
     results += [status for status in map(read_status, labelled(page.lines, "gate ?2")) if status.word == "PASS"]

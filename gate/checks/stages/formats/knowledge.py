@@ -97,7 +97,8 @@ def _without_skip_note(line: Line) -> Line:
 
 def _knowledge_files(cited: Sequence[str], titles: Sequence[str]) -> list[str]:
     """An entry that is cited without the path of its file is looked for in all of them."""
-    return list(filter(_KNOWLEDGE_FILE.search, cited)) or ([ANY_FILE] if titles else [])
+    has_name = any(path.endswith(".md") and "evidence/" not in path for path in cited)
+    return list(filter(_KNOWLEDGE_FILE.search, cited)) or ([ANY_FILE] if titles or has_name else [])
 
 
 def _is_prose(text: str) -> bool:

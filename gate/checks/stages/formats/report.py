@@ -102,7 +102,8 @@ def read_report(page: Page) -> Report:
 def named_handoffs(text: str) -> set[str]:
     """Return the handoffs that a report says it is about, in lower case and without `.md`."""
     lines = (line for line in text.split("\n") if re.match(r"(?i)[\W_]*handoff[\w ]{0,6}\W{0,3}[:：|]", line))
-    names = (found[0] for line in lines if (found := HANDOFF_NAME.search(line)))
+    names = [found[0] for line in lines if (found := HANDOFF_NAME.search(line))]
+    names = names or HANDOFF_NAME.findall("\n".join(text.split("\n")[:5]))  # in its title or first sentence
     return {name.lower().removesuffix(".").removesuffix(".md") for name in names}
 
 

@@ -39,7 +39,7 @@ _REFUSAL = re.compile(
     r"^\W*(?:FAIL|REJECT|BLOCK)(?:ED)?\b(?!\W+0)"
     r"|(?i:(?:not|n't|never)(?: \w+){0,2} (?:ship|merge|release))|不得|不通过"
 )
-_OF_DESIGN = re.compile(r"pre-?impl|pre-handoff|(?:handoff|design)-review")
+OF_DESIGN = re.compile(r"pre-?impl|pre-handoff|(?:handoff|design)-review")
 _BEFORE_WORK = re.compile(r"gate ?2\b|pre-?impl|pre-handoff|before (?:implementation|hand-?off)", re.IGNORECASE)
 _HANDOFF_AS_SUBJECT = re.compile(
     r"§|\bdraft\b|\bdesign\b|\bhandoff-\d|^(?:artifact|target|reviewed): \S*handoff", re.IGNORECASE
@@ -91,9 +91,14 @@ def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewNam
 
 
 def kinds_named(page: Page) -> list[str]:
-    """The kinds that a file's name or its title mentions."""
+    """The kinds that a file's name or title mentions, and those of the agents that wrote it."""
+    reviewers = " ".join(line.text for line in labelled(page.lines[:10], "reviewers?"))
     titles = (block.text for block in page.document.blocks[:1])
-    text = re.sub(r"[\s_]", "-", " ".join([page.name.rpartition("/")[2], *titles]).lower())
+    text = re.sub(
+        r"[\s_]",
+        "-",
+        " ".join([page.name.rpartition("/")[2], *titles, *re.findall(r"\w+-\w+[eo]r\b", reviewers)]).lower(),
+    )
     return [kind for kind, spelling in KINDS.items() if re.search(rf"\b(?:{spelling})\b", text)]
 
 
@@ -136,7 +141,7 @@ def _is_of_design(page: Page, kind: str) -> bool:
     is_about_handoff = any(map(_BEFORE_WORK.search, texts)) or any(map(_HANDOFF_AS_SUBJECT.search, texts[:6]))
     in_folder = "/reviews/alex/" in page.name.lower() and is_about_handoff
     says_so = any(_BEFORE_WORK.search(line.text) for line in labelled(page.lines[:6], "reviewer|type|stage|phase"))
-    return bool(_OF_DESIGN.search(kind) or in_folder or says_so) and not any(map(_AFTER_WORK.search, texts[:6]))
+    return bool(OF_DESIGN.search(kind) or in_folder or says_so) and not any(map(_AFTER_WORK.search, texts[:6]))
 
 
 def _verdict(page: Page) -> Statement:

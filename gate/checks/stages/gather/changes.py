@@ -17,6 +17,7 @@ from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
 from gate.core.text import FormatError, decode, reading
 from gate.markdown.blocks import Line
+from gate.markdown.sections import labelled
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
 from gate.repo.checkout import Checkout
@@ -70,11 +71,17 @@ def cited_commits(checkout: Checkout, task: Task) -> dict[str, str]:
 
 
 def _likely_commits(checkout: Checkout, task: Task, report: Report) -> Iterator[Line]:
-    """Hashes with no label that may be the work's: TAD has its builder put the slug in the commit's subject."""
+    """Hashes with no known label that may be the work's: by their line, or by the slug in their subject."""
     git, handoff = checkout.git, "\n".join(task.page.document.source)
+    labels = labelled(report.lines, r"[\w ]{0,24}(?:commit|提交)[\w ()/]{0,20}")
     for line in [line for line in report.hashes if line.text[:7] not in handoff][:_MAX_HASHES]:
         subject = git.text("log", "-1", "--format=%s", line.text, "--") if git and git.commit(line.text) else ""
-        if task.slug in subject.lower() and _relation_to_head(checkout, line.text) == "ancestor":
+        is_labelled = any(label.number == line.number for label in labels)
+        if (
+            subject
+            and (is_labelled or task.slug in subject.lower())
+            and _relation_to_head(checkout, line.text) == "ancestor"
+        ):
             yield line
 
 

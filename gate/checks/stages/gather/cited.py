@@ -16,7 +16,8 @@ _TOPICS = {"e2e": r"e2e|end-to-end|dogfood|端到端", "research": r"research|sp
 _NOT_DONE = re.compile(r"^\[ \]|❌|\b(?:not?|n/a|without|skipped|pending|deferred|todo)\b|未|跳过")
 _OWN_SLUG = re.compile(r"[<{](?:handoff[-_])?(?:slug|task)[>}]")
 _BOOKKEEPING = re.compile(r"review|/journal/|/ralph-loops/|gate-?[34]|completion", re.IGNORECASE)
-_ACCEPTANCE = r"(?:gate-?4|acceptance)(?:-(?:acceptance|report))*"
+_RESEARCH = re.compile(r"evidence/research/|-research\.md$")
+_ACCEPTANCE = r"(?:gate-?4[\w-]*|acceptance(?:-report)?)"
 
 
 def verify(task: Task, citation: Citation) -> list[Evidence]:
@@ -58,18 +59,24 @@ def _own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
+def _cited_evidence(task: Task) -> list[str]:
+    lines = [*task.report.lines, *task.report.fenced] if task.report else []
+    return [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
+
+
 def possible_reviews(task: Task) -> list[Path]:
     """Reviews that the report cites, and those in a folder that is named after the task."""
-    lines = [*task.report.lines, *task.report.fenced] if task.report else []
-    named = [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
-    named += [file for file, name in _own_files(task) if task.slug in name.split("/")]
+    own = [*_own_files(task, "reviews"), *_own_files(task, "yolo")]
+    in_folder = (file for file, name in own if re.search(rf"/[\d-]*{re.escape(task.slug)}/", name))
+    named = [*_cited_evidence(task), *in_folder]
     found = (evidence for path in named if "review" in path.lower() for evidence in verify(task, Citation(path)))
     files = (file for evidence in found if not evidence.problem for file in evidence.files if file.endswith(".md"))
     return [task.evidence_files.checkout.root / file for file in dict.fromkeys(files)]
 
 
 def has_verification_report(task: Task) -> bool:
-    return _any_valid(task, [Citation(f"evidence/acceptance-tests/{task.slug}/acceptance-verification-report.md")])
+    named = [*_cited_evidence(task), f"evidence/acceptance-tests/{task.slug}/acceptance-verification-report.md"]
+    return _any_valid(task, [Citation(path) for path in named if "acceptance-verification" in path])
 
 
 def required_evidence(task: Task) -> dict[str, bool]:
@@ -87,9 +94,8 @@ def required_evidence(task: Task) -> dict[str, bool]:
 
 def other_evidence(task: Task) -> list[str]:
     """The task's evidence other than reviews. Only a reader can tell what it is evidence of."""
-    lines = [*task.report.lines, *task.report.fenced] if task.report else []
-    cited = [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
-    cited += [path for path in paths_in("\n".join(task.page.document.source)) if "evidence/research/" in path]
+    cited = _cited_evidence(task)
+    cited += [path for path in paths_in("\n".join(task.page.document.source)) if _RESEARCH.search(path)]
     cited += [task.evidence_files.name(file) for file, name in _own_files(task) if name.split("/")[0] not in _TOPICS]
     candidates = (path for path in dict.fromkeys(cited) if not _BOOKKEEPING.search(path))
     return [path for path in candidates if _any_valid(task, [Citation(path)])]

@@ -8,10 +8,12 @@ from gate.checks.stages.gather.task import Task
 
 def phase_files(task: Task) -> dict[str, Path]:
     """The task's files in `evidence/yolo/EPIC/`, by their names after `phaseN-`."""
-    if not (phase := re.fullmatch(r"(.+)-(?:phase|p)(\d+)", task.slug)):
-        return {}
+    in_slug = re.fullmatch(r"(.+)-(?:phase|p)(\d+)(?:-\D.*)?", task.slug)
+    in_header = re.search(r"(?i)\bphase (\d+)\b", f"phase {task.handoff.front.text('phase')} {task.handoff.epic}")
     named = re.search(r"epic-\d{8}-([\w-]+)", task.handoff.epic.lower())
-    folder, prefix = task.path("evidence/yolo"), f"phase{phase[2]}-"
-    epics = dict.fromkeys([phase[1], named[1] if named else phase[1]])
+    if not (number := in_slug[2] if in_slug else in_header and in_header[1]):
+        return {}
+    folder, prefix = task.path("evidence/yolo"), f"phase{number}-"
+    epics = dict.fromkeys(found[1] for found in (in_slug, named) if found)
     files = (Path(file) for epic in epics for file in task.evidence_files.files(folder / epic))
     return {file.name.removeprefix(prefix): file for file in files if file.name.startswith(prefix)}

@@ -1,9 +1,9 @@
 """A change may weaken the rows that judge it, so they are compared with the base's."""
 
+from gate.checks.evidence.files import read_page
 from gate.checks.stages.formats.rows import SpecRow, read_rows
 from gate.checks.stages.gather.task import Task
 from gate.core.text import FormatError, decode
-from gate.markdown.sections import Page
 from gate.repo.checkout import Checkout
 
 
@@ -14,7 +14,7 @@ def lost_rows(checkout: Checkout, task: Task) -> list[SpecRow] | None:
         name = checkout.repo_path(path) or ""
         if checkout.commits.base and checkout.change.touches(name) and (content := checkout.at_base(name)):
             try:
-                rows = read_rows(Page(name, decode(content, "replace")))[0]
+                rows = read_rows(read_page(name, decode(content, "replace")))[0]
             except FormatError:
                 return None
             if now and not rows:  # a stray fence can hide the table

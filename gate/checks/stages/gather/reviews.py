@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gate.checks.evidence.citations import Citation
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Rubric
-from gate.checks.stages.formats.reviews import KINDS, Review, ReviewName, kinds_named, read_review, review_name
+from gate.checks.stages.formats.reviews import (
+    KINDS,
+    OF_DESIGN,
+    Review,
+    ReviewName,
+    kinds_named,
+    read_review,
+    review_name,
+)
 from gate.checks.stages.formats.rubric import number, read_evaluation
 from gate.checks.stages.gather.cited import possible_reviews
 from gate.checks.stages.gather.epics import phase_files
@@ -53,17 +62,19 @@ def gather_reviews(checkout: Checkout, task: Task, changed: Sequence[str]) -> li
     found = {path: read_review(task.evidence_files.page(path), kind) for kind, path in newest}
     present = {"testing", "rubric", *(review.kind for review in found.values() if not review.of_design)}
     for path in possible_reviews(task):
-        if path not in found or found[path].kind not in KINDS:
-            found |= _guessed(task, path, present)
+        if (path not in found or found[path].kind not in KINDS) and not OF_DESIGN.search(path.name):
+            with suppress(GateError):  # it may be no review at all
+                found |= _guessed(task, path, present)
     return [_dated(checkout, review, changed) for review in found.values()]
 
 
 def _guessed(task: Task, path: Path, present: Set[str]) -> dict[Path, Review]:
-    """A file that may be a missing review under another name. It serves for one kind, and only if it has a verdict."""
+    """A file that may be a missing review under another name. It serves for one kind, and mere notes for none."""
     page = task.evidence_files.page(path)
-    reviews = (read_review(page, kind) for kind in kinds_named(page) if kind not in present)
-    fitting = [review for review in reviews if review.verdict.word != ABSENT and not review.of_design]
-    return {path: fitting[0]._replace(is_guess=True)} if fitting else {}
+    for review in (read_review(page, kind) for kind in kinds_named(page) if kind not in present):
+        if not review.of_design and (review.verdict.word != ABSENT or re.fullmatch(KINDS[review.kind], path.stem)):
+            return {path: review._replace(is_guess=True)}
+    return {}
 
 
 def _dated(checkout: Checkout, review: Review, changed: Sequence[str]) -> Review:

@@ -48,7 +48,7 @@ def risk_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
 def commit_findings(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
     paste = "**Commit**: <hash>"
     for likely in [line for line in report.hashes if line.text in facts.work.commits and not report.commits][:1]:
-        message = f"the report labels no commit, but mentions {likely.text}, whose subject names the task"
+        message = f"the report has no `Commit:` line, but mentions commit {likely.text}"
         fix = "Check that it is the work's commit, and label it."
         yield warning("commit-unverified", likely.text, message, fix, report.name, likely.number, paste)
     is_named = report.commits or facts.work.commits
