@@ -192,3 +192,29 @@ def test_neither_a_design_review_nor_a_fixture_is_taken_for_a_review(task, proje
     project.write({SECURITY: None})
     project.commit({f".tad/evidence/{name}": "# Review\n\nVerdict: PASS\n" for name in names})
     assert codes(task.judge(4)) == ["review-missing"]
+
+
+def test_a_skipped_knowledge_assessment_is_for_review(task, project):
+    report = project.read(REPORT)
+    task.report(report[report.index("## Knowledge") :], "")
+    assert codes(task.judge()) == ["knowledge-unanswered"]
+    task.front("task_type: code\nskip_knowledge_assessment: yes")
+    run = task.judge()
+    assert (run.verdict, for_review(run)) == ("PASS", ["knowledge-unanswered"])
+
+
+def test_a_folder_may_have_a_part_of_the_slug_that_fits_no_other_task(task, project):
+    name = ".tad/active/handoffs/{}-20260301-tea-codes-{}.md"
+    project.write({name.format("HANDOFF", "full"): project.read(HANDOFF)})
+    project.write({name.format("COMPLETION", "full"): project.read(REPORT)})
+    project.commit({f"{REVIEWS}/blake/tea-codes/code-review.md": "# Review\n\nVerdict: PASS\n"})
+    assert ("review-missing", "code") not in blocking(task.judge(4, "--task", "tea-codes-full"))
+    project.commit({name.format("HANDOFF", "lite"): project.read(HANDOFF)})
+    assert ("review-missing", "code") in blocking(task.judge(4, "--task", "tea-codes-full"))
+
+
+def test_a_denial_is_no_admission(task):
+    notes = "EQUIVALENT_SUBSTITUTE | Used `test_discount.py`, which is equivalent；无 self-review"
+    task.report("READY | The standard library's", notes)
+    task.add(REPORT, "\n## Evidence Checklist\n\n- [ ] Browser log: N/A for a pure function\n")
+    assert codes(task.judge(4)) == []

@@ -11,7 +11,8 @@ from gate.markdown.tables import Row
 _OPEN = re.compile(r"(?:open|unresolved|not (?:fixed|resolved))\b|未解决|未修复", re.IGNORECASE)
 # As a remark, and not as in `Show N/A for a blank price`.
 _NOT_APPLICABLE = re.compile(
-    r"(?:^|[:(—–]|\s-) ?(?:n/a|not[ _](?:applicable\w*|triggered)|不适用|未触发)(?:$| ?[()—–,:;.。]| -)", re.IGNORECASE
+    r"(?:^|[:(—–]|\s-) ?(?:n/a|not[ _](?:applicable\w*|triggered)|不适用|未触发)(?:$| ?[()—–,:;.。]| -| for )",
+    re.IGNORECASE,
 )
 _MINOR = re.compile(r"\b(?:p[23]|low|minor|nit)\b", re.IGNORECASE)
 

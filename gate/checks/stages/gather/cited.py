@@ -59,6 +59,19 @@ def _own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
+def _in_own_folder(task: Task, below: str) -> list[str]:
+    """The files in a folder that has the task's slug as its name, or a part of it that fits no other task."""
+
+    def is_own(folder: str) -> bool:
+        name = re.sub(r"^[\d-]+", "", folder.lower())
+        fitting = {slug for slug in task.slugs if f"-{name}-" in f"-{slug}-"}
+        return name == task.slug or ("-" in name and fitting == {task.slug})
+
+    return [
+        file for file in task.evidence_files.files(task.path(f"evidence/{below}")) if is_own(Path(file).parent.name)
+    ]
+
+
 def _cited_evidence(task: Task) -> list[str]:
     lines = [*task.report.lines, *task.report.fenced] if task.report else []
     return [path for line in lines for path in paths_in(line.text) if "evidence/" in path]
@@ -66,9 +79,7 @@ def _cited_evidence(task: Task) -> list[str]:
 
 def possible_reviews(task: Task) -> list[Path]:
     """Reviews that the report cites, and those in a folder that is named after the task."""
-    own = [*_own_files(task, "reviews"), *_own_files(task, "yolo")]
-    in_folder = (file for file, name in own if re.search(rf"/[\d-]*{re.escape(task.slug)}/", name))
-    named = [*_cited_evidence(task), *in_folder]
+    named = [*_cited_evidence(task), *_in_own_folder(task, "reviews"), *_in_own_folder(task, "yolo")]
     found = (evidence for path in named if "review" in path.lower() for evidence in verify(task, Citation(path)))
     files = (file for evidence in found if not evidence.problem for file in evidence.files if file.endswith(".md"))
     return [task.evidence_files.checkout.root / file for file in dict.fromkeys(files)]
@@ -140,6 +151,7 @@ def acceptance_knowledge(task: Task) -> Knowledge | None:
     name = rf"(?:[\d-]+-)?{_ACCEPTANCE}(?:-[\d-]+)?(?:-{re.escape(task.slug)})?\.md"
     files = task.evidence_files
     beside = [file for file in files.files(task.report_path.parent) if file.lower().endswith(f"-{task.slug}.md")]
+    beside += _in_own_folder(task, "acceptance-tests")
     own = map(Path, sorted([*beside, *(file for file, _ in _own_files(task))], reverse=True))
     reports = [file for file in own if re.fullmatch(name, file.name.lower())]
     reports += [file for rest, file in phase_files(task).items() if rest == "gate-report.md"]

@@ -34,7 +34,7 @@ _IGNORED = re.compile(
     re.IGNORECASE,
 )
 _SELF_REVIEW = re.compile(
-    r"(?<!not )(?<!no )(?<!not a )(?<!non-)(?<!非 )(?<!非)(?:self[- ]?review|自审|自我审查|自查)", re.IGNORECASE
+    r"(?<!not )(?<!no )(?<!not a )(?<!non-)(?<![非无] )(?<![非无])(?:self[- ]?review|自审|自我审查|自查)", re.IGNORECASE
 )
 
 

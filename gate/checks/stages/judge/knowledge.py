@@ -26,7 +26,11 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
     is_recorded = is_found or not facts.work.journals.isdisjoint(knowledge.journals)
     # Findings that are listed and recorded nowhere are a Yes with no entry, which Gate 3 refuses.
     may_answer = is_recorded or (knowledge.has_prose and (gate == 4 or knowledge.may_deny))
-    if answer.word in (ABSENT, UNKNOWN) and may_answer:
+    is_excused = answer.word == ABSENT and facts.handoff and facts.handoff.front.flag("skip_knowledge_assessment")
+    if is_excused:  # TAD's gate asks for an answer, and its designer's protocol says that none is due
+        message, fix = "the handoff skips the knowledge assessment", "Check that the task taught nothing."
+        yield warning("knowledge-unanswered", subject, message, fix, *place)
+    elif answer.word in (ABSENT, UNKNOWN) and may_answer:
         message, fix = f"the Gate {gate} knowledge assessment has no Yes or No", "Check that it gives an answer."
         yield warning("knowledge-unanswered", subject, message, fix, *place)
     elif cause := _unanswered(knowledge, gate):
