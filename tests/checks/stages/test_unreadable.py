@@ -160,7 +160,8 @@ def test_an_entry_is_found_by_its_title_and_its_file_s_bare_name(task):
     task.report("Entry: `### Round the discount, not the total - 2026-03-02`", "Round the discount, not the price")
     assert codes(task.judge()) == ["knowledge-unanswered"]
     task.report("the price", "the total")
-    assert task.judge().verdict == "PASS"
+    run = task.judge()
+    assert (run.verdict, for_review(run)) == ("PASS", ["knowledge-unanswered"])
 
 
 def test_evidence_under_other_names_is_put_to_a_person(task, project):

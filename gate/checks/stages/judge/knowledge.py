@@ -16,6 +16,7 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
     written = {title: text for path in knowledge.paths for title, text in facts.work.entries.get(path, {}).items()}
     # A short heading, such as `Patterns`, may be in the text by chance.
     named = [title for title in written if title.count(" ") > 2 and title in knowledge.text]
+    is_guess = bool(named) and not knowledge.titles and ANY_FILE in knowledge.paths
     knowledge = knowledge._replace(titles=knowledge.titles or named)
     is_found = any(_is_among(title, written) or _likely_entry(title, written) for title in knowledge.titles)
     # Gate 3 only warns of an absent entry, so there only finding it makes up for a file that is not named.
@@ -39,6 +40,9 @@ def knowledge_findings(facts: StageFacts, knowledge: Knowledge, gate: int) -> It
         yield finding(
             "knowledge-unanswered", subject, message, fix, *place, item=item, paste=_template(facts.slug, gate)
         )
+    elif answer.word == "Yes" and is_guess and not knowledge.journals:
+        message = f"the Gate {gate} knowledge assessment cites no entry, but mentions `{named[0]}`"
+        yield warning("knowledge-unanswered", subject, message, "Check that it records what was learned.", *place)
     elif answer.word == "Yes":
         for message, paste, likely in _not_written(knowledge, facts.work.journals, written):
             fix = f"Check that `{likely}` is that entry." if likely else "Write it there."
