@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 
 from gate.core import globs, paths
 from gate.core.layout import Layout
@@ -80,8 +81,9 @@ class Scope:
         self.is_test = layout.is_test
         self.packages = set(map(package_of, filter(manifest_kind, files)))
         self._is_excluded, self.is_included = _matcher(exclude, home), _matcher(include, home)
+        self.counts = cache(self._counts)
 
-    def counts(self, path: str) -> bool:
+    def _counts(self, path: str) -> bool:
         """Whether the file's lines count when a report measures them."""
         if self.is_included(path):
             return True

@@ -35,6 +35,7 @@ def draw(lines):
 @given(sketch=sketches)
 def test_every_format_gives_back_what_was_written(write, sketch):
     assert drawn(write(sketch)) == sketch
+    assert [lines.last_line for lines in read(write(sketch)).files.values()] == list(map(len, sketch.values()))
     assert pickle.loads(pickle.dumps(read(write(sketch)))) == read(write(sketch))
 
 

@@ -17,4 +17,4 @@ def _lines(entry: Any) -> FileLines:
     padding = lines.covered - counts.covered
     if padding < 0 or lines.total - padding != counts.total or not counts.total:
         return counts
-    return counts._replace(hit=lines.hit, missed=lines.missed, padding=padding)
+    return counts._replace(hit=lines.hit, missed=lines.missed, padding=padding, last_line=lines.last_line)

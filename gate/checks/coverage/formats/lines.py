@@ -26,6 +26,7 @@ class FileLines(NamedTuple):
     missed: str = ""
     padding: int = 0  # how many lines of `hit` are docstrings
     blocks: Mapping[Block, int] | None = None  # statements in each, negative when it never ran
+    last_line: int = 0
 
     @property
     def has_lines(self) -> bool:
@@ -43,13 +44,6 @@ class FileLines(NamedTuple):
 
     def executable_lines(self) -> list[int]:
         return _lines_of(self.blocks) if self.blocks else sorted(map(int, f"{self.hit} {self.missed}".split()))
-
-    def last_line(self) -> int:
-        if self.blocks:
-            return max(last for _, _, last, _ in self.blocks)
-        # This runs for every line of a report, and json converts numbers twice as fast as `int`.
-        numbers: list[int] = json.loads(f"[{f'{self.hit} {self.missed}'.strip().replace(' ', ',')}]")
-        return max(numbers, default=0)
 
     def by_line(self) -> "FileLines":
         if not self.blocks:
@@ -84,7 +78,8 @@ def from_lines(hit: Iterable[str], missed: Iterable[str], padding: int = 0) -> F
     ran = dict.fromkeys(hit)
     never = [line for line in dict.fromkeys(missed) if line not in ran]
     covered = len(ran) - padding
-    return FileLines(covered + len(never), covered, " ".join(ran), " ".join(never), padding)
+    last = _highest([*ran, *never])
+    return FileLines(covered + len(never), covered, " ".join(ran), " ".join(never), padding, last_line=last)
 
 
 def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
@@ -92,12 +87,18 @@ def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
     hit, missed = list(compress(numbers, ran)), compress(numbers, map(not_, ran))
     if len(set(numbers)) < len(numbers):
         return from_lines(hit, missed)
-    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed))
+    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed), last_line=_highest(numbers))
+
+
+def _highest(numbers: Sequence[str]) -> int:
+    # This runs for every line of a report, and json converts numbers twice as fast as `int`.
+    converted: list[int] = json.loads(f"[{','.join(numbers)}]")
+    return max(converted, default=0)
 
 
 def from_blocks(blocks: Mapping[Block, int]) -> FileLines:
-    counts = blocks.values()
-    return FileLines(sum(map(abs, counts)), sum(count for count in counts if count > 0), blocks=blocks)
+    counts, last = blocks.values(), max((block[2] for block in blocks), default=0)
+    return FileLines(sum(map(abs, counts)), sum(count for count in counts if count > 0), blocks=blocks, last_line=last)
 
 
 def from_counts(total: object, covered: object) -> FileLines:

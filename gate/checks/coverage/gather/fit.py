@@ -34,7 +34,7 @@ def require_fit(tree: SourceTree, report: Mapped, counted: Mapping[str, FileLine
 def _misfit(tree: SourceTree, path: str, lines: FileLines, ends_report: bool) -> str | None:
     if path.endswith(_INLINING) or not (length := tree.length(path)):
         return None
-    if (last := lines.last_line()) > length + 1:  # some tools count the end of the file as a line
+    if (last := lines.last_line) > length + 1:  # some tools count the end of the file as a line
         return f"made from other code: it lists line {last:,} of `{path}`, which has {length:,}"
     is_changed = tree.checkout.change.touches(path)
     if lines.blocks and path.endswith(".go"):
@@ -67,11 +67,11 @@ def _go_statement_after(tree: SourceTree, path: str, last: int) -> int | None:
 def _line_without_code(tree: SourceTree, path: str, lines: FileLines) -> int | None:
     """A line that the tool would not have listed. The file is parsed only to confirm one that looks like it."""
     text = tree.text(path)
-    starts = [line.lstrip()[:2] for line in text.split("\n")]
     # A compiler maps the comments that it keeps, such as a licence, and V8's tools list every mapped line.
     comment = () if path.endswith(_SOURCE_MAPPED) else _COMMENT_STARTS
-    inner = (line for line in _lines_of_code(path, lines, text) if 1 < line < len(starts))
-    suspects = [line for line in inner if not starts[line - 1] or starts[line - 1].startswith(comment)]
+    inner = enumerate(map(str.lstrip, text.split("\n")[1:-1]), 2)
+    idle = [number for number, line in inner if not line or line.startswith(comment)]
+    suspects = _lines_of_code(path, lines, text).intersection(idle) if idle else ()
     # An ignored region cuts a run of lines at any place.
     if not suspects or (may_suppress(text) and not path.endswith(".py")):
         return None

@@ -31,6 +31,7 @@ _FLAKES: dict[FlakeVerdict, tuple[Severity, bool, str, str]] = {
 
 def failure_findings(label: LabelFacts, regressions: frozenset[str]) -> Iterator[Finding]:
     comparison = label.comparison
+    failed_before = {failure.id for failure in comparison.base.failed} if comparison.base else set()
     for failure in comparison.new:
         message = failure.message or "failed"
         if label.run is None and is_known_flake(label.history, failure):
@@ -38,7 +39,7 @@ def failure_findings(label: LabelFacts, regressions: frozenset[str]) -> Iterator
             message = f"fails in the way that it has flaked before: {message}"
             yield _finding(label, failure, "flaky-test", "warning", message, fix)._replace(review=True)
             continue
-        finding = _finding(label, failure, "new-failure", "error", message, _fix(label, failure))
+        finding = _finding(label, failure, "new-failure", "error", message, _fix(label, failure, failed_before))
         # Without a base nothing shows that the change broke it, so it must not block later pushes.
         yield finding if _no_base(label) else finding._replace(regression=regression_key(label, failure.id))
     for failure in comparison.old:
@@ -63,12 +64,12 @@ def _no_base(label: LabelFacts) -> str:
     return "" if label.comparison.base or is_new_test else "there is no baseline to compare with"
 
 
-def _fix(label: LabelFacts, failure: Failure) -> str:
+def _fix(label: LabelFacts, failure: Failure, failed_before: set[TestId]) -> str:
     if cause := _no_base(label):
         return f"Make it pass. Every failure counts as new, because {cause}."
     if failure.crash:
         return "Stop the crash: the tests behind it did not run."
-    if label.comparison.base and any(earlier.id == failure.id for earlier in label.comparison.base.failed):
+    if failure.id in failed_before:
         return "Fix the code. It failed at the base too, but now it fails sooner or in another way."
     return "Fix the code so that this test passes."
 
