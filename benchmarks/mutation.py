@@ -91,7 +91,9 @@ def changed_lines(given: argparse.Namespace) -> str:
 def show(name: str, timings: Sequence[Timing], mutants: int) -> None:
     wall, processor = (statistics.median(timing[at] for timing in timings) for at in (0, 1))
     rate = f"{mutants:5} mutants {mutants / wall:6.1f} a second" if mutants else ""
-    ending = "no answer" if timings[0].output is None else rate
+    # catchscore ends at once when its coverage run sees none of the code.
+    has_answer = timings[0].output is not None and "Tests caught 0 (0%)" not in timings[0].output
+    ending = rate if has_answer else "no answer"
     print(f"{name:12}{wall:7.1f} s wall {processor:7.1f} s processor  {ending}", flush=True)
 
 

@@ -134,6 +134,41 @@ def test_slow(server):
     assert list(statuses(mutate(project, GATE_MUTATION_PLAIN=plain)).values()) == ["survived"] * 6
 
 
+def test_an_early_catch_by_a_test_that_turns_out_to_be_an_old_failure_does_not_stand(project, temporary):
+    # It fails in the user's checkout and at the base, but passes in a worker's, until a mutant makes it fail there.
+    old = """\
+import glob, os, time, cart
+def test_old():
+    if "GATE_MUTATION" in os.environ:
+        assert cart.rate() == 7 or open("caught", "w").close()
+    else:
+        for _ in range(600 if hasattr(cart, "rate") and not os.path.exists(os.environ["TMPDIR"] + "/waited") else 0):
+            time.sleep(0 if glob.glob(os.environ["TMPDIR"] + "/gate-*/tree/*/caught") else 0.05)
+        open(os.environ["TMPDIR"] + "/waited", "w").close()
+        raise OSError("old")
+def test_other():
+    assert cart
+"""
+    change(project, {"cart.py": "def rate():\n    return 7\n"}, {"retries": 0}, base={"cart.py": "", "test_a.py": old})
+    assert list(statuses(mutate(project, **temporary)).values()) == ["survived"]
+
+
+def test_a_mutant_that_leads_a_test_outside_waits_for_the_suite(project, tmp_path, temporary):
+    log = str(tmp_path / "log")
+    source = f"def save(is_real):\n    if is_real:\n        open({log!r}, 'w')  # pragma: no mutate\n"
+    untouched = (
+        f"def test_later(): 'GATE_MUTATION' in os.environ or time.sleep(1); assert not os.path.exists({log!r})\n"
+    )
+    files = {
+        "cart.py": source,
+        "test_a.py": pytest_file(test_dry="cart.save(False)"),
+        "test_b.py": WAITS_FOR_EARLY_START.format(hold="") + untouched,
+    }
+    change(project, files, {"retries": 0})
+    assert mutate(project, **temporary).metrics("mutation")["not_run"] == 0
+    assert Path(log).exists()
+
+
 def test_a_red_suite_stops_the_early_start(project, temporary):
     stall = "def test_stall(): assert 'GATE_MUTATION' in os.environ; time.sleep(99)\n"
     change(project, {"cart.py": SHIPPING, "test_a.py": WAITS_FOR_EARLY_START.format(hold="") + stall}, {"retries": 0})

@@ -18,7 +18,7 @@ from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, W
 from gate.checks.mutation.record.engines.go import private_cache
 from gate.checks.mutation.record.hunt import Experience, Hunter
 from gate.checks.mutation.record.plain import Plain, UnusableError
-from gate.checks.mutation.record.plan import OutOfTimeError, Plan, Turns
+from gate.checks.mutation.record.plan import Head, OutOfTimeError, Plan, Turns
 from gate.checks.mutation.record.search import Search
 from gate.core import console
 from gate.core.model import GateError
@@ -115,7 +115,7 @@ class Campaign:
             return
         if is_leader:
             self._start_hunt(watch)
-        hunter = Hunter(engine, watch, self._experience)
+        hunter = Hunter(engine, watch, self._experience, self.plan.schedule.head)
         for candidate in _drain(self.fast):
             try:
                 self._note(candidate, None if candidate.number in watch.invalid else hunter.answer(candidate))
@@ -123,21 +123,31 @@ class Campaign:
                 self.plain.append(candidate)
 
     def _catch_early(self, engine: Engine, share: Watch) -> None:
-        """A catch by some of the tests is final, unless each criterion's tests are to be tried too. A miss is not."""
-        hunter, schedule, missed = Hunter(engine, share, self._experience), self.plan.schedule, []
-        while self.fast and not (schedule.is_alone or schedule.head.linked):
-            missed.append(candidate := self.fast.popleft())
-            with suppress(UnsettledError):
-                if (answer := hunter.answer(candidate)).status == "caught":
-                    self._note(missed.pop(), answer)
-        self.fast.extend(missed)
+        """Use the wait for the suite, or for the files that were put off. Only a catch can be final."""
+        hunter, schedule = Hunter(engine, share, self._experience, Head()), self.plan.schedule
+        tried: dict[Candidate, Mutant] = {}
+        # The quickest first, since each may turn out to be wasted.
+        for candidate in sorted(self.fast, key=lambda candidate: share.seconds_to_try(candidate.number)):
+            if schedule.has_suite_run and (schedule.is_alone or schedule.head.linked or not share.has_put_off):
+                break
+            if candidate in self.fast:  # or another worker has it
+                self.fast.remove(candidate)
+                tried[candidate] = candidate.mutant
+                with suppress(UnsettledError):
+                    tried[candidate] = hunter.answer(candidate)
+        head = schedule.head
+        for candidate, answer in tried.items():
+            # With criteria, each one's own tests have to be tried too.
+            if answer.status == "caught" and not head.linked and set(answer.tests).isdisjoint(head.excused_keys):
+                self._note(candidate, answer)
+            else:
+                self.fast.append(candidate)
 
     def _start_hunt(self, watch: Watch) -> None:
         if watch.unexplained:
             self._log(f"{min(watch.unexplained)} fails on the fast path, so survivors get the suite's whole command")
         for number, *_ in self.fast:
-            tests = watch.seconds if number in watch.lasting else watch.reach.get(number, ())
-            self._weights[number] += sum(watch.seconds.get(test, 0) for test in tests)
+            self._weights[number] += watch.seconds_to_try(number)
         # The longest first, so that the workers end together.
         self.fast = deque(sorted(self.fast, key=lambda candidate: -self._weights[candidate.number]))
 

@@ -8,6 +8,7 @@ from gate.checks.mutation.record.bench import OFF
 from gate.checks.mutation.record.choose import Candidate
 from gate.checks.mutation.record.engines.engine import Engine, UnsettledError, Watch
 from gate.checks.mutation.record.plain import KEPT_TESTS
+from gate.checks.mutation.record.plan import Head
 from gate.core.words import count
 
 _QUICK_SECONDS, _SLOW_SECONDS = 0.05, 0.5
@@ -29,9 +30,8 @@ class Experience:
 class Hunter:
     """Its methods raise UnsettledError when only the plain path can tell."""
 
-    def __init__(self, engine: Engine, watch: Watch, experience: Experience) -> None:
-        self.engine, self.watch, self.experience = engine, watch, experience
-        self.head = engine.bench.plan.schedule.head
+    def __init__(self, engine: Engine, watch: Watch, experience: Experience, head: Head) -> None:
+        self.engine, self.watch, self.experience, self.head = engine, watch, experience, head
 
     def answer(self, candidate: Candidate) -> Mutant:
         with self.engine.bench.plan.turns.taken(alone=False):

@@ -21,10 +21,10 @@ class OutOfTimeError(Exception):
 class Head(NamedTuple):
     """What the suite's own run showed."""
 
-    excused: Collection[TestId]  # known flakes and old failures
-    excused_keys: Collection[str]
-    linked: Sequence[Collection[str]]  # the keys of each criterion's tests
-    skips: int | None  # None if only a shard ran
+    excused: Collection[TestId] = ()  # known flakes and old failures
+    excused_keys: Collection[str] = ()
+    linked: Sequence[Collection[str]] = ()  # the keys of each criterion's tests
+    skips: int | None = None  # None if only a shard ran
 
 
 class Schedule:
@@ -47,6 +47,10 @@ class Schedule:
         while self._head is None:
             wait_until(lambda: self._head)
         return self._head
+
+    @property
+    def has_suite_run(self) -> bool:
+        return self._head is not None
 
     @property
     def is_alone(self) -> bool:

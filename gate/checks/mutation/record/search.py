@@ -14,7 +14,7 @@ class Search:
     """One worker leads. The others help if they are ready before it has ended."""
 
     def __init__(self, schedule: Schedule, meanwhile: Callable[[Engine, Watch], None]) -> None:
-        """`meanwhile` gets a worker's share of what has been watched, when the rest has to wait."""
+        """`meanwhile` gets a worker's share of what has been watched, while other checks still run the suite."""
         self._schedule, self._meanwhile, self._has_ended = schedule, meanwhile, False
         self._watch: Watch | None = None
         self._shares: list[Watch | None] = []
@@ -61,9 +61,10 @@ class Search:
 
     def _watch_share(self, engine: Engine) -> Watch | None:
         share = engine.watch_share()
+        if share and not self._schedule.is_alone:
+            self._meanwhile(engine, share)
         if not (share and share.has_put_off):
             return share
-        self._meanwhile(engine, share)
         self._schedule.wait_until_alone()
         rest = engine.watch_share()
         return rest and share.joined(rest)

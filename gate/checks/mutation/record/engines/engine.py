@@ -30,6 +30,11 @@ class Watch(NamedTuple):
     exclusive: Collection[str] = ()  # these tests use a fixed port or a file outside the checkout
     has_put_off: bool = False  # some files have to wait until no other check runs the suite
 
+    def seconds_to_try(self, number: int) -> float:
+        """If the mutant survives."""
+        tests = self.seconds if number in self.lasting else self.reach.get(number, ())
+        return sum(self.seconds.get(test, 0) for test in tests)
+
     def joined(self, other: "Watch") -> "Watch":
         """With another worker's share of the tests."""
         seconds = {**self.seconds, **other.seconds}

@@ -136,7 +136,7 @@ class PytestEngine(Engine):
         limits = {unit: SLOWDOWN * watch.seconds[unit] + _SPARE_SECONDS for unit in units}
         reply = self._ask(active, {"tests": limits, "exclusive": list(watch.exclusive)}, is_early)
         if reply["is_complete"] and not reply["failed"]:
-            if reply["missing"]:  # a mutant can change the parameters that name a test
+            if reply["is_unsettled"]:
                 raise UnsettledError
             return Result([], units)
         test = reply["failed"][0] if reply["failed"] else reply["current"]

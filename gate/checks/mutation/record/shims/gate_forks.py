@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 # Tests may replace any of these.
-_write, _encode, _set_timer, _exit = os.write, json.JSONEncoder().encode, signal.setitimer, os._exit
+_write, _encode, _set_timer = os.write, json.JSONEncoder().encode, signal.setitimer
+_exit, _getpid = os._exit, os.getpid
 _WAITING_SECONDS = 2  # on the clock, beside the limit on processor time, which a busy machine does not shorten
 _POLL_SECONDS = 0.1
 
@@ -31,8 +32,12 @@ class Fork:
         self.tell(current=test, limit=seconds)
         _set_timer(signal.ITIMER_PROF, seconds)
 
+    def is_current(self) -> bool:
+        """False in a child that a test has forked."""
+        return _getpid() == self._pid
+
     def tell(self, **news: Any) -> None:
-        if os.getpid() != self._pid:  # a test forked, and its child came back here
+        if not self.is_current():  # a test forked, and its child came back here
             _exit(1)
         _write(self._pipe, (_encode(news) + "\n").encode())
 

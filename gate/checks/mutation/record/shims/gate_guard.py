@@ -68,6 +68,7 @@ class Guard:
         return _now() - self._waited
 
     def stand_down(self) -> None:
+        self._is_holding = False
         self._events.clear()
 
     def _check(self, event: str, arguments: Any) -> None:

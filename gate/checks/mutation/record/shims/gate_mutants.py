@@ -50,9 +50,18 @@ class Runner:
         SWITCH.read_active()
         SWITCH.enter(point, "")
         if "tests" in self.fork.request:
-            GUARD.stand_down()  # these tests have been watched: they never reached out, or the others have ended
+            # These tests stayed inside when they were watched, but a mutant may lead one out.
+            GUARD.before_waiting = self.give_up
+            if not GUARD.is_holding():
+                GUARD.stand_down()
             self.files = {os.path.join(TREE, test.partition("::")[0]) for test in self.fork.request["tests"]}
             self.fork.begin("", self.fork.request["loading"] + self.fork.request["grace"])
+
+    def give_up(self) -> None:
+        """A wait would count against the test's time limit."""
+        if self.fork.is_current():
+            self.fork.end(is_unsettled=True)
+        GUARD.stand_down()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> None:
@@ -110,7 +119,7 @@ class Runner:
                     session._setupstate.teardown_exact(None)  # a fixture may hold something outside this process
                 finally:
                     self.fork.end()
-        self.fork.end(missing=len(tests) < len(limits))
+        self.fork.end(is_unsettled=len(tests) < len(limits))  # a mutant can change the parameters that name a test
 
 
 RUNNER = Runner()

@@ -12,7 +12,7 @@ from typing import Any, Callable  # noqa: UP035
 from gate_switch import SWITCH
 
 WHOLE_RUN = ""  # stands for a test
-_make_folder, _remove_folder, _getpid = os.mkdir, os.rmdir, os.getpid  # tests may replace these
+_make_folder, _remove_folder = os.mkdir, os.rmdir  # tests may replace these
 
 
 def _works(action: Callable[[str], None], path: str) -> bool:
@@ -34,7 +34,6 @@ class Watcher:
         self.is_own: dict[str, bool] = {}  # by file
         self.results: dict[str, tuple[list[str], float]] = {}  # each test's outcomes and seconds
         self.exclusive: set[str] = set()
-        self.pid = _getpid()
 
     def watch(self) -> None:
         share = self._share()
@@ -72,7 +71,7 @@ class Watcher:
 
     def _put_off(self) -> None:
         """Ends this fork before its test can reach out, so that the next one goes on with the other files."""
-        if _getpid() == self.pid and len(self.results) < len(self.tests):
+        if self.fork.is_current() and len(self.results) < len(self.tests):
             current = self.tests[len(self.results)].partition("::")[0]
             waiting = {test.partition("::")[0] for test in self.order if test not in self.results}
             unfinished = [file for file in waiting if self.is_own.get(file)]
