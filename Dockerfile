@@ -1,5 +1,5 @@
-# Any Debian image with Python 3.11 or newer will do.
-ARG BASE=python:3.13-slim
+# Any Debian image with Python 3.15 or newer will do.
+ARG BASE=python:3.15-slim
 FROM ${BASE}
 
 # Debian's git depends on Perl for commands that Gate never uses, so Perl's files are left out.
@@ -29,10 +29,11 @@ COPY entrypoint.py /opt/gate/
 COPY schemas /opt/gate/schemas
 COPY gate /opt/gate/gate
 
-# The base image ships the standard library without bytecode; importing everything once compiles what Gate uses.
+# The base image ships the standard library without bytecode; loading every module and lazy import compiles what Gate uses.
 RUN /opt/gate/venv/bin/python -I -m compileall -q /opt/gate/gate \
-    && /opt/gate/venv/bin/python -I -c "import concurrent.futures.process, difflib, gate, httpcore, importlib, jsonschema, pkgutil; \
-[importlib.import_module(found.name) for found in pkgutil.walk_packages(gate.__path__, 'gate.') if {'__main__', 'plugin', 'shims'}.isdisjoint(found.name.split('.'))]"
+    && /opt/gate/venv/bin/python -I -c "import gate, httpcore, importlib, inspect, pkgutil; \
+[inspect.getmembers(importlib.import_module(found.name)) for found in pkgutil.walk_packages(gate.__path__, 'gate.') \
+if {'__main__', 'plugin', 'shims'}.isdisjoint(found.name.split('.'))]"
 
 # No shell, which would drop inputs with hyphens. -I keeps the workspace's modules from shadowing Gate's.
 ENTRYPOINT ["/opt/gate/venv/bin/python", "-I", "/opt/gate/entrypoint.py"]

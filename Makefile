@@ -28,7 +28,7 @@ lint-actions: $(READY) ## The manifests, workflows and Dockerfile; needs actionl
 	$(BIN)/zizmor --offline --quiet --config .github/zizmor.yml action.yml host/action.yml .github examples/workflows/*.yml
 	$(BIN)/hadolint Dockerfile
 
-test-image: $(READY) ## Build the Dockerfile and run it as a runner would; needs root, buildah and debootstrap
+test-image: $(READY) ## Build the Dockerfile and run it as a runner would; needs root, buildah, debootstrap and micromamba
 	PYTHON=$(BIN)/python bash scripts/test_image.sh
 
 demo: $(READY) ## A bug that pytest passes and Gate blocks, in examples/shop

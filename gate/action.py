@@ -13,6 +13,7 @@ from gate.core.failure import run_to_exit
 from gate.core.model import GateError
 from gate.core.options import OPTIONS, Options, choose, read_options
 from gate.repo.workspace import Workspace, open_workspace
+lazy from gate import matrix
 
 COMMANDS = ("check", "run", "plan")
 _MOUNTED_WORKSPACE = "/github/workspace"
@@ -73,6 +74,4 @@ def _run(command: str, options: Options, workspace: Workspace, errors: list[Gate
         return pipeline.check(options, workspace, errors)
     if errors:
         raise errors[0]
-    from gate import matrix
-
     return (matrix.run if command == "run" else matrix.plan)(read_inputs(options, workspace))

@@ -15,6 +15,8 @@ from gate.core.severity import apply_severity
 from gate.publish import Publisher, publish, retract
 from gate.repo.reader import Reader
 from gate.repo.workspace import Workspace
+lazy from gate.github.overrides import apply_overrides
+lazy from gate.github.shipping import with_release_contents
 
 
 def check(options: Options, workspace: Workspace, bad_input: Sequence[GateError] = ()) -> int:
@@ -36,13 +38,9 @@ def _check(options: Options, workspace: Workspace, bad_input: Sequence[GateError
                 inputs = record(inputs, with_suites(checks))
             report = _judge(report, checks, inputs)
             if inputs.remote.is_available or options.prs:
-                from gate.github.shipping import with_release_contents
-
                 report = with_release_contents(report, inputs.remote)
             report = apply_severity(report, inputs.config.section("severity"))
             if inputs.remote.is_available:
-                from gate.github.overrides import apply_overrides
-
                 report = apply_overrides(report, inputs.remote)
     except (Exception, KeyboardInterrupt) as error:
         errors.append(as_gate_error(error))

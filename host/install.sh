@@ -10,14 +10,14 @@ if [ "${RUNNER_OS:-}" = Windows ]; then python="$environment/Scripts/python.exe"
 find_python() {
   local cache=${RUNNER_TOOL_CACHE:-/nonexistent} candidate
   local usable='import sys; from importlib.util import find_spec as has
-sys.exit(sys.version_info < (3, 11) or not (has("pip") or has("ensurepip")))'
-  for candidate in python3 python python3.{14,13,12,11} "${cache//\\//}"/Python/3.*/*/{bin/python3,python.exe}; do
+sys.exit(sys.version_info < (3, 15) or not (has("pip") or has("ensurepip")))'
+  for candidate in python3 python python3.15 "${cache//\\//}"/Python/3.*/*/{bin/python3,python.exe}; do
     if "$candidate" -I -c "$usable" >/dev/null 2>&1; then
       echo "$candidate"
       return
     fi
   done
-  echo "::error title=Gate::Gate needs Python 3.11 or newer on this runner. Add actions/setup-python before it." >&2
+  echo "::error title=Gate::Gate needs Python 3.15 or newer on this runner. Add actions/setup-python before it, with python-version 3.15 and, to keep your own Python, update-environment false." >&2
   exit 2
 }
 

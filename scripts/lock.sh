@@ -3,5 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # actions-toolkit needs these two only for modules that Gate does not import.
-uv pip compile pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate --quiet \
+uv pip compile pyproject.toml --universal --python-version 3.15 --generate-hashes --no-header --no-annotate --quiet \
   --excludes <(printf '%s\n' requests pygithub) --output-file requirements.txt "$@"

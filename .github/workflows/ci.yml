@@ -15,27 +15,21 @@ jobs:
       contents: read
       actions: read # the base's baseline
       pull-requests: read # overrides
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with: {fetch-depth: 0, persist-credentials: false}
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: make lint
       - run: make test-reports
         continue-on-error: true # the next step decides
       - name: Gate this repository with itself
         uses: ./
-        with:
-          name: ${{ matrix.python }}
       - if: ${{ !cancelled() && github.event_name != 'pull_request' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: gate-baseline-${{ matrix.python }}
+          name: gate-baseline
           path: gate-out/baseline.json
           overwrite: true
 
@@ -55,7 +49,7 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - name: Make a project whose change breaks one test beside an old failure
         run: |
           python -m pip install pytest

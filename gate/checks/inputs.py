@@ -29,7 +29,7 @@ class Inputs:
         self.remote: Final = remote
         self.states: Final = States(checkout, reader)
 
-    def refreshed(self, options: Options | None = None) -> "Inputs":
+    def refreshed(self, options: Options | None = None) -> Inputs:
         """After commands have run, the checkout may hold new files and new state."""
         return Inputs(options or self.options, self.policy, self.checkout.refreshed(), self.reader, self.remote)
 

@@ -17,6 +17,8 @@ from gate.checks import completion, coverage, criteria, integrity, mutation, sta
 from gate.checks.check import Check
 from gate.checks.inputs import Inputs
 from gate.core.files import chown_to_owner
+lazy from gate.checks.discovery import discover_reports
+lazy from gate.runner.worktree import remove_abandoned
 
 CHECKS = (tests.CHECK, integrity.CHECK, coverage.CHECK, mutation.CHECK, criteria.CHECK, stages.CHECK, completion.CHECK)
 
@@ -31,15 +33,11 @@ def active_checks(inputs: Inputs) -> list[Check]:
         return [check for check in CHECKS if check.name in only or (check is integrity.CHECK and "tests" in only)]
     if requested := requested_checks(inputs):
         return requested
-    from gate.checks.discovery import discover_reports
-
     return [tests.CHECK, integrity.CHECK, *([coverage.CHECK] if discover_reports(inputs.checkout).coverage else [])]
 
 
 def record(inputs: Inputs, checks: Sequence[Check]) -> Inputs:
     """Let each check execute what it needs, and return the facts as they are afterwards."""
-    from gate.runner.worktree import remove_abandoned
-
     started = time.time()
     remove_abandoned(inputs.checkout)
     try:

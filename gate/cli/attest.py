@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from gate.cli.options import open_inputs, shared_options
+lazy from gate.checks.stages.attest import attest
 
 
 @click.command("attest", epilog='Example: gate attest AC4 --stage 3 --reason "Read the page on a phone"')
@@ -15,6 +16,4 @@ def command(items: tuple[str, ...], reason: str, by: str, **given: Any) -> int:
 
     The sign-off holds for this commit on this machine, and never in CI. With no ITEM, lists what awaits one.
     """
-    from gate.checks.stages.attest import attest
-
     return attest(open_inputs(given), items, reason, by)

@@ -13,6 +13,11 @@ from gate.core.files import MAX_DOCUMENT_BYTES, MAX_REPORT_BYTES, MIB, read_byte
 from gate.core.paths import ending
 from gate.core.sniff import opening
 from gate.core.text import ForeignFormatError, FormatError, decode, reading
+lazy from gate.checks.coverage.facts import measure
+lazy from gate.checks.coverage.formats import parse_coverage
+lazy from gate.checks.criteria.facts import Origin, Stated
+lazy from gate.checks.criteria.formats import parse_criteria
+lazy from gate.checks.criteria.judge.identity import identify
 
 _DOCUMENT_ENDINGS = ("md", "markdown", "mdx", "feature")
 
@@ -58,19 +63,12 @@ def _tests(data: bytes) -> dict[str, Any]:
 
 
 def _coverage(data: bytes) -> dict[str, Any]:
-    from gate.checks.coverage.facts import measure
-    from gate.checks.coverage.formats import parse_coverage
-
     coverage = parse_coverage(data)
     _, files, lines, covered = measure(coverage.files)
     return {"kind": "coverage", "format": coverage.format, "files": len(files), "lines": lines, "covered": covered}
 
 
 def _criteria(data: bytes, name: str) -> dict[str, Any]:
-    from gate.checks.criteria.facts import Origin, Stated
-    from gate.checks.criteria.formats import parse_criteria
-    from gate.checks.criteria.judge.identity import identify
-
     if len(data) > MAX_DOCUMENT_BYTES:
         raise FormatError(f"not a report, and larger than the {MAX_DOCUMENT_BYTES // MIB} MiB that a document may be")
     extraction = parse_criteria(decode(data), name)

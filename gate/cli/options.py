@@ -1,7 +1,7 @@
 """What the commands share: options from the one table, and the facts that those lead to."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -10,10 +10,8 @@ from gate.core.environment import read_environment
 from gate.core.options import OPTIONS, read_options
 from gate.repo.workspace import open_workspace
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def shared_options(*names: str, command: str = "") -> Callable[[Function], Function]:
+def shared_options[Function: Callable[..., Any]](*names: str, command: str = "") -> Callable[[Function], Function]:
     """Add a command's options from the one table, or the ones named."""
 
     def decorate(function: Function) -> Function:

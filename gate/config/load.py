@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from jsonschema import ValidationError
 
 from gate.config import Config, Suite
 from gate.config.forge import is_forge, translate_forge
@@ -12,9 +14,7 @@ from gate.core.model import GateError
 from gate.core.text import FormatError, decode, reading
 from gate.core.words import shorten, suggest
 from gate.core.yaml import KeyPath, YamlDocument, parse_yaml
-
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
+lazy from gate.core.codes import catalogue
 
 _SEE_DOCS = "See docs/config.md."
 _TYPE_NAMES = {"object": "a mapping", "array": "a list", "string": "text", "boolean": "true or false"}
@@ -45,8 +45,6 @@ def load_config(data: bytes, name: str) -> Config:
 
 
 def _known_codes(levels: Mapping[str, str], name: str, lines: Mapping[KeyPath, int]) -> dict[str, str]:
-    from gate.core.codes import catalogue
-
     codes = {typed: typed.strip().lower().replace("_", "-") for typed in levels}
     for typed, code in codes.items():
         if code not in catalogue():
@@ -99,7 +97,7 @@ def _scalar(value: Any, rule: Mapping[str, Any]) -> Any:
     return next((choice for choice in rule.get("enum", ()) if str(choice) in (plain, hyphenated)), value)
 
 
-def _explain(violation: "ValidationError") -> tuple[str, str, KeyPath]:
+def _explain(violation: ValidationError) -> tuple[str, str, KeyPath]:
     path: KeyPath = tuple(violation.absolute_path)
     place = next((f"`{part}`" for part in reversed(path) if isinstance(part, str)), "the config")
     rule: Any = violation.schema

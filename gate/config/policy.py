@@ -13,6 +13,8 @@ from gate.repo.checkout import Checkout
 from gate.repo.git import Git
 from gate.repo.reader import Reader
 from gate.repo.workspace import Workspace
+lazy from gate.config.forge import is_foreign
+lazy from gate.config.load import load_config
 
 DEFAULT_NAMES = ("gate.yml", "gate.yaml", ".github/gate.yml", ".github/gate.yaml", "forge.yaml")
 _RUNS_GATE = rb"(?i)uses: *\S*gate|\bgate (?:check|run|plan)\b"
@@ -63,8 +65,6 @@ def is_config(path: Path) -> bool:
 
 
 def _is_foreign(data: bytes, name: str) -> bool:
-    from gate.config.forge import is_foreign  # YAML is slow to import
-
     return is_foreign(data, name)
 
 
@@ -97,8 +97,6 @@ def _at_base(git: Git | None, commit: str | None, names: Sequence[str]) -> tuple
 def _load(file: tuple[bytes, str] | None) -> Config:
     if file is None:
         return Config()
-    from gate.config.load import load_config  # YAML and JSON Schema are slow to import
-
     return load_config(*file)
 
 

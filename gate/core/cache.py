@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from gate.core.model import GateError
 
-Facts = ParamSpec("Facts")
-Result = TypeVar("Result")
 
-
-def cached(gather: Callable[Facts, Result]) -> Callable[Facts, Result]:
+def cached[**Facts, Result](gather: Callable[Facts, Result]) -> Callable[Facts, Result]:
     """Remember the result, or the GateError, for these very arguments. Facts never change, so nothing expires."""
     outcomes: dict[tuple[int | str, ...], tuple[object, Any]] = {}
 

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 from typing import NoReturn
+lazy from traceback import extract_tb
 
 from gate.core import console
 from gate.core.model import GateError
@@ -20,8 +21,6 @@ def as_gate_error(error: BaseException) -> GateError:
     if isinstance(error, OSError):
         file = str(error.filename) if error.filename else None
         return GateError("io-error", error.strerror or str(error), "Check the path, its rights and the disk.", file)
-    from traceback import extract_tb
-
     frame = extract_tb(error.__traceback__)[-1]
     cause = f"Gate failed with {type(error).__name__}: {error} (in {frame.name}, line {frame.lineno})"
     return GateError("internal-error", cause, "This is a bug in Gate. Please report it with this message.")

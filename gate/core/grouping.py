@@ -1,13 +1,9 @@
 """Sorts values into lists by a key."""
 
 from collections.abc import Iterable
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
-def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+def grouped[Key, Value](pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     """The values of each key, all in the order given."""
     groups: dict[Key, list[Value]] = {}
     for key, value in pairs:

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "notice"]
 Tone = Literal["good", "warn", "bad", "muted"]
-NOTHING: Mapping[Any, Any] = MappingProxyType({})
+NOTHING: Mapping[Any, Any] = frozendict()
 
 
 class Verdict(StrEnum):
@@ -160,7 +159,7 @@ class _Conclusions(NamedTuple):
 class Report(_Conclusions):
     """Everything that one run concluded. A subclass, since a tuple alone cannot remember what it has worked out."""
 
-    def with_notes(self, *notes: Finding) -> "Report":
+    def with_notes(self, *notes: Finding) -> Report:
         return self._replace(notes=[*self.notes, *notes])
 
     @cached_property

@@ -3,10 +3,11 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
+lazy from jsonschema import Draft202012Validator, ValidationError
+lazy from jsonschema.exceptions import best_match
+lazy from referencing import Registry, Resource
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the schemas inside the package; a checkout holds them beside it.
@@ -19,11 +20,7 @@ def load(name: str) -> dict[str, Any]:
     return schema
 
 
-def first_violation(value: Any, name: str) -> "ValidationError | None":
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-    from referencing import Registry, Resource
-
+def first_violation(value: Any, name: str) -> ValidationError | None:
     def sibling(uri: str) -> Resource[Any]:
         return Resource.from_contents(load(uri.removesuffix(".schema.json")))
 

@@ -1,6 +1,7 @@
 """Small helpers for the sentences that users read."""
 
 from collections.abc import Iterable, Sequence
+lazy from difflib import get_close_matches
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
@@ -27,8 +28,6 @@ def some_quoted(names: Iterable[str], limit: int = 5) -> str:
 
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that names the nearest valid word, or all of them when none is near."""
-    from difflib import get_close_matches
-
     choices = list(valid)
     nearest = get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(choices)}."

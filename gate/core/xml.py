@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
@@ -17,18 +16,16 @@ _ILLEGAL = (
     r"|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[\da-fA-F]|[dD][89a-fA-F]\w\w|[fF]{3}[efEF]);"
 )
 
-Result = TypeVar("Result")
-
 
 class _RootFoundError(Exception):
     """Stops the parser once it has passed the prolog."""
 
 
-def read_xml(data: bytes, read: Callable[[str, bytes], Result]) -> Result:
+def read_xml[Result](data: bytes, read: Callable[[str, bytes], Result]) -> Result:
     """Call `read` with the root's name, without a namespace, and the document."""
     try:
         return read(_root_name(data), data)
-    except (ParseError, expat.ExpatError, ValueError, LookupError):
+    except ParseError, expat.ExpatError, ValueError, LookupError:
         # Runners write colour codes, stray bytes and wrong declarations, none of which XML allows.
         cleaned = re.sub(f"{_DECLARATION}|{_ILLEGAL}", "", decode(data, "replace")).encode()
     try:

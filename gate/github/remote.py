@@ -2,14 +2,13 @@
 
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from gate.config import Config
 from gate.core.model import GateError
 from gate.repo.checkout import Checkout
-
-if TYPE_CHECKING:
-    from gate.github.api.client import Client
+lazy from gate.github.api.address import locate
+lazy from gate.github.api.client import Client
 
 
 class Remote:
@@ -22,15 +21,12 @@ class Remote:
         self.is_available: Final = bool(checkout.environment.token)
 
     @cached_property
-    def client(self) -> "Client":
+    def client(self) -> Client:
         """Nothing is sent until it is asked."""
         environment, git, origin = self.checkout.environment, self.checkout.git, ""
         if not environment.token:
             fix = "Set GITHUB_TOKEN or GH_TOKEN, for example to the output of `gh auth token`."
             raise GateError("github-no-token", "GitHub cannot be asked without a token", fix)
-        from gate.github.api.address import locate
-        from gate.github.api.client import Client
-
         if git and not (environment.api_url and environment.repository):
             origin = git.attempt("remote", "get-url", "origin").stdout.decode(errors="replace").strip()
         repository, host = environment.repository or self.config.repository or "", os.environ.get("GH_HOST", "")

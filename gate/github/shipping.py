@@ -8,6 +8,7 @@ from gate.core.words import count
 from gate.github.model import Bundle
 from gate.github.references import closed_elsewhere, pull_number
 from gate.github.remote import Remote
+lazy from gate.github.bundle import gather_bundle, listed, requested_pulls
 
 _RELEASE_BRANCH = re.compile(r"staging|stage|develop|development|dev|next|releases?([/-].*)?")
 
@@ -16,8 +17,6 @@ def with_release_contents(report: Report, remote: Remote) -> Report:
     is_judged = any(check.about_bundle for check in report.checks)
     if not (remote.named_pulls or is_judged or _looks_like_release(remote)):
         return report
-    from gate.github.bundle import gather_bundle, listed, requested_pulls
-
     try:
         requested_pulls(remote)  # a mistyped option is an error even without a token
         with remote.client.optional(affects_verdict=False):

@@ -33,12 +33,12 @@ class Line(NamedTuple):
     bold: str = ""  # the bold text that it starts with
     struck: str = ""
     code: tuple[str, ...] = ()  # its code spans
-    parts: tuple["Line", ...] = ()  # the pieces between its `<br>` tags, if it has any
-    cells: tuple["Line", ...] = ()  # of a line of prose that starts with a pipe
+    parts: tuple[Line, ...] = ()  # the pieces between its `<br>` tags, if it has any
+    cells: tuple[Line, ...] = ()  # of a line of prose that starts with a pipe
     raw: str = ""  # a table cell's source text
     before_struck: str = ""  # the text up to its first struck words
 
-    def normalized(self) -> "Line":
+    def normalized(self) -> Line:
         return self if self.text.isascii() else self._replace(text=normalize(self.text), bold=normalize(self.bold))
 
 
@@ -48,7 +48,7 @@ class Block(NamedTuple):
     lines: Sequence[Line] = ()
     level: int = 0  # of a heading
     info: str = ""  # a fence's language, an item's or a heading's marker, or the `details` tag that a rule stands for
-    children: Sequence["Block"] = ()  # of an item or a quote
+    children: Sequence[Block] = ()  # of an item or a quote
     rows: Sequence[Sequence[Line]] = ()  # of a table, its header first
 
     def all_lines(self) -> Iterator[Line]:

@@ -61,7 +61,7 @@ class Table(NamedTuple):
         names = list(enumerate(self.header))
         return next((index for pattern in patterns for index, name in names if re.match(pattern, name, re.I)), None)
 
-    def absorb(self, following: "Table") -> bool:
+    def absorb(self, following: Table) -> bool:
         """Append the following table's rows if it has no header, and return whether they were appended.
 
         A blank line or a comment ends a table for Markdown, but the author means the rows after it to count.

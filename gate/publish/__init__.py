@@ -12,6 +12,8 @@ from gate.github.remote import Remote
 from gate.publish import baseline, report_html, report_json, terminal
 from gate.repo.checkout import Checkout
 from gate.repo.workspace import Workspace
+lazy from gate.publish import annotations, comment, forge, issues, outputs, summary
+lazy from gate.publish.annotations import annotate
 
 Publisher = Callable[[], object]
 Named = tuple[str, Publisher]
@@ -32,8 +34,6 @@ def publish(report: Report, options: Options, checkout: Checkout, remote: Remote
         except Exception as error:
             message = f"could not publish {name}: {as_gate_error(error)}"
             if checkout.environment.actions:
-                from gate.publish.annotations import annotate
-
                 annotate("warning", {"title": "Gate"}, message, options.side_channel)
             else:
                 console.log(f"warning: {message}")
@@ -44,21 +44,13 @@ def _publishers(report: Report, options: Options, checkout: Checkout, remote: Re
     yield "baseline", partial(baseline.publish, report, checkout, bool(options.baseline))
     yield "report html", partial(report_html.publish, report, checkout)
     if checkout.environment.actions:
-        from gate.publish import annotations, outputs, summary
-
         yield "outputs", partial(outputs.publish, report, checkout)
         yield "summary", partial(summary.publish, report, checkout.environment)
         yield "annotations", partial(annotations.publish, report, options.side_channel)
     if options.comment:
-        from gate.publish import comment
-
         yield "comment", partial(comment.publish, report, remote, options.name)
     if options.file_issues:
-        from gate.publish import issues
-
         yield "issues", partial(issues.publish, report, remote, options.name)
     yield "terminal", partial(terminal.publish, report, options.format, checkout)
     if remote.config.forge:
-        from gate.publish import forge
-
         yield "forge", lambda: console.write("\n".join(forge.markers(report)), options.side_channel)

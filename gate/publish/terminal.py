@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+lazy from click import style
+
 from gate.core import console
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
 from gate.core.text import printable
@@ -11,6 +13,7 @@ from gate.core.words import count, one_line, shorten
 from gate.publish import report_html, report_json
 from gate.publish.groups import bar, group_findings, leniency, level_of, place_of, tally, title_of
 from gate.repo.workspace import Workspace
+lazy from gate.publish import summary
 
 _BLOCKING_GROUPS = 15
 _OTHER_GROUPS = 8
@@ -27,8 +30,6 @@ def publish(report: Report, style: str, workspace: Workspace) -> None:
     if style == "json":
         console.write(console.inert_json("".join(report_json.render(report)).rstrip()))
     elif style == "markdown":
-        from gate.publish import summary
-
         console.write(console.inert(summary.render(report, workspace.environment).rstrip()))
     else:
         lines, page = list(_lines(report)), workspace.out / report_html.FILE_NAME
@@ -49,8 +50,6 @@ def _paint(text: str, colour: str | None = None, bold: bool = False, width: int 
     plain = console.inert(shorten(one_line(text), 700)).ljust(width)
     if not ((colour or bold) and console.wants_colour(sys.stdout)):
         return plain
-    from click import style
-
     return style(plain, fg=colour, bold=bold)
 
 

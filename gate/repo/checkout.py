@@ -34,7 +34,7 @@ class Checkout(Workspace):
         self.commits: Final = commits
         self._diffs: dict[str, FileDiff] = {}
 
-    def refreshed(self) -> "Checkout":
+    def refreshed(self) -> Checkout:
         return Checkout(self, self.event, self.commits)
 
     @contextmanager

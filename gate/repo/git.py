@@ -11,6 +11,7 @@ from pathlib import Path
 from gate.core.environment import Environment
 from gate.core.files import chown_to_owner
 from gate.core.model import GateError
+lazy from gate.repo.credentials import with_token
 
 FETCH_TIMEOUT_SECONDS = 300
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -48,7 +49,7 @@ class Git:
         self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
-    def containing(cls, folder: Path, environment: Environment) -> "Git | None":
+    def containing(cls, folder: Path, environment: Environment) -> Git | None:
         root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
         return cls(root, environment.actions, environment=environment) if root else None
 
@@ -158,8 +159,6 @@ class Git:
                 return True
             if not (self._environment and self._environment.token and self._is_from(self._environment.server_url)):
                 return False
-            from gate.repo.credentials import with_token
-
             fetched = succeeds(with_token(self._env, self._environment))
             self._needs_token |= fetched
             return fetched

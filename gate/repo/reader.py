@@ -8,29 +8,26 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+lazy from concurrent.futures import Future, ProcessPoolExecutor
+lazy from multiprocessing import get_context, parent_process
 
 from gate.core.files import MAX_DOCUMENT_BYTES, MAX_REPORT_BYTES, MIB, read_bytes
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ProcessPoolExecutor
 
 PARALLEL_FROM_BYTES = 3 * MIB  # below this, starting workers costs as much as they save
 MAX_WORKERS = 4
 
-Parsed = TypeVar("Parsed")
 # Takes the content and the name to use in errors. It must be picklable: a module's function or a partial of one.
-Parser = Callable[[bytes, str], Parsed]
+type Parser[Parsed] = Callable[[bytes, str], Parsed]
 
 
-def _parse(parser: Parser[Parsed], path: Path, name: str) -> tuple[Parsed, str]:
+def _parse[Parsed](parser: Parser[Parsed], path: Path, name: str) -> tuple[Parsed, str]:
     data = read_bytes(path, name, MAX_REPORT_BYTES)
     return parser(data, name), hashlib.sha256(data).hexdigest()
 
 
 def _follow_parent() -> None:
     """A worker would otherwise wait for ever, holding the step's output open, if Gate were killed."""
-    from multiprocessing import parent_process
 
     def leave_with_parent() -> None:
         if parent := parent_process():
@@ -66,15 +63,12 @@ class Reader:
         if (cores := len(os.sched_getaffinity(0))) < 2:
             return
         workers = min(MAX_WORKERS, len(queued), cores)
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
         with suppress(OSError):  # a sandbox without semaphores reads on one core
             self._pool = self._pool or ProcessPoolExecutor(workers, get_context("fork"), _follow_parent)
             for parser, path in queued:
                 self._started[parser, path] = self._pool.submit(_parse, parser, path, self._name_of(path))
 
-    def parse(self, parser: Parser[Parsed], path: Path) -> Parsed:
+    def parse[Parsed](self, parser: Parser[Parsed], path: Path) -> Parsed:
         """The parsed file, whose digest is recorded as evidence."""
         name = self._name_of(path)
         started = self._started.pop((parser, path), None)

@@ -17,7 +17,7 @@ def changes_dependencies(checkout: Checkout, path: str) -> bool:
     before, after = checkout.at_base(path), checkout.content(path)
     try:
         return before is None or _dependencies(path, before) != _dependencies(path, after)
-    except (ValueError, LookupError, AttributeError, TypeError):
+    except ValueError, LookupError, AttributeError, TypeError:
         return True
 
 

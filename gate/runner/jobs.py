@@ -7,16 +7,13 @@ while it waits. What one job writes is therefore safe for another to read, with 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Generic, TypeVar
 
-Value = TypeVar("Value")
-Other = TypeVar("Other")
 _turn = threading.Condition(threading.Lock())
 
 
 class _Thread(threading.local):
     has_turn = False
-    groups: tuple["Background", ...] = ()  # the one that started it, and those above that
+    groups: tuple[Background, ...] = ()  # the one that started it, and those above that
 
 
 _this = _Thread()
@@ -60,14 +57,14 @@ def _is_stopped() -> bool:
     return any(group.is_stopped for group in _this.groups)
 
 
-class Job(Generic[Value]):
-    def __init__(self, work: Callable[[], Value], groups: tuple["Background", ...] = ()) -> None:
+class Job[Value]:
+    def __init__(self, work: Callable[[], Value], groups: tuple[Background, ...] = ()) -> None:
         self.is_done = False
         self._error: BaseException | None = None
         self.thread = threading.Thread(target=self._run, args=(work, groups), daemon=True)
         self.thread.start()
 
-    def _run(self, work: Callable[[], Value], groups: tuple["Background", ...]) -> None:
+    def _run(self, work: Callable[[], Value], groups: tuple[Background, ...]) -> None:
         _this.groups = groups
         with turn_held(True):
             try:
@@ -91,11 +88,11 @@ class Background:
         self.is_stopped = False
         self._threads: list[threading.Thread] = []
 
-    def __enter__(self) -> "Background":
+    def __enter__(self) -> Background:
         self._had_turn = _hold_turn(True)
         return self
 
-    def start(self, work: Callable[[], Value]) -> Job[Value]:
+    def start[Value](self, work: Callable[[], Value]) -> Job[Value]:
         job = Job(work, (*_this.groups, self))
         self._threads.append(job.thread)
         return job
@@ -114,7 +111,9 @@ class Background:
             _hold_turn(self._had_turn)
 
 
-def side_by_side(first: Callable[[], Value], second: Callable[[], Other], together: bool) -> tuple[Value, Other]:
+def side_by_side[Value, Other](
+    first: Callable[[], Value], second: Callable[[], Other], together: bool
+) -> tuple[Value, Other]:
     """Do two jobs, at once if `together`. If the first fails, the second is stopped."""
     if not together:
         return first(), second()

@@ -22,7 +22,7 @@ def _is_running(name: str) -> bool | None:
     command = ["docker", "inspect", "--format", "{{.State.Running}}", "--", name]
     try:
         done = subprocess.run(command, capture_output=True, env=child_environment(), timeout=_TIMEOUT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     if done.returncode == 0:
         return done.stdout.strip() == b"true"

@@ -45,3 +45,20 @@ def test_tests_are_found_with_their_lines(path, text, tests, saved):
 def test_a_function_goes_by_what_it_is_assigned_to():
     text = b"const add = (a) =>\n  a.map((b) => b);\nclass A { total() {} }\n"
     assert [span.name for span in read_source("a.js", text).functions()] == ["add", "total"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "from .lazy import a\nif a:\n    lazy import json\nlazy from shop import (\n    cart,\n)\n"),
+        ("a.py", "merged = {**load(name)[0] for name in names}\nrates = {**base, 'all': [n for n in names]}\n"),
+        ("a.py", "class Box[\n    T: Sized = list[int],\n]:\n    def get[U = str](self, key=1): ...\n"),
+        ("a.py", "try:\n    greet(t'{name}', *[*row for row in rows])\nexcept OSError, ValueError:\n    pass\n"),
+        ("a.ts", "export type * from './types'\nimport defer * as cart from './cart'\n"),
+        ("a.js", "import source code from './cart.wasm'\nclass Cart { accessor total = 0 }\n"),
+    ],
+)
+def test_the_newest_syntax_is_read_and_keeps_its_text(path, text):
+    root = read_source(path, text.encode()).root
+    assert not root.has_error
+    assert root.text.decode() == text

@@ -23,7 +23,7 @@ class Gap(NamedTuple):
     file: str = ""  # where to look, when that is not `path`
 
     @classmethod
-    def of(cls, subject: str, error: GateError) -> "Gap":
+    def of(cls, subject: str, error: GateError) -> Gap:
         return cls(subject, error.file or "", error.code, error.message, error.fix, error.line)
 
     def finding(self) -> Finding:

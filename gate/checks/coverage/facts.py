@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from gate.checks.coverage.formats.lines import FileLines
 from gate.checks.coverage.tiers import THRESHOLDS
 from gate.core.model import NOTHING, Finding, GateError, Severity, Table
-
-if TYPE_CHECKING:
-    from gate.checks.coverage.formats.exclusions import Exclusion
+lazy from gate.checks.coverage.formats.exclusions import Exclusion
 
 NewExclusion = tuple[str, "Exclusion"]  # a coverage tool's config file, and an entry that the change adds to it
 

@@ -7,6 +7,7 @@ from gate.checks.coverage.facts import CoverageFacts
 from gate.checks.inputs import Inputs
 from gate.core.files import write_atomic, write_json
 from gate.core.model import CheckResult, Report, Verdict
+lazy from gate.publish.summary import render
 
 _VERDICTS = {Verdict.PASS: "pass", Verdict.SKIP: "pass", Verdict.BLOCK: "fail", Verdict.ERROR: "tool-error"}
 
@@ -32,7 +33,5 @@ def publish(report: Report, result: CheckResult, inputs: Inputs) -> None:
     }
     write_json(folder / "gate.json", document)
     if inputs.options.write_back:
-        from gate.publish.summary import render
-
         page = inputs.checkout.path(f"docs/vibe-test/gate-{now:%Y-%m-%d}.md")
         write_atomic(page, render(report, inputs.checkout.environment))

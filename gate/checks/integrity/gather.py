@@ -24,6 +24,9 @@ from gate.core import paths
 from gate.core.model import GateError
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import titles
+lazy from gate.checks.integrity.assertions import lost_assertions
+lazy from gate.checks.integrity.helpers import HelperIndex, empty_tests
+lazy from gate.checks.integrity.reproduce import base_test_command
 
 KIND = "integrity"
 REPORTS_ALONE = "Gate was given reports alone"
@@ -76,7 +79,7 @@ def gather(inputs: Inputs) -> IntegrityFacts:
     return _with_assertions(facts, checkout) if edits.pairs else facts
 
 
-def _with_inventory(facts: IntegrityFacts, inputs: Inputs, labels: Sequence["_Label"]) -> IntegrityFacts:
+def _with_inventory(facts: IntegrityFacts, inputs: Inputs, labels: Sequence[_Label]) -> IntegrityFacts:
     pairs, unpaired = set(facts.edits.pairs), list[tuple[str, TestId]]()
     seconds: dict[Pair | TestId, float] = {}
     for label in labels:
@@ -93,9 +96,6 @@ def _with_inventory(facts: IntegrityFacts, inputs: Inputs, labels: Sequence["_La
 
 
 def _with_assertions(facts: IntegrityFacts, checkout: Checkout) -> IntegrityFacts:
-    from gate.checks.integrity.assertions import lost_assertions
-    from gate.checks.integrity.helpers import HelperIndex, empty_tests
-
     pairs, helpers = facts.edits.pairs, HelperIndex(checkout)
     written = [pair.new for pair in pairs if pair.new and pair.is_written]
     losses = {pair: lost_assertions(pair, written, helpers) for pair in pairs if pair.new is None or pair.is_edited}
@@ -108,8 +108,6 @@ def empty_test_ids(checkout: Checkout, policy: Policy, results: Mapping[str, Res
     edits = gather_edits(checkout, policy)
     if not edits.pairs:
         return set()
-    from gate.checks.integrity.helpers import empty_tests
-
     empty = set(empty_tests(checkout, edits))
     runs = ((Sources(checkout, policy, label), head) for label, head in results.items() if empty)
     return {test for sources, head in runs for test in _defined_by(sources, head, head.passed, empty)}
@@ -141,7 +139,7 @@ def _recorded(inputs: Inputs, sources: Sources, label: LabelFacts) -> Mapping[st
     return body
 
 
-def _new_skipped(labels: Sequence["_Label"]) -> list[Place]:
+def _new_skipped(labels: Sequence[_Label]) -> list[Place]:
     """New tests of which no case passed in any suite."""
     skipped = {key: place for label in labels for key, place in label.new_skipped()}
     return [place for key, place in skipped.items() if not any(label.passes(key) for label in labels)]
@@ -189,8 +187,6 @@ class _Label:
                 yield Broken(place, entry["message"], entry["detail"], pair, edit, entry["removed_name"], live, command)
 
     def _command(self, failure: Failure, place: Place) -> str:
-        from gate.checks.integrity.reproduce import base_test_command
-
         suite = self.sources.suite
         return base_test_command(self.sources, suite and (self.policy.at_base(suite) or suite), failure, place)
 

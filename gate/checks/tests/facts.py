@@ -1,16 +1,14 @@
 """What the tests check is given."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gate.checks.tests.compare import Comparison
 from gate.checks.tests.formats.names import TestId
 from gate.checks.tests.formats.results import Results
 from gate.checks.tests.history import History
 from gate.core.model import NOTHING, GateError
-
-if TYPE_CHECKING:
-    from gate.checks.tests.attempts import Attempt
+lazy from gate.checks.tests.attempts import Attempt
 
 
 class Place(NamedTuple):
@@ -25,7 +23,7 @@ FlakeVerdict = Literal["known", "old", "once", "unchecked", "unstable", "new"]
 
 class SuiteRun(NamedTuple):
     head: Results
-    base_attempts: Sequence["Attempt"]
+    base_attempts: Sequence["Attempt"]  # noqa: UP037 (a NamedTuple would load the module for its field)
     no_base: str  # why the base's run, if there was one, excuses no failure
     culprits: Mapping[TestId, Mapping[str, Any]]
     flakes: Mapping[TestId, FlakeVerdict]

@@ -3,14 +3,13 @@
 import posixpath
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from difflib import SequenceMatcher
 
 from gate.checks.tests.formats.names import TestId
 from gate.core.grouping import grouped
 from gate.repo.syntax.source import titles
-
-if TYPE_CHECKING:
-    from gate.repo.syntax.block import Block
+lazy from gate.repo.syntax.block import Block
 
 _SIMILAR = 0.7
 _MAX_COMPARISONS = 10_000
@@ -19,7 +18,7 @@ _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+")
 
 class Definition(NamedTuple):
     file: str
-    block: "Block"
+    block: "Block"  # noqa: UP037 (a NamedTuple would load tree-sitter for its field)
 
     @property
     def called(self) -> set[str]:
@@ -76,8 +75,6 @@ def _unpaired(tests: Sequence[Definition], pairs: Sequence[Pair]) -> list[Defini
 
 def _by_likeness(old: Sequence[Definition], new: Sequence[Definition]) -> Iterator[Pair]:
     """A test that was renamed and edited still reads much the same, and still makes one of its calls."""
-    from difflib import SequenceMatcher
-
     scored = []
     for before in old:
         for after in (test for test in new if not before.block.calls.isdisjoint(test.block.calls)):

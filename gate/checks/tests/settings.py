@@ -15,7 +15,7 @@ def with_settings_of(name: str, target: bytes, donor: bytes) -> bytes:
     """`target` with the runner's settings from `donor`. It is `target` itself where they agree."""
     try:
         return _in_package(target, donor) if name == "package.json" else _in_sections(name, target, donor)
-    except (ValueError, AttributeError, TypeError):  # a manifest that cannot be read stands as a whole
+    except ValueError, AttributeError, TypeError:  # a manifest that cannot be read stands as a whole
         return donor
 
 

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from gate.core import console
@@ -14,12 +14,11 @@ from gate.core.text import reading
 from gate.github.api import replies
 from gate.github.api.address import Address
 from gate.github.api.replies import MISSING, REFUSED, TRY_AGAIN, UNAVAILABLE, Need, Reply, RetryableError
+lazy from gate.github.api.transport import Connection
 
 PAGE_SIZE = 100
 MAX_PAGES = 200
 _UNSPACED_WRITES = 5  # after these, a second apart, as GitHub asks
-
-Result = TypeVar("Result")
 
 
 class RetryPolicy(NamedTuple):
@@ -38,8 +37,6 @@ class Client:
     def __init__(self, address: Address, token: str, sleep: Callable[[float], None] = time.sleep) -> None:
         if not (token.isascii() and token.isprintable()):
             raise GateError(REFUSED, "the token holds a line break or a character that no token has", "Set it again.")
-        from gate.github.api.transport import Connection
-
         self.address, self.repository = address, address.repository
         self._connection, self._sleep = Connection(address, token), sleep
         self._policy = PATIENT
@@ -123,7 +120,7 @@ class Client:
     def _url(self, path: str, **query: str | int) -> str:
         return f"{self.address.api_url}/repos/{self.repository}/{path}?{urlencode(query)}".removesuffix("?")
 
-    def _with_retries(self, need: Need, attempt: Callable[[], Result]) -> Result:
+    def _with_retries[Result](self, need: Need, attempt: Callable[[], Result]) -> Result:
         policy = self._policy
         if policy is BRIEF and self._outage:
             raise need.error(UNAVAILABLE, self._outage, TRY_AGAIN)

@@ -1,7 +1,7 @@
 """The three shapes of GraphQL query that Gate sends: one question, a paged list, and many look-ups at once."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from gate.core.model import GateError
 from gate.github.api.client import MAX_PAGES, PAGE_SIZE, Client, too_many
@@ -11,8 +11,6 @@ PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 # The arguments of the list that `pages` walks.
 PAGE = f"first: {PAGE_SIZE}, after: $after"
 _SMALL_BATCH = 20
-
-Key = TypeVar("Key", int, str)
 
 
 def ask(github: Client, need: Need, selection: str, **strings: str | None) -> Any:
@@ -55,7 +53,9 @@ def nodes(connection: Any, need: Need) -> list[Any]:
     return [_present(node, need) for node in _present(_present(connection, need)["nodes"], need)]
 
 
-def look_up(github: Client, need: Need, field: str, keys: Iterable[Key], also: str = "") -> dict[Key, Any]:
+def look_up[Key: (int, str)](
+    github: Client, need: Need, field: str, keys: Iterable[Key], also: str = ""
+) -> dict[Key, Any]:
     """`field` once for each key, which replaces KEY in it. Keys are numbers or commit ids; absent ones are left out."""
     wanted: list[Key] = list(dict.fromkeys(keys))
     found: dict[Key, Any] = {}

@@ -91,7 +91,7 @@ def graphql_data(reply: Reply, need: Need) -> Any:
 def _quoted_message(content: bytes) -> str:
     try:
         return f" ({shorten(one_line(json.loads(content)['message']), 200)})"
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return ""
 
 

@@ -92,7 +92,7 @@ def _section(table: Table) -> str:
 
 def _row(row: Sequence[Cell], labels: Sequence[str]) -> str:
     status = _status(row)
-    cells = "".join(map(_data_cell, labels, row))
+    cells = "".join(map(_data_cell, labels, row, strict=False))
     return f'<tr data-status="{shown(status.text)}">{cells}</tr>' if status else f"<tr>{cells}</tr>"
 
 

@@ -40,13 +40,13 @@ def contrasted(before: Sequence[str], after: Sequence[str]) -> tuple[list[str], 
     old, new = list(map(source_line, before)), list(map(source_line, after))
     if len(old) != len(new):
         return list(map(escaped, old)), list(map(escaped, new))
-    pairs = list(map(_marked, old, new))
+    pairs = list(map(_marked, old, new, strict=True))
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
 def _shared_start(first: str, second: str) -> str:
     """Up to the word in which they first differ."""
-    end = next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
+    end = next(compress(count(), map(ne, first, second, strict=False)), min(len(first), len(second)))
     is_in_word = first[end : end + 1].isalnum() or second[end : end + 1].isalnum()
     return first[:end].rstrip(_WORD_CHARACTERS) if is_in_word else first[:end]
 

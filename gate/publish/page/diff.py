@@ -92,7 +92,9 @@ class _Rows:
             old = hunk.removed[: room_for_removed - self.removed] if first in lines or first == end else ()
             before, after = contrasted(old, [text.lines[line - 1] for line in new])
             self._added.update(zip(new, after, strict=True))
-            self._removed[first] = "".join(map('<tr class="del"><td>{}<td><td>{}</tr>'.format, hunk.old, before))
+            self._removed[first] = "".join(
+                map('<tr class="del"><td>{}<td><td>{}</tr>'.format, hunk.old, before, strict=False)
+            )
             self.removed += len(old)
         self.changed = self.removed + len(self._added)
 

@@ -2,14 +2,13 @@
 
 from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from gate.core import paths
 from gate.core.text import decode
 from gate.repo.syntax.source import Source
-
-if TYPE_CHECKING:
-    from gate.repo.syntax.grammar import Grammar
+lazy from gate.repo.syntax.grammar import Grammar
+lazy from gate.repo.syntax.plain import PlainSource
+lazy from gate.repo.syntax.tree import TreeSource
 
 # By a file's ending: the module, and its dialect.
 _GRAMMARS = {
@@ -40,15 +39,11 @@ def source_text(content: bytes) -> str:
 def read_source(path: str, content: bytes) -> Source:
     text = source_text(content)
     if not has_grammar(path):
-        from gate.repo.syntax.plain import PlainSource
-
         return PlainSource(text, paths.language(path))
-    from gate.repo.syntax.tree import TreeSource
-
     return TreeSource(text, grammar_of(path))
 
 
-def grammar_of(path: str) -> "Grammar":
+def grammar_of(path: str) -> Grammar:
     module, dialect = _GRAMMARS[paths.ending(path)]
     grammar: Grammar = import_module(f"{__name__}.{module}").grammar(dialect)
     return grammar

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from tree_sitter import Language, Node
+lazy import tree_sitter_javascript
+lazy import tree_sitter_typescript
 
 from gate.repo.syntax.grammar import Grammar, Statement, ancestors, descendants, field, is_constant, outermost, text_of
 
@@ -23,6 +25,7 @@ _ASSERTS = re.compile(
 _GLOBAL_EFFECTS = frozenset(
     {"only", "fit", "fdescribe", "mock", "doMock", "spyOn", "stubGlobal", "stubEnv", "extend", "defineProperty"}
 )
+_NEWER_KEYWORDS = rb"(?<=\bexport )type(?= \*)|(?<=\bimport )(?:defer(?= \*)|source(?= \w+ from))|\baccessor(?= [\w#])"
 _GROUP = re.compile(r"[xf]?describe\b|(?:context|suite|test\.describe)\b")
 _TEST = re.compile(r"(?:[xf]?it|x?test|specify|Deno\.test)\b(?!\.(?:before|after|extend|use|scoped|setTimeout))")
 
@@ -30,12 +33,8 @@ _TEST = re.compile(r"(?:[xf]?it|x?test|specify|Deno\.test)\b(?!\.(?:before|after
 @cache
 def grammar(dialect: str) -> Grammar:
     if dialect:
-        import tree_sitter_typescript
-
         language = getattr(tree_sitter_typescript, f"language_{dialect}")()
     else:
-        import tree_sitter_javascript
-
         language = tree_sitter_javascript.language()
     idle = f"{_IDLE} {_TYPES} @idle (export_statement {_TYPES}) @idle" if dialect else _IDLE
     return Grammar(
@@ -47,6 +46,7 @@ def grammar(dialect: str) -> Grammar:
         can_fail=_can_fail,
         affects_others=lambda words, _text: not words.isdisjoint(_GLOBAL_EFFECTS),
         split_import=_split_import,
+        respell=lambda source: re.sub(_NEWER_KEYWORDS, lambda found: b" " * len(found[0]), source),
     )
 
 

@@ -15,6 +15,9 @@ _ASSERTS = re.compile(
     r"|check_(?:call|output|returncode)|raise_for_status|(?:no_)?(?:fn|re_)match_lines?)"
 )
 _CATCHES_ALL = re.compile(r"except\s*(?::|.*\b(?:Exception|BaseException|AssertionError)\b)")
+_LAZY_IMPORT = rb"(?m)^([ \t]*+)lazy[ \t]++(import|from)\b"
+_MERGING_COMPREHENSION = rb"\{\s*+\*\*(?=(?:[^][(){},]|\([^()]*+\)|\[[^][]*+\])*?\sfor\s)"
+_TYPE_PARAMETERS = rb"\b(?:def|class|type) \w++\[(?:[^][]|\[(?:[^][]|\[[^][]*+\])*+\])*+\]"
 _CONDITIONAL = ("if_statement", "try_statement", "with_statement", "for_statement")
 
 
@@ -29,7 +32,15 @@ def grammar(_dialect: str) -> Grammar:
         can_fail=_can_fail,
         affects_others=_affects_others,
         split_import=_split_import,
+        respell=_respell,
     )
+
+
+def _respell(source: bytes) -> bytes:
+    """Lazy imports, `**` in a comprehension, and the defaults of type parameters."""
+    source = re.sub(_LAZY_IMPORT, lambda found: (found[1] + found[2]).ljust(len(found[0])), source)
+    source = re.sub(_MERGING_COMPREHENSION, lambda found: found[0].replace(b"*", b" "), source)
+    return re.sub(_TYPE_PARAMETERS, lambda found: found[0].replace(b"=", b","), source)
 
 
 def _read_statement(node: Node) -> Statement | None:

@@ -19,7 +19,12 @@ class TreeSource(Source):
 
     @cached_property
     def root(self) -> Node:
-        return Parser(self.grammar.language).parse(self._data).root_node
+        parser = Parser(self.grammar.language)
+        root = parser.parse(self._data).root_node
+        if root.has_error and (respelt := bytearray(self.grammar.respell(self._data))) != self._data:
+            root = parser.parse(respelt).root_node
+            respelt[:] = self._data  # the nodes read their text from this buffer
+        return root
 
     @cached_property
     def blocks(self) -> list[Block]:

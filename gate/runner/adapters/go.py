@@ -39,7 +39,7 @@ class GoTest(Adapter):
         call = self._call([run_flag(share_of(names, seconds, shard.number, shard.of))], setting)
         return call._replace(listing=digest(names))
 
-    def _for_packages(self, packages: Sequence[str]) -> "GoTest":
+    def _for_packages(self, packages: Sequence[str]) -> GoTest:
         words, command = self.step.words, self.command
         listed = [
             word

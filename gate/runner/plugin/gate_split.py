@@ -1,4 +1,4 @@
-"""Splits work evenly. The project's own Python loads this too, so it keeps to the syntax of 3.8."""
+"""Splits work evenly. The project's own Python loads this too, so it keeps to the syntax of 3.7."""
 
 from __future__ import annotations
 

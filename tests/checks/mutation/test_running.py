@@ -192,6 +192,15 @@ def test_pytest_agrees_with_the_plain_path_on_caches_fixtures_imports_and_childr
 
 
 @posix
+def test_pytest_agrees_with_the_plain_path_on_a_lazy_import(project):
+    source = "lazy import math\nLIMIT = 3\ndef capped[T = int](total):\n    return math.floor(min(total, LIMIT))\n"
+    tests = pytest_file("lazy import cart", test_first="cart.capped(1)", test_later="assert cart.capped(9) == 3")
+    change(project, {"cart.py": source, "test_cart.py": tests})
+    assert list(assert_agreement(project).values()) == ["caught"] * 2
+    assert mutate(project).findings("mutation-unsupported") == []
+
+
+@posix
 @pytest.mark.parametrize("needs", ["", "assert cart.seen; "], ids=["apart", "one file needs the other"])
 def test_workers_share_the_search_for_reaching_tests(project, needs):
     source = "seen = []\n" + "".join(f"def rate{n}():\n    return {n}\n" for n in range(6))

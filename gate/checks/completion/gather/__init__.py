@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from string import ascii_lowercase
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gate.checks.completion.facts import CONSENSUS, QUORUM, Ballot, Blocker, CompletionFacts, Gap, Panel
 from gate.checks.completion.formats import votes
@@ -25,8 +25,6 @@ from gate.repo.checkout import Checkout
 _RERUN = r"(?:[-_.]re-?run[-_]?\d*)?\.md"
 _NAMED_ORACLE = re.compile(r"oracle[-_ :*]*(?:auditor[-_ ]?)?0*(\d{1,3})", re.IGNORECASE)
 _RESOLVED = ".resolved.md"
-
-Parsed = TypeVar("Parsed")
 
 
 class _Role(NamedTuple):
@@ -117,7 +115,7 @@ def _uncounted_dissent(tree: EvidenceFiles, role: _Role, present: Sequence[Path]
                 yield Gap(role.subject, tree.checkout.name_of(path), "vote-mismatch", cause, fix, vote.statement.line)
 
 
-def _read(
+def _read[Parsed](
     tree: EvidenceFiles, role: _Role, path: Path, read: Callable[[Page], Parsed], gaps: list[Gap]
 ) -> Parsed | None:
     try:

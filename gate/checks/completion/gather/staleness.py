@@ -25,7 +25,7 @@ def kept_seal(tree: EvidenceFiles, root: Path) -> dict[str, Any] | None:
         tree.confine(path)
         seal: dict[str, Any] = json.loads(read_bytes(path, path.name, _MAX_SEAL_BYTES))["seal"]
         return seal if all(isinstance(seal[part], dict) for part in _SEAL_PARTS) else None
-    except (GateError, ValueError, LookupError, TypeError, RecursionError):
+    except GateError, ValueError, LookupError, TypeError, RecursionError:
         return None
 
 

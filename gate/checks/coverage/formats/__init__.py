@@ -7,6 +7,7 @@ from typing import Any
 from gate.checks.coverage.formats.lines import Coverage
 from gate.core.sniff import opening
 from gate.core.text import ForeignFormatError, FormatError, parse_json, reading
+lazy from gate.core.xml import read_xml
 
 FORMATS = "Cobertura, LCOV, JaCoCo, Clover, a Go coverprofile, or the JSON of Istanbul, coverage.py or SimpleCov"
 _FIX = f"Check that the coverage tool finished and wrote this file as {FORMATS}."
@@ -29,8 +30,6 @@ def read_if_coverage(data: bytes, name: str) -> Coverage | None:
 def parse_coverage(data: bytes) -> Coverage:
     start = opening(data)
     if start.startswith("<"):
-        from gate.core.xml import read_xml
-
         return read_xml(data, _from_xml)
     if start.startswith("{"):
         return _from_json(parse_json(data))

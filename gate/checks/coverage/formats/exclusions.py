@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+lazy import configparser
+lazy import tomllib
 
 from gate.core.text import parse_json
 from gate.repo.syntax.source import Source
+lazy from gate.checks.coverage.formats.jvm_builds import gradle_exclusions, maven_exclusions
 
 _INI = r"\.coveragerc|setup\.cfg|tox\.ini"
 _TOML = r"pyproject\.toml|\.coveragerc\.toml|\.?tarpaulin\.toml"
@@ -57,8 +60,6 @@ def is_tool_config(name: str) -> bool:
 def read_exclusions(name: str, source: Source) -> set[Exclusion]:
     """Raises ValueError or FormatError for a file that the tool could not read either."""
     if re.fullmatch(_JVM, name):
-        from gate.checks.coverage.formats.jvm_builds import gradle_exclusions, maven_exclusions
-
         found = maven_exclusions(source.text) if name == "pom.xml" else gradle_exclusions(source.without_comments())
         return set(map(Exclusion._make, found))
     for files, pattern in _PLAIN.items():
@@ -78,11 +79,7 @@ def _settings(name: str, source: Source) -> Iterator[tuple[tuple[str, ...], str]
     if re.fullmatch(_JSON, name):
         return _strings(parse_json(source.text.encode()))
     if re.fullmatch(_TOML, name):
-        import tomllib
-
         return _strings(tomllib.loads(source.text))
-    import configparser
-
     parser = configparser.RawConfigParser(strict=False)
     try:
         parser.read_string(source.text)

@@ -45,12 +45,12 @@ class FileLines(NamedTuple):
     def executable_lines(self) -> list[int]:
         return _lines_of(self.blocks) if self.blocks else sorted(map(int, f"{self.hit} {self.missed}".split()))
 
-    def by_line(self) -> "FileLines":
+    def by_line(self) -> FileLines:
         if not self.blocks:
             return self
         return from_lines(line_numbers(self.covered_lines()), line_numbers(self.executable_lines()))
 
-    def without(self, lines: Collection[int]) -> "FileLines":
+    def without(self, lines: Collection[int]) -> FileLines:
         if not (lines and (self.hit or self.missed)):
             return self
         hit, missed = ([line for line in text.split() if int(line) not in lines] for text in (self.hit, self.missed))

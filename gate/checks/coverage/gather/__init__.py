@@ -19,6 +19,7 @@ from gate.checks.tests.gather.suites import is_needed
 from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.core.words import some_quoted
+lazy from gate.checks.coverage.gather.vibe_test import with_state
 
 __all__ = ["ask_ahead", "gather", "gather_line_coverage", "prefetch"]
 
@@ -51,8 +52,6 @@ def gather_line_coverage(inputs: Inputs) -> Mapping[str, FileLines] | None:
 def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
     if is_named(inputs.options, inputs.config) or not inputs.checkout.path(f"{STATE_FOLDER}/coverage.json").exists():
         return _from_reports(inputs, facts)
-    from gate.checks.coverage.gather.vibe_test import with_state
-
     try:
         reported = _from_reports(inputs, facts)
     except GateError as error:

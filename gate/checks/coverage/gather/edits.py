@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+lazy from difflib import SequenceMatcher
 
 from gate.checks.coverage.facts import ChangedFile
 from gate.checks.coverage.formats.lines import FileLines
@@ -54,8 +55,6 @@ def _comment_edits(checkout: Checkout, path: str, diff: FileDiff) -> set[int]:
     edits = (hunk for hunk in diff.hunks() if hunk.old and hunk.new) if may_hold_comment(path, diff.text) else ()
     if not (hunks := [hunk for hunk in edits if may_hold_comment(path, "\n".join((*hunk.removed, *hunk.added)))]):
         return set()
-    from difflib import SequenceMatcher
-
     before, after = (_code_by_line(source) for source in (checkout.base_source(path), checkout.source(path)))
     same: set[int] = set()
     for hunk in hunks:

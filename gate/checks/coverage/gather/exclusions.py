@@ -14,6 +14,7 @@ from gate.core.text import FormatError
 from gate.repo.checkout import Checkout
 from gate.repo.diff import FileDiff
 from gate.repo.syntax.source import Source
+lazy from gate.checks.coverage.formats.exclusions import is_tool_config, read_exclusions
 
 _CONFIG_NAMES = r"rc$|cov|\.(?:toml|cfg|ini|json|runsettings|gradle|kts)$|^pom\.xml$|\.config\.|_helper\.rb$"
 
@@ -24,8 +25,6 @@ def new_exclusions(checkout: Checkout) -> list[NewExclusion]:
     names = {path: path.rpartition("/")[2] for path in checkout.change.status}
     if not (candidates := [path for path, name in names.items() if re.search(_CONFIG_NAMES, name)]):
         return []
-    from gate.checks.coverage.formats.exclusions import is_tool_config, read_exclusions
-
     known: set[tuple[str, str]] = set()
     after: list[NewExclusion] = []
     for path in sorted(path for path in candidates if is_tool_config(names[path])):

@@ -9,6 +9,9 @@ from gate.checks.coverage.gather.reports import Mapped
 from gate.checks.coverage.gather.scope import SourceTree
 from gate.core import paths
 from gate.core.model import GateError
+lazy from gate.repo.syntax import grammar_of
+lazy from gate.repo.syntax.grammar import descendants, field
+lazy from gate.repo.syntax.tree import TreeSource
 
 _FIX = (
     "Measure and judge the same commit, and let the tool finish. "
@@ -52,10 +55,6 @@ def _go_statement_after(tree: SourceTree, path: str, last: int) -> int | None:
     """A profile has no end mark, but Go puts every statement into a block, in the order of the file."""
     if not any(line.strip(" \t})") for line in tree.text(path).split("\n")[last:]):
         return None
-    from gate.repo.syntax import grammar_of
-    from gate.repo.syntax.grammar import descendants, field
-    from gate.repo.syntax.tree import TreeSource
-
     declarations = TreeSource(tree.text(path), grammar_of(path)).root.named_children
     # Nothing can call a function named `_`, so it has no blocks.
     later = (node for node in declarations if node.end_point.row >= last and field(node, "name") != "_")

@@ -14,6 +14,8 @@ from gate.config.policy import Policy
 from gate.core.model import GateError
 from gate.core.options import choose
 from gate.repo.checkout import Checkout
+lazy from gate.checks.coverage.classify import classify
+lazy from gate.checks.coverage.gather.vibe_test import fresh_audit
 
 _MAX_MANIFESTS = 20
 
@@ -38,8 +40,6 @@ def gather_policy(inputs: Inputs) -> CoveragePolicy:
     audit_name, objections = checkout.name_of(checkout.path(f"{STATE_FOLDER}/audit.json")), list[str]()
     has_audit = checkout.path(STATE_FOLDER).is_dir() or checkout.change.touches(audit_name)
     if has_audit and not (any(tiers.values()) and any(app_types.values())):
-        from gate.checks.coverage.gather.vibe_test import fresh_audit
-
         audit, objections = fresh_audit(checkout, inputs.reader, audit_name)
         if audit:
             tiers["audit"], app_types["audit"] = audit.tier, audit.app_type
@@ -62,8 +62,6 @@ def _percent(raw: str) -> Fraction:
 
 
 def _classified(checkout: Checkout) -> str | None:
-    from gate.checks.coverage.classify import classify
-
     here = checkout.prefix
     inside = (path.removeprefix(here) for path in checkout.files.paths if path.startswith(here))
     shallow = frozenset(path for path in inside if path.count("/") < 3 or path.endswith("plugin.json"))

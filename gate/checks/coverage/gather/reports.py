@@ -21,6 +21,9 @@ from gate.core.options import Options, split_label
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
 from gate.repo.reader import Parser
+lazy from gate.checks.discovery import discover_reports
+lazy from gate.checks.tests.gather.recorded import suite_coverage
+lazy from gate.repo.go_modules import go_modules
 
 _ABSENCE = ("no-match", "missing-state", "stale-state")
 _BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
@@ -74,8 +77,6 @@ def prefetch(inputs: Inputs) -> None:
 @cached
 def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
     if not is_named(inputs.options, inputs.config):
-        from gate.checks.discovery import discover_reports
-
         found = discover_reports(inputs.checkout).coverage
         return [_Source(path, "", _folder_of(inputs.checkout, path), parser=read_if_coverage) for path in found], []
     sources, errors, replaced = [], list[GateError](), set()
@@ -94,8 +95,6 @@ def _sources(inputs: Inputs) -> tuple[list[_Source], list[GateError]]:
 
 
 def _suite_sources(inputs: Inputs, suites: Sequence[Suite]) -> list[_Source]:
-    from gate.checks.tests.gather.recorded import suite_coverage
-
     sources = []
     for report in (report for report in suite_coverage(inputs) if report.suite in suites):
         home = _inside(inputs.checkout, inputs.checkout.path(report.suite.working_dir))
@@ -184,7 +183,5 @@ def _may_have_no_lines(checkout: Checkout, path: str) -> bool:
 
 def _go_prefixes(checkout: Checkout) -> dict[str, str]:
     """Each import path that only one module has, with its folder."""
-    from gate.repo.go_modules import go_modules
-
     homes = grouped((module, folder) for folder, module in go_modules(checkout).items())
     return {module: folders[0] for module, folders in homes.items() if len(folders) == 1}

@@ -25,6 +25,7 @@ from gate.config.policy import Policy
 from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.core.options import Options
+lazy from gate.checks.criteria.gather.proofs import gather_proofs
 
 _DEFAULT_SOURCES = ("issues",)
 
@@ -44,8 +45,6 @@ def gather(inputs: Inputs, for_fill: bool = False) -> CriteriaFacts:
             raise GateError(error.code, f"no criterion can be judged without the tests: {error}", error.fix)
     required = wants_proof(inputs.options, inputs.config)
     if (required or commanded_suites(inputs.options, inputs.config)) and not for_fill:
-        from gate.checks.criteria.gather.proofs import gather_proofs
-
         facts = facts._replace(proofs=gather_proofs(inputs, required))
     if mutation.CHECK.is_requested(inputs) and not for_fill:
         with suppress(GateError):  # the mutation check reports it

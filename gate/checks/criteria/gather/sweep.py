@@ -6,7 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from gate.checks.criteria.facts import Function, Origin, Sweep
 from gate.checks.inputs import Inputs
@@ -16,9 +15,9 @@ from gate.core.grouping import grouped
 from gate.core.model import GateError
 from gate.repo.checkout import Checkout
 from gate.repo.syntax.source import Source
-
-if TYPE_CHECKING:
-    from gate.checks.coverage.formats.lines import FileLines
+lazy from gate.checks.coverage.formats.lines import FileLines
+lazy from gate.checks.coverage.formats.marks import generator_of
+lazy from gate.checks.coverage.gather import gather_line_coverage
 
 _ENTRY_POINT = re.compile(r"(?:^|/)(?:__main__\.py|main\.(?:go|rs|py)|Program\.cs)$")
 _THIN_LINES = 25
@@ -29,8 +28,6 @@ def gather_sweeps(inputs: Inputs, origins: Sequence[Origin]) -> dict[str, Sweep]
     scoped = [(origin, scope) for origin, scope in scopes if scope]
     if not scoped:
         return {}
-    from gate.checks.coverage.gather import gather_line_coverage
-
     with suppress(GateError):
         measured = gather_line_coverage(inputs) or {}
         sweeps = {origin.history_path: _sweep(inputs.checkout, scope, measured) for origin, scope in scoped}
@@ -51,9 +48,7 @@ def scope_of(checkout: Checkout, config: Config, origin: Origin) -> list[str]:
     return sorted(path for path in (*files, *folders) if path and not is_test(path) and not is_test(f"{path}/"))
 
 
-def _sweep(checkout: Checkout, scope: Sequence[str], measured: Mapping[str, "FileLines"]) -> Sweep:
-    from gate.checks.coverage.formats.marks import generator_of
-
+def _sweep(checkout: Checkout, scope: Sequence[str], measured: Mapping[str, FileLines]) -> Sweep:
     in_scope = globs.gitignore_matcher([pattern if "*" in pattern else f"/{pattern.lstrip('/')}" for pattern in scope])
     total = covered = 0
     found: list[Function] = []

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from gate.checks.integrity.facts import IntegrityFacts
 from gate.core.model import Badge, Cell, CheckResult, Code, Finding, Table
 from gate.core.words import count
+lazy from gate.checks.integrity.judge.findings import edit_findings
+lazy from gate.checks.integrity.judge.inventory import inventory_tables, kind_of
 
 _RUN_THEM = "Read the edit, or have Gate run it: give gate.yml a suite, and use the host action or `--run`."
 _REPAIR_THE_RUN = "Read the edit. To let Gate run it, give the suite a `setup` that works in a fresh checkout."
@@ -14,16 +16,12 @@ _REPAIR_THE_RUN = "Read the edit. To let Gate run it, give the suite a `setup` t
 def judge(facts: IntegrityFacts) -> CheckResult:
     edits, findings = facts.edits, list[Finding]()
     if edits.files or edits.commands or facts.gone:
-        from gate.checks.integrity.judge.findings import edit_findings
-
         findings += edit_findings(facts, _REPAIR_THE_RUN if facts.was_run else _RUN_THEM)
     if not facts.has_base:
         message, fix = "no base is known, so edits of the tests went unseen", "Name one with `--base REF`."
         findings.append(Finding("integrity", "integrity-unverified", "warning", "", message, fix))
     if not (edits.files or edits.commands):
         return CheckResult("integrity", "", findings, skip_reason="no-test-edits", is_idle=True)
-    from gate.checks.integrity.judge.inventory import inventory_tables, kind_of
-
     kinds, tables = Counter(map(kind_of, edits.pairs)), [*_proof_tables(facts), *inventory_tables(facts)]
     changed = {kind: kinds[kind] for kind in ("added", "edited", "moved", "removed")}
     metrics = {f"tests_{kind}": number for kind, number in changed.items()}

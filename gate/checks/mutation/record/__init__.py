@@ -48,7 +48,7 @@ class Recording:
         self._before: Snapshot = {}
         self._is_red = self._has_links = False
 
-    def __enter__(self) -> "Recording":
+    def __enter__(self) -> Recording:
         inputs = self._inputs
         for name in (name for job in self._jobs for name in job.replaces):
             shutil.rmtree(inputs.states.folder(KIND, name), ignore_errors=True)

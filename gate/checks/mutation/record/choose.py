@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gate.checks.coverage.gather.scope import source_tree
 from gate.checks.coverage.gather.sources import source_diff
@@ -20,7 +20,6 @@ from gate.repo.syntax.mutations.rules import RULES
 from gate.repo.syntax.mutations.site import KINDS, Site
 from gate.repo.syntax.source import Source
 
-Item = TypeVar("Item")
 _MOST_FILES_READ = 50  # a name that more files hold is taken to be in use
 
 
@@ -89,6 +88,6 @@ def _across_functions(sites: Sequence[Site]) -> list[Site]:
     return _in_turn(list(grouped((site.function, site) for site in most_telling_first).values()))
 
 
-def _in_turn(groups: Sequence[Sequence[Item]]) -> list[Item]:
+def _in_turn[Item](groups: Sequence[Sequence[Item]]) -> list[Item]:
     """The first of each group, then the second of each, and so on."""
     return [item for turn in zip_longest(*groups) for item in turn if item is not None]

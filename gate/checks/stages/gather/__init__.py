@@ -14,6 +14,7 @@ from gate.checks.stages.gather.task import Task, chosen_task, project_folder, st
 from gate.checks.stages.judge.attestations import PHRASE
 from gate.github.remote import Remote
 from gate.repo.checkout import Checkout
+lazy from gate.github.signoffs import signoff_line
 
 _TOOLCHAIN = ("package.json", "tsconfig.json", "pyproject.toml")
 
@@ -43,8 +44,6 @@ def gather(inputs: Inputs) -> StageFacts:
 def _signoff_prefix(remote: Remote) -> str:
     if not (remote.is_available and remote.checkout.environment.ci):
         return ""
-    from gate.github.signoffs import signoff_line
-
     return signoff_line(remote, PHRASE, "")
 
 

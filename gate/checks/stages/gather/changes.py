@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import regex  # unlike `re`, it can time out
+
 from gate.checks.stages.facts import Risk
 from gate.checks.stages.formats.handoff import read_handoff
 from gate.checks.stages.formats.plan import is_listed
@@ -189,8 +191,6 @@ def _risky_lines(
     config: str, rules: Sequence[RiskRule], added: Iterable[tuple[str, Mapping[int, str]]]
 ) -> Iterator[Risk]:
     """In each file, the first line that each pattern matches."""
-    import regex  # unlike `re`, it can time out
-
     flags, spent = regex.IGNORECASE | regex.MULTILINE, 0.0
     try:
         patterns = [(rule, regex.compile(pattern, flags)) for rule in rules for pattern in rule.patterns]

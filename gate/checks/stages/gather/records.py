@@ -19,6 +19,7 @@ from gate.github.remote import Remote
 from gate.github.statements import Rejection
 from gate.repo.checkout import Checkout
 from gate.repo.state import NOT_RECORDED, State, States
+lazy from gate.github.signoffs import gather_signoffs
 
 KIND = "stage"
 NO_TASK = "task"  # stands for the slug at Gate 1, before there is a handoff
@@ -103,8 +104,6 @@ def gather_attestations(
 
 
 def _from_comments(remote: Remote, slug: str) -> Iterator[Attestation | Rejection]:
-    from gate.github.signoffs import gather_signoffs
-
     signoffs = gather_signoffs(remote, PHRASE)
     yield from signoffs.rejected
     for signoff in signoffs.accepted:

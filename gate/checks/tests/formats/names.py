@@ -20,13 +20,13 @@ class Names:
         self._texts = {group: [text] for group, text in (texts or {}).items()}
 
     @classmethod
-    def of_tests(cls, tests: Iterable[TestId]) -> "Names":
+    def of_tests(cls, tests: Iterable[TestId]) -> Names:
         names = cls()
         for test in tests:
             names.add(*test)
         return names
 
-    def __reduce__(self) -> tuple[type["Names"], tuple[dict[str, str]]]:
+    def __reduce__(self) -> tuple[type[Names], tuple[dict[str, str]]]:
         return Names, (self.as_texts(),)
 
     def __len__(self) -> int:
@@ -49,11 +49,11 @@ class Names:
         if names:
             self._texts.setdefault(group, []).append("\n".join(names))
 
-    def extend(self, other: "Names", renamed: Mapping[str, str]) -> None:
+    def extend(self, other: Names, renamed: Mapping[str, str]) -> None:
         for group, texts in other._texts.items():
             self._texts.setdefault(renamed.get(group, group), []).extend(texts)
 
-    def renamed(self, tests: Mapping[TestId, TestId | None]) -> "Names":
+    def renamed(self, tests: Mapping[TestId, TestId | None]) -> Names:
         """A test that maps to None is left out."""
         touched = {group for group, _ in tests}
         names = Names({group: text for group, text in self.as_texts().items() if group not in touched})

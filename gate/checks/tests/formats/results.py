@@ -99,20 +99,20 @@ class Results:
         entries = {group: (entry.partition(" ") for entry in self.seconds.of(group)) for group in self.seconds.groups}
         return {group: {name: float(time) for time, _, name in times} for group, times in entries.items()}
 
-    def with_failures(self, change: Callable[[Failure], Failure]) -> "Results":
+    def with_failures(self, change: Callable[[Failure], Failure]) -> Results:
         changed = copy(self)
         changed.failed, changed.flaky = list(map(change, self.failed)), list(map(change, self.flaky))
         changed.uncounted = list(map(change, self.uncounted))
         return changed
 
-    def regrouped(self, groups: Mapping[str, str]) -> "Results":
+    def regrouped(self, groups: Mapping[str, str]) -> Results:
         if not groups:
             return self
         results = Results(self.format)
         results.extend(self, groups)
         return results
 
-    def renamed(self, tests: Mapping[TestId, TestId]) -> "Results":
+    def renamed(self, tests: Mapping[TestId, TestId]) -> Results:
         def rename(record: Failure) -> Failure:
             group, name = tests.get(record.id, record.id)
             return record._replace(group=group, name=name)
@@ -121,7 +121,7 @@ class Results:
         results.passed, results.skipped = self.passed.renamed(tests), self.skipped.renamed(tests)
         return results
 
-    def extend(self, other: "Results", renamed: Mapping[str, str] = NOTHING) -> None:
+    def extend(self, other: Results, renamed: Mapping[str, str] = NOTHING) -> None:
         """Add another report's tests, with new names for some of its groups."""
         self.passed.extend(other.passed, renamed)
         self.skipped.extend(other.skipped, renamed)

@@ -28,6 +28,10 @@ from gate.core.cache import cached
 from gate.core.model import GateError
 from gate.core.options import choose
 from gate.repo.checkout import Checkout
+lazy from gate.checks.tests.attempts import fold_base, overlaid
+lazy from gate.checks.tests.gather.builds import may_run_the_head
+lazy from gate.checks.tests.gather.packages import unreported_packages
+lazy from gate.checks.tests.gather.reproduce import Reproducer
 
 _OUTCOMES = ("success", "failure", "cancelled", "skipped")
 
@@ -119,8 +123,6 @@ def _require_staging(checkout: Checkout, branch: str) -> None:
 def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> LabelFacts:
     run, base, ran = runs.recorded.get(sources.label), saved.results, None
     if run and run.base_attempts:
-        from gate.checks.tests.attempts import fold_base, overlaid
-
         # A run of the base outranks any baseline, which may be of an ancestor or from another kind of machine.
         ran = settle(fold_base(run.base_attempts, not run.no_base), sources.checkout, sources.config, sources.label)
         base = ran if base is None or not (ran.is_partial or run.no_base) else overlaid(base, ran)
@@ -134,8 +136,6 @@ def _label_facts(sources: Sources, runs: TestRuns, saved: LabelBaseline) -> Labe
     facts = LabelFacts(comparison, places, run, list(gone), list(silenced), saved.history, has_base, commands)
     if not (ran and comparison.old):
         return facts
-    from gate.checks.tests.gather.builds import may_run_the_head
-
     return facts._replace(may_run_the_head=may_run_the_head(sources, comparison, places))
 
 
@@ -144,8 +144,6 @@ def _unreported(checkout: Checkout, labels: Sequence[LabelFacts]) -> list[str]:
     heads = [label.comparison.head for label in labels]
     if not (unwatched := [label for label in labels if label.comparison.head.packages and not label.run]):
         return []
-    from gate.checks.tests.gather.packages import unreported_packages
-
     reported = {package for head in heads for package in (*head.packages, *head.groups)}
     if not all(label.comparison.base for label in unwatched):
         return unreported_packages(checkout, reported, checkout.files.paths)
@@ -156,8 +154,6 @@ def _unreported(checkout: Checkout, labels: Sequence[LabelFacts]) -> list[str]:
 def _commands(sources: Sources, comparison: Comparison, places: Mapping[TestId, Place]) -> Mapping[TestId, str]:
     if not (failures := (*comparison.new, *comparison.old, *comparison.flaky)):
         return {}
-    from gate.checks.tests.gather.reproduce import Reproducer
-
     reproducer = Reproducer(sources.head, sources.label, sources.suite)
     return {failure.id: reproducer.command(failure, places[failure.id]) for failure in failures}
 

@@ -17,6 +17,8 @@ from gate.core.words import count
 from gate.github.remote import Remote
 from gate.repo.checkout import Checkout
 from gate.repo.reader import Reader
+lazy from gate.github.api.replies import UNAVAILABLE
+lazy from gate.github.baseline import download_baseline, upload_advice
 
 _REFUSED = ("none",)
 _DEFAULT_ARTIFACT = "gate-baseline"
@@ -68,9 +70,6 @@ def find_baseline(inputs: Inputs) -> tuple[Baseline | None, BaselineSource]:
 
 @cached
 def _from_artifact(remote: Remote, reader: Reader, name: str) -> tuple[Baseline | None, BaselineSource]:
-    from gate.github.api.replies import UNAVAILABLE
-    from gate.github.baseline import download_baseline, upload_advice
-
     try:
         found = download_baseline(remote, name)
         baseline = read_baseline(found.content, found.name)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
+lazy from difflib import SequenceMatcher
 
 from gate.checks.tests.compare import Comparison, compare, stem_of
 from gate.checks.tests.failures import masked
@@ -55,8 +56,6 @@ def _with_lines_now(base: Results, head: Results, sources: Sources, has_lines: b
 
 
 def _line_now(checkout: Checkout, file: str, line: int) -> int | None:
-    from difflib import SequenceMatcher
-
     before, after = (source.text.split("\n") for source in (checkout.base_source(file), checkout.source(file)))
     blocks = SequenceMatcher(None, before, after).get_matching_blocks()
     return next((line - old + new for old, new, size in blocks if old < line <= old + size), None)

@@ -4,7 +4,6 @@ import posixpath
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gate.checks.tests.facts import Place
 from gate.checks.tests.formats.results import WHOLE_SUITE, Failure
@@ -12,9 +11,9 @@ from gate.checks.tests.gather.places import Locator
 from gate.config import Suite
 from gate.core import paths
 from gate.runner.selection import PLAIN_COMMANDS, in_folder, select_test
-
-if TYPE_CHECKING:
-    from gate.runner.adapters.launcher import Launcher
+lazy from gate.checks.tests.gather.rerun import rerun_command
+lazy from gate.runner.adapters.adapter import Target
+lazy from gate.runner.adapters.launcher import Launcher, find_launcher
 
 _IN_A_TRACE = {"vitest": r"node_modules[/\\]@?vitest|(?m:^ ❯ )", "jest": r"node_modules[/\\]@?jest"}
 _PROJECT_FILES = {"go": "go.mod", "jest": "package.json", "vitest": "package.json"}
@@ -37,9 +36,6 @@ class Reproducer:
     def _from_template(self, failure: Failure, place: Place) -> str:
         if not (self._suite and self._suite.rerun) or failure.name == WHOLE_SUITE:
             return ""
-        from gate.checks.tests.gather.rerun import rerun_command
-        from gate.runner.adapters.adapter import Target
-
         command = rerun_command(self._places, self._suite, [Target(Path(place.file or ""), *failure.id)])
         return in_folder(self._folder, command.strip()) if command else ""
 
@@ -56,11 +52,9 @@ class Reproducer:
         return in_folder(folder, f"{PLAIN_COMMANDS[runner]} {select_test(runner, file, name, folder)}")
 
     @cached_property
-    def _launcher(self) -> "Launcher | None":
+    def _launcher(self) -> Launcher | None:
         if self._suite is None or "{shard}" in self._suite.command:
             return None
-        from gate.runner.adapters.launcher import find_launcher
-
         return find_launcher(self._suite.command, self._places.checkout.root / self._folder)
 
     def _project_folder(self, runner: str, file: str, group: str) -> str:

@@ -18,6 +18,8 @@ from gate.core.model import GateError, collecting
 from gate.core.options import Options, split_label
 from gate.repo.checkout import Checkout
 from gate.repo.freshness import require_fresh_report
+lazy from gate.checks.discovery import discover_reports
+lazy from gate.checks.tests.gather.recorded import gather_suite_runs
 
 _MOST_BYTES_READ_AGAIN = 2 * MIB
 
@@ -48,8 +50,6 @@ def _report_files(inputs: Inputs) -> tuple[list[tuple[str, Path]], list[GateErro
 
 
 def _discovered(checkout: Checkout, options: Options) -> tuple[list[tuple[str, Path]], list[GateError]]:
-    from gate.checks.discovery import discover_reports
-
     of_the_base = {path for _, path in baseline_files(checkout, options)}
     if found := [("", path) for path in discover_reports(checkout).tests if path not in of_the_base]:
         return found, []
@@ -96,8 +96,6 @@ def gather_test_runs(inputs: Inputs) -> TestRuns:
     configured = unreplaced_suites(inputs.options, inputs.config)
     carried = [suite.name for suite in configured if not is_needed(suite, inputs)]
     if suites := [suite for suite in configured if suite.command and suite.name not in carried]:
-        from gate.checks.tests.gather.recorded import gather_suite_runs
-
         recorded = gather_suite_runs(inputs, suites, [] if replaces_all(inputs.options) else errors)
         results |= {name: run.head for name, run in recorded.items()}
     for each in results.values():

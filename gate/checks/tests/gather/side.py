@@ -11,6 +11,7 @@ from gate.core import paths
 from gate.core.cache import cached
 from gate.core.layout import Layout
 from gate.repo.checkout import Checkout
+lazy from gate.checks.tests.gather.edits import read_edits
 
 _SETTINGS = (
     r"\.?pytest\.(?:ini|toml)|conftest\.py|(?:site|user)customize\.py|pytest\.py|noxfile\.py|\.mocharc.*|\.rspec|phpunit\.xml.*"
@@ -48,6 +49,4 @@ def gather_edits(checkout: Checkout, policy: Policy) -> TestEdits:
     commands = [suite.name for suite in policy.config.suites if _edits_command(policy.at_base(suite), suite)]
     if not (changed or commands):
         return TestEdits()
-    from gate.checks.tests.gather.edits import read_edits
-
     return read_edits(checkout, changed, commands, policy.config.path, lambda path: is_settings(path, suites))

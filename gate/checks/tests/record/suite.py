@@ -31,6 +31,8 @@ from gate.core.model import GateError
 from gate.runner.adapters.adapter import Shard
 from gate.runner.jobs import side_by_side
 from gate.runner.worktree import temporary_worktree
+lazy from gate.checks.tests.record.blame import blame
+lazy from gate.checks.tests.record.flakes import Trial, failing_at_base
 
 
 class Recording:
@@ -88,8 +90,6 @@ class Recording:
         if comparison.old and not comparison.new:
             body["stops_early"] = self._stops_early()
         if self.inputs.options.blame:
-            from gate.checks.tests.record.blame import blame
-
             # Bisection assumes that the base is good, which only a result from the base can show.
             new = comparison.new if comparison.base and not self.base.doubt else []
             body["blame"] = blame(self.inputs, self.suite, new, comparison.head) if new else None
@@ -127,8 +127,6 @@ class Recording:
         )
 
     def _failing_at_base(self, failures: Sequence[Failure]) -> set[TestId]:
-        from gate.checks.tests.record.flakes import failing_at_base
-
         return failing_at_base(failures, self.base, self.base.runs)
 
     def _judge_flakes(self) -> dict[TestId, FlakeVerdict]:
@@ -146,8 +144,6 @@ class Recording:
         return verdicts
 
     def _repeat(self, suspects: Sequence[Failure]) -> dict[TestId, FlakeVerdict]:
-        from gate.checks.tests.record.flakes import Trial
-
         console.log(f"gate: {self.suite.name}: repeating what passed only on a retry, in fresh checkouts")
         try:
             worktree = self.cleanup.enter_context(temporary_worktree(self.inputs.checkout))

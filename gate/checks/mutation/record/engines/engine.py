@@ -35,7 +35,7 @@ class Watch(NamedTuple):
         tests = self.seconds if number in self.lasting else self.reach.get(number, ())
         return sum(self.seconds.get(test, 0) for test in tests)
 
-    def joined(self, other: "Watch") -> "Watch":
+    def joined(self, other: Watch) -> Watch:
         """With another worker's share of the tests."""
         seconds = {**self.seconds, **other.seconds}
         return self._replace(

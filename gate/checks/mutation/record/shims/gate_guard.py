@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from typing import Any, Callable  # noqa: UP035
+from typing import Any, Callable
 
 # Tests may replace any of these.
 _exists, _real_path, _sleep, _now = os.access, os.path.realpath, time.sleep, time.monotonic

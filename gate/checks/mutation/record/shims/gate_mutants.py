@@ -24,7 +24,7 @@ _SHARED = os.environ.pop("GATE_SHARED")
 GUARD = Guard(_OWN + "/alone", [os.path.dirname(_OWN), _SHARED])
 
 
-@lru_cache(maxsize=None)  # noqa: UP033
+@lru_cache(maxsize=None)
 def tree_path(path: Any) -> str:
     return os.path.relpath(os.path.realpath(path), TREE)
 

@@ -7,12 +7,12 @@ import json
 import os
 import signal
 import time
-from typing import Any, Dict  # noqa: UP035
+from typing import Any, Dict
 
 SPINS = 100_000  # a mutant that runs this often in one test is taken to be inside the loop that does not end
 
 
-class Switch(Dict[int, bool]):  # noqa: UP006
+class Switch(Dict[int, bool]):
     """A dictionary, so that asking again costs only a look-up."""
 
     def __init__(self, folder: str) -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice
-from typing import Any, Callable  # noqa: UP035
+from typing import Any, Callable
 
 from gate_switch import SWITCH
 
