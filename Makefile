@@ -7,6 +7,8 @@ READY := $(VENV)/.ready
 
 test: $(READY) ## Every test that this machine has the tools for
 	-$(BIN)/python scripts/fetch_github_schemas.py
+	@# The tests start Gate thousands of times, and PYTHONDONTWRITEBYTECODE would have each start compile it.
+	$(BIN)/python -m compileall -q gate
 	$(BIN)/python -m pytest --numprocesses auto $(ARGS)
 
 test-reports: ## The same, writing the reports that gate.yml names

@@ -1,10 +1,12 @@
 """Every exception ends as a GateError, so no run ends in a traceback or an unknown exit code."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
 from typing import NoReturn
+lazy from threading import Timer
 lazy from traceback import extract_tb
 
 from gate.core import console
@@ -37,9 +39,18 @@ def _guarded(command: Callable[[], int | None]) -> int:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    sys.unraisablehook = _repeat_lost_interrupt
     try:
         return command() or 0
     except (Exception, KeyboardInterrupt) as caught:
         error = as_gate_error(caught)
         console.log(f"ERROR {error.code}: {error}" + (f"\n  Fix: {error.fix}" if error.fix else ""))
         return 2
+
+
+def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
+    """Python drops an interrupt that arrives inside a finalizer. This hook is such a place too, hence the delay."""
+    if lost.exc_type is KeyboardInterrupt:
+        Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(lost)

@@ -1,7 +1,7 @@
 """The job summary: the verdict, a row for each check, what blocks, what to read, then the rest, folded."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from urllib.parse import quote
+lazy from urllib.parse import quote
 
 from gate.core.environment import Environment
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict

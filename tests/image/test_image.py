@@ -123,7 +123,7 @@ def test_a_missing_toolchain_points_to_the_host_action(action):
 def test_holds_bytecode_and_nothing_unused(start):
     probe = (
         "import importlib.util as u, os, shutil, gate.pipeline as p;"
-        "print(os.path.exists(p.__cached__), shutil.which('gcc'),"
+        "print(os.path.exists(p.__spec__.cached), shutil.which('gcc'),"
         "[n for n in ('requests', 'github', 'tests', 'pip') if u.find_spec(n)])"
     )
     assert output_of(*start([], "/opt/gate/venv/bin/python", "-I", "-B", "-c", probe)) == "True None []"

@@ -9,7 +9,7 @@ from gate.checks.coverage.tiers import THRESHOLDS
 from gate.core.model import NOTHING, Finding, GateError, Severity, Table
 lazy from gate.checks.coverage.formats.exclusions import Exclusion
 
-NewExclusion = tuple[str, "Exclusion"]  # a coverage tool's config file, and an entry that the change adds to it
+type NewExclusion = tuple[str, Exclusion]  # a coverage tool's config file, and an entry that the change adds to it
 
 
 class CoveragePolicy(NamedTuple):

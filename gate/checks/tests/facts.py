@@ -18,12 +18,13 @@ class Place(NamedTuple):
 
 
 # Why a test that passed only on a retry is, or is not, excused. See docs/flakes.md.
+type _Attempts = Sequence[Attempt]  # a NamedTuple evaluates the types of its fields, which would load that module
 FlakeVerdict = Literal["known", "old", "once", "unchecked", "unstable", "new"]
 
 
 class SuiteRun(NamedTuple):
     head: Results
-    base_attempts: Sequence["Attempt"]  # noqa: UP037 (a NamedTuple would load the module for its field)
+    base_attempts: _Attempts
     no_base: str  # why the base's run, if there was one, excuses no failure
     culprits: Mapping[TestId, Mapping[str, Any]]
     flakes: Mapping[TestId, FlakeVerdict]

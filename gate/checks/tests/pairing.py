@@ -11,6 +11,7 @@ from gate.core.grouping import grouped
 from gate.repo.syntax.source import titles
 lazy from gate.repo.syntax.block import Block
 
+type _Block = Block  # a NamedTuple evaluates the types of its fields, which would load tree-sitter
 _SIMILAR = 0.7
 _MAX_COMPARISONS = 10_000
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+")
@@ -18,7 +19,7 @@ _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+")
 
 class Definition(NamedTuple):
     file: str
-    block: "Block"  # noqa: UP037 (a NamedTuple would load tree-sitter for its field)
+    block: _Block
 
     @property
     def called(self) -> set[str]:

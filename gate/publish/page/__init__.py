@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from urllib.parse import quote
+lazy from urllib.parse import quote
 
 from gate.core.model import Badge, Bar, Cell, Code, Table
 from gate.core.secrets import redact
