@@ -92,7 +92,7 @@ class Guard:
             return arguments[1][1:2] != (0,) if isinstance(arguments[1], tuple) else self._is_outside(arguments[1])
         if event == "ctypes.dlopen":  # with no name, it is Python itself
             return bool(arguments[0]) and not os.path.basename(arguments[0]).startswith(_SYSTEM_LIBRARIES)
-        return not (event == "subprocess.Popen" and arguments[1] in _READ_ONLY_COMMANDS)
+        return not (event in ("subprocess.Popen", "os.posix_spawn") and arguments[1] in _READ_ONLY_COMMANDS)
 
     def _is_outside(self, path: Any) -> bool:
         if isinstance(path, int) or path in (os.devnull, ":memory:"):
