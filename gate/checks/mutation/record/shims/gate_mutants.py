@@ -87,6 +87,9 @@ class Runner:
         self.items = {tree_path(item.fspath) + "::" + item.nodeid.partition("::")[2]: item for item in session.items}
         for item in session.items:  # nobody reads a traceback here, and writing one takes longer than most tests
             item.repr_failure = item._repr_failure_py = lambda *_args, **_named: ""
+        terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+        if hasattr(terminal, "_tw"):  # nor the dots, each of which would wake Gate
+            terminal._tw.write = terminal._tw.write_raw = lambda *_args, **_named: None
         self.pass_point("tests")
         if "watch" in self.fork.request:
             Watcher(self.fork, list(self.items), self.outcomes_of, GUARD).watch()
