@@ -48,8 +48,11 @@ class EvidenceFiles:
     def name(self, path: str) -> str:
         return path.removeprefix(self._prefix)
 
+    def _is_inside(self, path: Path | str) -> bool:
+        return (_real(path) + "/").startswith(self._areas)
+
     def confine(self, path: Path | str) -> None:
-        if not (_real(path) + "/").startswith(self._areas):
+        if not self._is_inside(path):
             name = self.name(Path(path).as_posix())
             raise GateError("outside-root", "leads out of the repository", citations.FIXES["outside-root"], name, 1)
 
@@ -60,12 +63,15 @@ class EvidenceFiles:
         with reading(name, "malformed", "Correct that line, and save the file as UTF-8."):
             return read_page(name, decode(data))
 
-    def files(self, folder: Path | str) -> list[str]:
-        """Every file below a folder, in a fixed order. Links are followed while they stay inside."""
-        self.confine(folder)
-        return sorted(self._walk(Path(folder).as_posix(), set())) if Path(folder).is_dir() else []
+    def files(self, folder: Path | str, strict: bool = True) -> list[str]:
+        """Every file below a folder, in a fixed order. Links are followed while they stay inside.
 
-    def _walk(self, folder: str, seen: set[str]) -> Iterator[str]:
+        One that leads out is an error. Unless `strict`, it is listed as a file, and fails only if it is read.
+        """
+        self.confine(folder)
+        return sorted(self._walk(Path(folder).as_posix(), set(), strict)) if Path(folder).is_dir() else []
+
+    def _walk(self, folder: str, seen: set[str], strict: bool) -> Iterator[str]:
         real = _real(folder)
         if real in seen or self._is_own(real):
             return
@@ -75,11 +81,14 @@ class EvidenceFiles:
         for entry in entries:
             path = f"{folder}/{entry.name}"
             if entry.is_symlink():
+                if not (strict or self._is_inside(path)):
+                    yield path
+                    continue
                 self.confine(path)
                 if self._is_own(_real(path)):
                     continue
             if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
-                yield from self._walk(path, seen)
+                yield from self._walk(path, seen, strict)
             else:
                 yield path
 
@@ -119,7 +128,7 @@ class EvidenceFiles:
     def _locate(self, pattern: str, beside: str) -> list[str]:
         spellings = [f"{folder}/{pattern}" for folder in citations.alternatives(beside) if folder] + [pattern]
         starts = [_normal(base, spelling) for spelling in spellings for base in self.bases]
-        inside = [start for start in starts if (_real(start.partition("*")[0]) + "/").startswith(self._areas)]
+        inside = [start for start in starts if self._is_inside(start.partition("*")[0])]
         for start in starts:
             if self._is_own(_real(start)):
                 raise GateError("insufficient-evidence", _OWN_OUTPUT)
