@@ -26,7 +26,7 @@ _OWN_VERDICT = re.compile(
     re.IGNORECASE,
 )
 _KNOWLEDGE_IF_ANY = re.compile(r"(?:project-knowledge|journal)\b.{0,40}? (?:if|or)\b", re.IGNORECASE)
-_REMARKS = frozenset({"description", "desc", "note", "notes", "purpose", "comment", "owner"})
+_REMARKS = frozenset({"description", "desc", "note", "notes", "purpose", "comment", "owner", "handoff_id"})
 
 
 class Entry(NamedTuple):

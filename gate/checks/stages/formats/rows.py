@@ -1,6 +1,7 @@
 """The rows of a handoff's spec-compliance table."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.checks.stages.formats import shell
@@ -20,7 +21,7 @@ _METHOD = (
 )
 _EXPECTED = r"expect|期望|预期"
 _BEFORE_WORK = re.compile(r"pre[ -]?impl(?:ementation)?(?:[ -]verifiable)?", re.IGNORECASE)
-_SPAN = re.compile(r"(`+)(?!`)(.+)(?<!`)\1")
+_SPAN = re.compile(r"(?:(?:command|path-check|fixture)[:：] ?|\[[BE]RE\] )?(`+)(?!`)(.+)(?<!`)\1")
 _CALLS_FOR_JUDGE = re.compile(
     r"independent (?:[\w-]+ )?judge|\bspawn\w* (?:\w+ ){0,2}judge|rubric[ -](?:scor|eval)|against (?:\S+ ){0,3}rubric"
     r"|独立\s?(?:评委|judge)|rubric\s?[评打]分",
@@ -49,7 +50,8 @@ class SpecRow(NamedTuple):
 
 def read_rows(page: Page) -> tuple[list[SpecRow], int]:
     """Return the rows, and the line number of their section."""
-    sections = page.sections(TITLE) or [section for section in page.sections(_OTHER_TITLE) if _has_methods(section)]
+    sections = page.sections(TITLE) or _with_columns(page, _OTHER_TITLE, _METHOD)
+    sections = sections or _with_columns(page, "acceptance|verification steps|验收", _METHOD, [_EXPECTED])
     rows: dict[str, SpecRow] = {}
     tables = [table for section in sections for table in section.tables()]
     # The table may go on under another heading.
@@ -72,8 +74,11 @@ def has_checklist(page: Page) -> bool:
     return any(block.kind in ("item", "fence") and not is_unfilled(block.text) for block in blocks)
 
 
-def _has_methods(section: Section) -> bool:
-    return any(table.column(*_METHOD) is not None for table in section.tables())
+def _with_columns(page: Page, title: str, *columns: Sequence[str]) -> list[Section]:
+    def fits(table: Table) -> bool:
+        return all(table.column(*names) is not None for names in columns)
+
+    return [section for section in page.sections(title) if any(map(fits, section.tables()))]
 
 
 def _table_rows(table: Table) -> list[SpecRow]:
