@@ -26,6 +26,7 @@ _COMMIT_LABEL = (
 )
 _TOLD = re.compile(rf"(?:(?i:^\[x\] (?:{_COMMIT_LABEL}):? )|(?:^|\. )Committed (?:as |in )?(?=[0-9a-f]{{7}}))(.*)")
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])", re.IGNORECASE)
+_COMMIT_WORD = r"(?<!base )(?<!baseline )(?<!parent )(?<!基线)(?:\bcommit|提交)"
 _ACCEPTANCE = r"acceptance (?:criteri|evidence|verification)|acs?\b|验收标准"
 _TASKS = r"evidence checklist|(?:remaining |open )?tasks?\W*$"
 _BLOCKS = re.compile(r"^❌|\bblock(?:er|ing)\b|阻塞", re.IGNORECASE)
@@ -48,6 +49,7 @@ class Report(NamedTuple):
     commits: Sequence[Line]  # each a hash, or NONE
     commit_line: int
     hashes: Sequence[Line]  # wherever they stand, so any may be of other work
+    called_commits: frozenset[Line]  # those of them that follow the word, in their line or their heading
     knowledge: Knowledge
     acceptance_knowledge: Knowledge  # Gate 4's own
     open_tasks: Sequence[Line]
@@ -85,6 +87,7 @@ def read_report(page: Page) -> Report:
         commits=list({commit.text: commit for line in stated for commit in _commits(line)}.values()),
         commit_line=stated[0].number if stated else 1,
         hashes=[Line(line.number, sha) for line in (*lines, *fenced) for sha in _HASH.findall(line.text)],
+        called_commits=frozenset(_called_commits(page, lines)),
         knowledge=read_knowledge(page, lambda line: line not in gate_4_lines, gate=3),
         acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__, gate=4),
         open_tasks=[*open_tasks, *gate_3_failures],
@@ -145,6 +148,14 @@ def _commit_lines(page: Page, lines: Sequence[Line]) -> list[Line]:
         *(line._replace(text=found[1]) for line in lines if (found := _TOLD.search(line.text))),
         *(line for section in page.sections(rf"(?:{_COMMIT_LABEL})\W*$") for line in _first_line(section)),
     ]
+
+
+def _called_commits(page: Page, lines: Sequence[Line]) -> Iterator[Line]:
+    sections = page.sections(rf".{{0,30}}{_COMMIT_WORD}")
+    for line in lines:
+        is_below = any(section.level > 1 and section.contains(line.number) for section in sections)
+        word = re.search(rf"(?i){_COMMIT_WORD}(?:[^:]{{0,20}}:.*|.{{0,60}})", line.text)
+        yield from (Line(line.number, sha) for sha in _HASH.findall(line.text if is_below else word[0] if word else ""))
 
 
 def _first_line(section: Section) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Which paths and added lines need a person's review, from `config-cognitive.yaml`."""
+"""Which paths and added lines need a person's review, from TAD's `fatal_operations`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,5 +1,6 @@
 """The task's commits, what it changes, and the risks in that."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +20,6 @@ from gate.core.files import MIB, read_bytes
 from gate.core.model import GateError
 from gate.core.text import FormatError, decode, reading
 from gate.markdown.blocks import Line
-from gate.markdown.sections import labelled
 from gate.repo.change import Change, read_change
 from gate.repo.changed_lines import changed_lines
 from gate.repo.checkout import Checkout
@@ -28,7 +28,7 @@ MAX_SCANNED_BYTES = 64 * MIB
 PATTERN_SECONDS = 2  # for one pattern on one file
 SCAN_SECONDS = 60
 _MAX_HASHES = 20
-_CONFIG = "config-cognitive.yaml"
+_CONFIGS = ("config-cognitive.yaml", "config-quality.yaml")  # TAD moved the rules from one to the other
 
 
 class Span(NamedTuple):
@@ -43,8 +43,10 @@ class Span(NamedTuple):
 
 
 def _is_task_document(path: str) -> bool:
-    """A hook or a script in the folder is work like any other, unless it is evidence or in the installer's backup."""
-    is_kept = f"/{FOLDER}/evidence/" in f"/{path}" or f"/{FOLDER}.backup." in f"/{path}"
+    """A hook or a script in the folder is work like any other, unless it is a task's record or a backup."""
+    is_kept = bool(
+        re.search(rf"/{re.escape(FOLDER)}(?:/evidence/|/(?:active|archive)/handoffs/|\.backup\.)", f"/{path}")
+    )
     return is_kept or (f"/{FOLDER}/" in f"/{path}" and not paths.language(path))
 
 
@@ -75,15 +77,10 @@ def cited_commits(checkout: Checkout, task: Task) -> dict[str, str]:
 def _likely_commits(checkout: Checkout, task: Task, report: Report) -> Iterator[Line]:
     """Hashes with no known label that may be the work's: by their line, or by the slug in their subject."""
     git, handoff = checkout.git, "\n".join(task.page.document.source)
-    labels = labelled(report.lines, r"[\w ]{0,24}(?:commit|提交)[\w ()/]{0,20}")
     for line in [line for line in report.hashes if line.text[:7] not in handoff][:_MAX_HASHES]:
         subject = git.text("log", "-1", "--format=%s", line.text, "--") if git and git.commit(line.text) else ""
-        is_labelled = any(label.number == line.number for label in labels)
-        if (
-            subject
-            and (is_labelled or task.slug in subject.lower())
-            and _relation_to_head(checkout, line.text) == "ancestor"
-        ):
+        is_likely = subject and (line in report.called_commits or task.slug in subject.lower())
+        if is_likely and _relation_to_head(checkout, line.text) == "ancestor":
             yield line
 
 
@@ -148,17 +145,19 @@ def gather_risks(checkout: Checkout, task: Task, found: Sequence[Span]) -> list[
 
 def _rules(checkout: Checkout, task: Task) -> tuple[str, list[RiskRule]]:
     """Like all policy, they come from the base."""
-    path = task.path(_CONFIG)
-    name, base = checkout.name_of(path), checkout.commits.base
-    data = checkout.history.git.file_at(base, name) if base else None
-    if data is None and path.exists():
-        task.evidence_files.confine(path)
-        data = task.evidence_files.reader.read(path)
+    found, rules, has_base = _CONFIGS[0], [], False
+    for path in map(task.path, _CONFIGS):
+        name, base = checkout.name_of(path), checkout.commits.base
+        data = checkout.history.git.file_at(base, name) if base else None
+        if data is None and path.exists():
+            task.evidence_files.confine(path)
+            data = task.evidence_files.reader.read(path)
+        if data and re.search("fatal_operations|safety_net", decode(data, "replace")):
+            with reading(name, "malformed", "Correct `fatal_operations`."):
+                rules += read_risk_rules(decode(data))
+            found, has_base = name, has_base or checkout.change.status.get(name) not in ("A", "?")
     # Rules that the change itself brings may add to the default, and not replace it.
-    is_own = data is None or checkout.change.status.get(name) in ("A", "?")
-    with reading(name, "malformed", "Correct `fatal_operations`."):
-        rules = read_risk_rules(decode(data)) if data else []
-    return name, [*rules, DEFAULT_RULE] if is_own or not rules else rules
+    return found, rules if has_base else [*rules, DEFAULT_RULE]
 
 
 def _added(checkout: Checkout, span: Span) -> Iterator[tuple[str, Mapping[int, str]]]:
