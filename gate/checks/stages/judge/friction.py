@@ -7,6 +7,7 @@ from gate.checks.stages.facts import StageFacts, finding, warning
 from gate.checks.stages.formats.report import DATE, Friction, Report
 from gate.checks.stages.judge.design import unreadable_status
 from gate.core.model import Finding
+from gate.markdown.phrases import strip_symbols
 from gate.markdown.verdicts import FRICTION
 
 _REQUIRED_PARTS = {
@@ -28,11 +29,14 @@ _PARTS_TO_ADD = {
     "EQUIVALENT_SUBSTITUTE": "Replacement: <what was used>. Reason: <why it is as good>. Evidence: <path of a file>",
 }
 # These do not count as a part: the template's hints, which name every part, and an approval that is still pending.
-_IGNORED = re.compile(
-    r"\[[^\[\]]*\]|\w+: <[^<>]*>|\b(?:not(?: yet)?|never|to be) approved"
-    r"|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准",
-    re.IGNORECASE,
-)
+_UNAPPROVED = r"\b(?:not(?: yet)?|never|to be) approved|approv(?:er|al|ed by)\W+(?:pending|none|tbd|n/a)\b|[未待]批准"
+_IGNORED = re.compile(rf"\[[^\[\]]*\]|\w+: <[^<>]*>|{_UNAPPROVED}", re.IGNORECASE)
+# A row may say where its approval or its evidence is. A person can follow that, and Gate cannot.
+_REFERS = {
+    "DEGRADED_WITH_APPROVAL": r"\bhandoff\b.{0,30}\b(?:allow|permit|approve)|approval\.md|as above|同上|同一.{0,6}批准",
+    "EQUIVALENT_SUBSTITUTE": r"§|\b(?:see|as|paths?) above|evidence: \S+\.\w|同上",
+}
+_LOOSE_END = re.compile(r"(?:partial|deferred|部分|待)(?!.*\bblock)", re.IGNORECASE)
 _SELF_REVIEW = re.compile(
     r"(?<!not )(?<!no )(?<!not a )(?<!non-)(?<![非无] )(?<![非无])(?:self[- ]?review|自审|自我审查|自查)", re.IGNORECASE
 )
@@ -46,7 +50,10 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
     for row in report.friction:
         word, place = row.status.word, (report.name, row.status.line)
         if row.status.problem:
-            yield unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name, "friction")
+            result = unreadable_status(row.name, row.status, ", ".join(FRICTION), report.name, "friction")
+            # Only what stops the work blocks here, and a person can tell whether a loose end does.
+            is_loose_end = result.code == "unknown-status" and _LOOSE_END.match(strip_symbols(row.status.text))
+            yield result._replace(severity="warning") if is_loose_end else result
         elif word == "BLOCKED":
             fix = "Resolve it, or have a degraded path approved and record that."
             yield finding("friction-blocked", row.name, f"`{row.name}` is BLOCKED", fix, *place)
@@ -67,10 +74,15 @@ def friction_findings(facts: StageFacts, report: Report) -> Iterator[Finding]:
 
 
 def _missing_parts(facts: StageFacts, row: Friction) -> list[str]:
-    notes = _IGNORED.sub("", row.notes)
-    required = _REQUIRED_PARTS.get(row.status.word, {})
-    missing = [part for part, pattern in required.items() if not re.search(pattern, notes, re.IGNORECASE)]
-    if len(notes) >= _ROOM_FOR_REASONS:
+    word, notes = row.status.word, _IGNORED.sub("", row.notes)
+    if word not in _REQUIRED_PARTS:
+        return []
+    has_path = row.status.line in facts.work.substitutes
+    is_void = re.search(f"(?i){_UNAPPROVED}", row.notes) or (not has_path and re.search(r"evidence/|/\S+\.\w", notes))
+    refers = not is_void and re.search(_REFERS[word], notes, re.IGNORECASE)
+    missing = [part for part, pattern in _REQUIRED_PARTS[word].items() if not re.search(pattern, notes, re.IGNORECASE)]
+    if len(notes) >= _ROOM_FOR_REASONS // (2 if refers else 1):
         missing = [part for part in missing if part in ("approver", "date")]
-    has_no_path = row.status.word == "EQUIVALENT_SUBSTITUTE" and row.status.line not in facts.work.substitutes
-    return [*missing, "evidence path"] if has_no_path else missing
+    if word == "DEGRADED_WITH_APPROVAL":
+        return [] if refers else missing
+    return missing if has_path or refers else [*missing, "evidence path"]
