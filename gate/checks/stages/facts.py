@@ -98,6 +98,7 @@ class StageFacts(NamedTuple):
     slug: str
     handoff: Handoff | None = None
     criteria: Sequence[str] = ()
+    design_reviews: Sequence[Review] = ()
     report: Report | None = None
     report_name: str = ""  # where it is, or should be
     work: Work = Work()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gate.checks.stages.formats.front import Front, read_front
 from gate.checks.stages.formats.manifest import Entry, read_manifest
+from gate.checks.stages.formats.names import LENSES
 from gate.checks.stages.formats.plan import planned_files
 from gate.checks.stages.formats.rows import SpecRow, has_checklist, read_rows
 from gate.checks.stages.formats.status import decisions, open_feedback
@@ -23,7 +24,9 @@ DESIGN_ITEMS = {
 _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)(?: \(v\d\))?"
-_TOLD = re.compile(r"(?i:gate) ?2(?::| is| was| 记)? (?:✅ )?PASS")
+_TOLD = re.compile(r"(?i:gate) ?2(?:-R\d)?(?::| is| was| 记)? (?:✅ |dual )?PASS")
+_REVIEWED = re.compile(r"(?i)^(?!.*(?:待|未修|pending|\bnot\b|\bopen\b|\bfail)).*gate ?2\b.*\d ?个? ?P0")
+_TAKEN_UP = re.compile(r"P0.{0,40}(?:已.{0,4}(?:修|整合|闭环)|\ball (?:fixed|resolved|integrated))|修的.{0,8}P0")
 
 
 class Design(NamedTuple):
@@ -54,6 +57,14 @@ class Handoff(NamedTuple):
     @property
     def kind(self) -> str:
         return self.front.text("task_type").lower()
+
+    @property
+    def lenses(self) -> tuple[str, ...]:
+        """The reviews that TAD 4 asks for, if this is one of its handoffs. A mistyped trigger spares none."""
+        if "risk_triggers" not in self.front.values:
+            return ()
+        is_mild = {"none", "ui", "platform", "domain"}.issuperset(map(str.lower, self.front.texts("risk_triggers")))
+        return LENSES[:2] if is_mild else LENSES
 
     @property
     def declares_code(self) -> bool:
@@ -99,8 +110,8 @@ def _with_header(front: Front, page: Page) -> Front:
 def _open_findings(page: Page) -> list[Line]:
     """Gate 2 asks that the design's P0 findings are resolved, and lets the others be put off."""
     rows = open_feedback(page.sections(r"expert review|audit trail|专家审查"))
-    # A row that starts with a remark in brackets says who will review, and is no finding.
-    return [row for row in rows if not re.match(r"\(|(?:(?!\bP0\b).)*\bP[1-3]\b", row.text)]
+    # A row that starts with a remark in brackets, or awaits its reviewer, says who will review and is no finding.
+    return [row for row in rows if not re.match(r"\(|(?!.*\bP0\b).*待双?审|(?:(?!\bP0\b).)*\bP[1-3]\b", row.text)]
 
 
 def _design(page: Page) -> Design:
@@ -118,13 +129,19 @@ def _design(page: Page) -> Design:
     results += [Statement("PASS", line.number, line.text) for line in trail if _TOLD.search(line.text)]
     for section in sections:
         results += [read_status(line) for line in labelled(section.lines(), "result|verdict|结果") if line.text]
+        results += [read_status(line) for line in labelled(section.lines()[:1], "status|状态") if line.text]
         stated = re.search(r"[✅⚠❌].*|\b(?:PARTIAL|PASS|FAIL).*", section.heading.text.partition("2")[2])
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
-    first = [*(section.heading.number for section in sections), *(status.line for status in results), 0][0]
+    # With no section, the lines below the title may tell how the reviews went.
+    told = [line for line in page.lines[:20] if not sections and _REVIEWED.search(line.text)]
+    first = [*(section.heading.number for section in sections), *(status.line for status in results)]
     prose = [line.text for section in sections for line in section.lines_and_rows() if not is_unfilled(line.text)]
-    has_prose = bool(prose) and not any(map(speaks_against, prose))
-    return Design(first, items, list({status.line: status for status in results}.values()), has_prose)
+    # A record of the reviews quotes their objections, and goes on to say that they were met.
+    is_answered = any(map(_TAKEN_UP.search, [*prose, *(section.heading.text for section in sections)]))
+    has_prose = bool(prose) and (is_answered or not any(map(speaks_against, prose)))
+    line = [*first, *(line.number for line in told), 0][0]
+    return Design(line, items, list({status.line: status for status in results}.values()), has_prose or bool(told))
 
 
 def _design_items(section: Section) -> Iterator[tuple[str, Statement]]:

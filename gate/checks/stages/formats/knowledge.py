@@ -86,8 +86,16 @@ def read_knowledge(page: Page, wanted: Callable[[int], bool], gate: int) -> Know
         titles,
         text.lower(),
         list(filter(_JOURNAL.search, cited)) if gate == 3 else (),
-        any(_is_prose(line.text) for line in prose),
+        any(_is_prose(line.text) for line in prose) or (gate == 4 and _is_told(page, wanted)),
         any(_DENIAL.search(line.text[:80]) for line in prose[:1]),
+    )
+
+
+def _is_told(page: Page, wanted: Callable[[int], bool]) -> bool:
+    """An acceptance report may give the assessment one line of its checklist, and no section."""
+    lines = (line for line in (*page.whole.entries(), *page.whole.lines_and_rows()) if wanted(line.number))
+    return any(
+        _is_prose(line.text) for line in labelled(lines, r"knowledge(?: assessment)?(?: complete)?|知识(?:记录|评估)")
     )
 
 
@@ -103,7 +111,9 @@ def _knowledge_files(cited: Sequence[str], titles: Sequence[str]) -> list[str]:
 
 def _is_prose(text: str) -> bool:
     """Parts A and B are about the builder's answer, and brackets hold the template's hints."""
-    return len(text.split()) >= 8 and not re.match(r"[AB]\b ?[(:.]|.*(?:\[.*\]|\{.*\}|<.*>|\?)", text)
+    said = re.sub(r"^(?!Blake)[^?]*\?: ", "", text)  # a row's question
+    length = len(said.split()) + len(re.findall(r"[一-鿿]", said)) // 2
+    return length >= 8 and not re.match(r"[AB]\b ?[(:.]|.*(?:\[.*\]|\{.*\}|<.*>|\?)", said)
 
 
 def _is_denied(line: Line) -> bool:

@@ -24,7 +24,7 @@ _CLOSED = re.compile(
 _ALL_CLOSED = re.compile(
     r"\(no p0\)|\bp0 ?[=:] ?0\b|(?<![\w=:-])0 p0\b|\ball (?:\d+ )?p0s? (?:fixed|resolved)\W*$", re.IGNORECASE
 )
-_CLOSED_BY_NUMBER = re.compile(rf"\W*({_NUMBERED})\W+(?:fixed|resolved)\b", re.IGNORECASE)
+_CLOSED_BY_NUMBER = re.compile(rf"\W*({_NUMBERED})\W+(?:fixed|resolved|closed)\b", re.IGNORECASE)
 _NONE_IN_TITLE = re.compile(r"[(:—–-] ?(?:none|0)\b", re.IGNORECASE)
 
 

@@ -1,9 +1,10 @@
 """Review files: which task and kind one belongs to, and what it concludes."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from gate.checks.stages.formats.names import KINDS, OF_DESIGN
 from gate.checks.stages.formats.priorities import open_priorities, unclosed_priorities
 from gate.checks.stages.formats.status import open_feedback
 from gate.markdown.blocks import Line
@@ -22,37 +23,20 @@ from gate.markdown.verdicts import (
     statements,
 )
 
-KINDS = {
-    "code": r"code-review(?:er)?|cr(?:-review)?",
-    "security": r"sec(?:urity)?(?:-(?:review(?:er)?|audit(?:or)?))?",
-    "performance": r"perf(?:ormance)?(?:-(?:review(?:er)?|optimi[sz]er))?",
-    "ux": r"ux(?:-expert)?(?:-review(?:er)?)?",
-    "testing": r"test(?:ing)?-(?:review(?:er)?|runner)",
-    "rubric": r"rubric-eval(?:uation)?",
-}
-_LABEL = r"(?:[\w -]{1,40}reviewer [—–] )?(?:overall |final |review )?(?:verdict|结论|最终结论|审查结论)"
+_LABEL = r"(?:[\w -]{1,40}reviewer [—–] )?(?:overall |final |review )?(?:verdict|结论|最终结论|审查结论|总判定?)"
 _OVERALL = r"(?:\d+\W+)?(?:overall(?: assessment| result|(?: \w+){0,4} verdict)?|final verdict|最终结论)"
-_AFTER_FIXES = r"(?:round ?[2-9]|r[2-9]|post-fix|re-?review) verdict"
+_AFTER_FIXES = r"(?:round ?[2-9]|r[2-9]|post-fix|re-?review|incremental|recheck)[ _]verdict(?: ?\([^()]*\))?"
 _SUMS_UP = re.compile(r"verdict|overall|summary|conclusion|recommendation|decision|结论|总结", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"\((?:r|round ?)[2-9]\)|\(re-?review\)", re.IGNORECASE)
 _REFUSAL = re.compile(
     r"^\W*(?:FAIL|REJECT|BLOCK)(?:ED)?\b(?!\W+0)"
     r"|(?i:(?:not|n't|never)(?: \w+){0,2} (?:ship|merge|release))|不得|不通过"
 )
-OF_DESIGN = re.compile(r"pre-?impl|pre-handoff|(?:handoff|design)-review")
 _BEFORE_WORK = re.compile(r"gate ?2\b|pre-?impl|pre-handoff|before (?:implementation|hand-?off)", re.IGNORECASE)
 _HANDOFF_AS_SUBJECT = re.compile(
     r"§|\bdraft\b|\bdesign\b|\bhandoff-\d|^(?:artifact|target|reviewed): \S*handoff", re.IGNORECASE
 )
 _AFTER_WORK = re.compile(r"gate ?[34]\b|post-?impl|implementation review", re.IGNORECASE)
-_ROUND = r"(?:-(?:final|(?:post-?|blake-)?impl|rerun|rework|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}))*"
-_FLAT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-(.*)")
-
-
-class ReviewName(NamedTuple):
-    kind: str  # a key of KINDS, or the file's own word for it
-    date: str  # YYYYMMDD, when the name has one
-    round: tuple[bool, int, bool]  # later rounds sort higher
 
 
 class Review(NamedTuple):
@@ -69,29 +53,10 @@ class Review(NamedTuple):
     may_fail: bool = False  # its verdict is unclear, and some of its words speak against the work
 
 
-def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewName | None:
-    """Parse a path below `reviews/`. Return None if the file belongs to another task."""
-    *folders, name = path.lower().replace("_", "-").removesuffix(".md").split("/")
-    slug = slug.lower().replace("_", "-")
-    flat = _FLAT.fullmatch(name)
-    date, rest = ("".join(flat.groups()[:3]), flat[4]) if flat else ("", name)
-    task = rf"(?:-{re.escape(slug)})" + ("?" if slug in folders else "")
-    other = re.match(r"([a-z-]+?)-review(?:er)?-", rest)  # a kind that is never required may still fail
-    spellings = [*KINDS.items(), *([(other[1], other[0][:-1])] if other else [])]
-    for kind, spelling in spellings:
-        if found := re.fullmatch(rf"(?:{spelling}){task}({_ROUND})", rest):
-            # `login-v2` may be a second round of `login`, or a task of its own.
-            is_other = slug not in folders and any(
-                f"{slug}{found[1]}-".startswith(f"{longer}-") for longer in other_slugs if len(longer) > len(slug)
-            )
-            return None if is_other else ReviewName(kind, date, _round(found[1]))
-    if slug in folders and (found := re.fullmatch(rf"(.+?)({_ROUND})", rest)):
-        return ReviewName(found[1], date, _round(found[2]))
-    return None
-
-
 def kinds_named(page: Page) -> list[str]:
     """The kinds that a file's name or title mentions, and those of the agents that wrote it."""
+    if (lens := _header(page).get("lens")) and lens.text in KINDS:
+        return [lens.text]
     reviewers = " ".join(line.text for line in labelled(page.lines[:10], "reviewers?"))
     titles = (block.text for block in page.document.blocks[:1])
     text = re.sub(
@@ -99,14 +64,33 @@ def kinds_named(page: Page) -> list[str]:
         "-",
         " ".join([page.name.rpartition("/")[2], *titles, *re.findall(r"\w+-\w+[eo]r\b", reviewers)]).lower(),
     )
+    text = re.sub(r"safety(?=-review|\.md)", "security", text)
     return [kind for kind, spelling in KINDS.items() if re.search(rf"\b(?:{spelling})\b", text)]
 
 
-def _round(suffix: str) -> tuple[bool, int, bool]:
-    return "final" in suffix, max(map(int, re.findall(r"\d+", suffix)), default=1), bool(re.search("-re|impl", suffix))
+def _header(page: Page) -> dict[str, Line]:
+    """Return the front matter that starts a review of TAD 4."""
+    front = [line for line in page.lines if line.number <= page.document.front_matter.count("\n") + 2]
+    keys = ("verdict", "p0_count", "lens") if page.document.front_matter else ()
+    return {key: line for key in keys for line in labelled(front, key)}
 
 
 def read_review(page: Page, kind: str) -> Review:
+    review, header = _read_body(page, kind), _header(page)
+    if not {"verdict", "p0_count"} <= header.keys():
+        return review
+    # The header decides: a later round keeps the findings that it closes, and an open P1 is carried.
+    verdict, count = read_verdict(header["verdict"], REVIEW), header["p0_count"]
+    if verdict.problem or (verdict.word != "FAIL" and review.verdict.word == CONFLICTING and review.may_fail):
+        return review
+    if verdict.word == "PASS" and (review.verdict.word != "PASS" or review.open_feedback):
+        verdict = verdict._replace(word=CONFLICTING, text="its header says PASS, and its text may not")
+    is_clear = verdict.word == "FAIL" or count.text == "0"
+    left = [] if is_clear else [count._replace(text=f"p0_count: {count.text}")]
+    return review._replace(verdict=verdict, open_feedback=left, unclosed=(), may_fail=False)
+
+
+def _read_body(page: Page, kind: str) -> Review:
     verdict = _verdict(page)
     found = {line.number: line for line in (*open_priorities(page), *open_feedback([page.whole]))}
     # Other files in a task's folder may be notes, and need no verdict.
@@ -138,6 +122,9 @@ def _may_fail(page: Page, verdict: Statement) -> bool:
 def _is_of_design(page: Page, kind: str) -> bool:
     """The designer's folder holds the reviews of Gate 2, and may hold those of Gate 4."""
     texts = [line.text for line in page.lines]
+    title = " ".join([page.name.rpartition("/")[2], *(block.text for block in page.whole.of_kind("heading")[:1])])
+    if re.search(r"(?i)gate[ -]?2\b", title) and not _AFTER_WORK.search(title):
+        return True
     is_about_handoff = any(map(_BEFORE_WORK.search, texts)) or any(map(_HANDOFF_AS_SUBJECT.search, texts[:6]))
     in_folder = "/reviews/alex/" in page.name.lower() and is_about_handoff
     says_so = any(_BEFORE_WORK.search(line.text) for line in labelled(page.lines[:6], "reviewer|type|stage|phase"))
@@ -149,6 +136,9 @@ def _verdict(page: Page) -> Statement:
         verdict for verdict in _stated(page, _OVERALL) if verdict.word != UNKNOWN or NEGATIVE.match(verdict.text)
     ]
     revised = _stated(page, _AFTER_FIXES)
+    revised = revised or [
+        read_verdict(line, REVIEW) for line in labelled(page.whole.entries(), _AFTER_FIXES) if line.text
+    ]
     stated = _stated(page, _LABEL)
     level = 3 if all(verdict.problem for verdict in (*stated, *overall)) else 2
     stated = [verdict for verdict in stated if not _is_of_one_finding(page, verdict, level)]

@@ -14,6 +14,7 @@ _NOT_APPLICABLE = re.compile(
     r"(?:^|[:(—–]|\s-) ?(?:n/a|not[ _](?:applicable\w*|triggered)|不适用|未触发)(?:$| ?[()—–,:;.。]| -| for )",
     re.IGNORECASE,
 )
+_LET_STAND = re.compile(r"\bnon-?blocking|[不非]阻塞", re.IGNORECASE)
 _MINOR = re.compile(r"\b(?:p[23]|low|minor|nit)\b", re.IGNORECASE)
 
 
@@ -37,7 +38,9 @@ def open_feedback(sections: Sequence[Section]) -> list[Line]:
         status, severity = table.column("status|状态"), table.column("severity|priority|级别", "id|#")
         is_open = (row for row in table.rows if _OPEN.match(strip_symbols(row.text(status))))
         labels = ((row, row.text(severity) or row.text(0).partition(" ")[0]) for row in is_open)
-        found += [row.joined for row, label in labels if not _MINOR.search(label)]
+        found += [
+            row.joined for row, label in labels if not _MINOR.search(label) and not _LET_STAND.search(row.text(status))
+        ]
     return found
 
 

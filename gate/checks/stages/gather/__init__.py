@@ -9,7 +9,7 @@ from gate.checks.stages.gather.changes import cited_commits, files_of_other_task
 from gate.checks.stages.gather.diff_rows import with_runnable_rows
 from gate.checks.stages.gather.lost_rows import lost_rows
 from gate.checks.stages.gather.records import NO_TASK, gather_attestations, recorded, rows_definition
-from gate.checks.stages.gather.reviews import gather_reviews, gather_rubric
+from gate.checks.stages.gather.reviews import design_reviews, gather_reviews, gather_rubric
 from gate.checks.stages.gather.task import Task, chosen_task, project_folder, stage_of
 from gate.checks.stages.judge.attestations import PHRASE
 from gate.github.remote import Remote
@@ -27,6 +27,8 @@ def gather(inputs: Inputs) -> StageFacts:
     if task:
         criteria = extract_criteria(task.page.document).criteria if stage in (1, 4) else ()
         facts = facts._replace(handoff=task.handoff, criteria=[criterion.text for criterion in criteria])
+    if task and stage >= 2:
+        facts = facts._replace(design_reviews=design_reviews(task))
     if task and stage >= 3:
         knowledge = cited.acceptance_knowledge(task) if stage == 4 else None
         work, report_name = _work(inputs, task, knowledge), inputs.checkout.name_of(task.report_path)

@@ -7,8 +7,8 @@ from pathlib import Path
 from gate.checks.evidence.citations import Citation, Evidence, paths_in
 from gate.checks.stages.formats.knowledge import Knowledge, read_entries, read_knowledge
 from gate.checks.stages.formats.manifest import Entry
+from gate.checks.stages.formats.names import date_in, short_slug
 from gate.checks.stages.formats.report import Report
-from gate.checks.stages.gather.epics import phase_files
 from gate.checks.stages.gather.task import Task
 from gate.markdown.verdicts import ABSENT
 
@@ -17,15 +17,17 @@ _NOT_DONE = re.compile(r"^\[ \]|❌|\b(?:not?|n/a|without|skipped|pending|deferr
 _OWN_SLUG = re.compile(r"[<{](?:handoff[-_])?(?:slug|task)[>}]")
 _BOOKKEEPING = re.compile(r"review|/journal/|/ralph-loops/|gate-?[34]|completion", re.IGNORECASE)
 _RESEARCH = re.compile(r"evidence/research/|-research\.md$")
+_OF_ALL_TASKS = re.compile(r"reviews(?:/(?:alex|blake))?/?(?:$|\*)")
 _ACCEPTANCE = r"(?:gate-?4[\w-]*|acceptance(?:-report)?)"
 
 
 def verify(task: Task, citation: Citation) -> list[Evidence]:
     """What a handoff cites under `active/` may have been archived since."""
     text = _OWN_SLUG.sub(lambda _: task.slug, citation.text)
-    # A handoff foresees the report's name, and the work may end on a later day.
-    if task.report and re.search(rf"(?i)/COMPLETION-\d{{8}}-{re.escape(task.slug)}\.md$", text):
-        text = task.report_path.as_posix()
+    # A handoff foresees the report's name and place, and the work may end on a later day.
+    if own := re.search(rf"(?i)/(HANDOFF|COMPLETION)-[\d-]{{8,10}}-{re.escape(task.slug)}\.md$", text):
+        path = task.file.path if own[1].upper() == "HANDOFF" else task.report and task.report_path
+        text = path.as_posix() if path else text
     # Templates and skills hold placeholders on purpose; evidence must not.
     is_evidence = "evidence/" in text
     found = task.evidence_files.verify(citation._replace(text=text), is_evidence)
@@ -39,7 +41,8 @@ def verify(task: Task, citation: Citation) -> list[Evidence]:
 def _any_valid(task: Task, citations: Iterable[Citation]) -> bool:
     """The handoff and the report are not evidence of their own claims."""
     found = (evidence for citation in citations for evidence in verify(task, citation))
-    return any(not evidence.problem and "/handoffs/" not in evidence.path for evidence in found)
+    report = task.evidence_files.name(task.report_path.as_posix())
+    return any(not (evidence.problem or "/handoffs/" in evidence.path or evidence.path == report) for evidence in found)
 
 
 def manifest(task: Task, has_judge: bool) -> list[tuple[Entry, Sequence[Evidence]]]:
@@ -48,28 +51,25 @@ def manifest(task: Task, has_judge: bool) -> list[tuple[Entry, Sequence[Evidence
     return [(entry, () if entry.prose else verify(task, entry.citation)) for entry in entries]
 
 
-def _own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
-    """The task's files under `evidence/`, each with its name from there."""
+def _files(task: Task, below: str) -> list[tuple[str, str]]:
+    """The files under `evidence/`, each with its name from there. Another task's stray link is no fault of this one."""
     folder = task.path("evidence")
+    files = task.evidence_files.files(folder / below, strict=False)
+    return [(file, file.removeprefix(f"{folder.as_posix()}/").lower()) for file in files]
+
+
+def own_files(task: Task, below: str = "") -> list[tuple[str, str]]:
     longer = [slug for slug in task.slugs if task.slug in slug and slug != task.slug]
     own = re.compile(rf"(?<![^\W_]){re.escape(task.slug)}(?![^\W_])")
-    named = (
-        (file, Path(file).relative_to(folder).as_posix().lower()) for file in task.evidence_files.files(folder / below)
-    )
+    named = _files(task, below)
     return [(file, name) for file, name in named if own.search(name) and not any(slug in name for slug in longer)]
 
 
-def _in_own_folder(task: Task, below: str) -> list[str]:
-    """The files in a folder that has the task's slug as its name, or a part of it that fits no other task."""
-
-    def is_own(folder: str) -> bool:
-        name = re.sub(r"^[\d-]+", "", folder.lower())
-        fitting = {slug for slug in task.slugs if f"-{name}-" in f"-{slug}-"}
-        return name == task.slug or ("-" in name and fitting == {task.slug})
-
-    return [
-        file for file in task.evidence_files.files(task.path(f"evidence/{below}")) if is_own(Path(file).parent.name)
-    ]
+def shortly_named(task: Task, below: str) -> dict[Path, str]:
+    """The documents that are named after the task's slug or a short form of it, each with that form."""
+    documents = ((Path(file), name) for file, name in _files(task, below) if name.endswith(".md"))
+    recent = ((path, name) for path, name in documents if (date_in(path.name) or task.file.date) >= task.file.date)
+    return {path: short for path, name in recent if (short := short_slug(name, task.slug, task.slugs))}
 
 
 def _cited_evidence(task: Task) -> list[str]:
@@ -78,9 +78,11 @@ def _cited_evidence(task: Task) -> list[str]:
 
 
 def possible_reviews(task: Task) -> list[Path]:
-    """Reviews that the report cites, and those in a folder that is named after the task."""
-    named = [*_cited_evidence(task), *_in_own_folder(task, "reviews"), *_in_own_folder(task, "yolo")]
-    found = (evidence for path in named if "review" in path.lower() for evidence in verify(task, Citation(path)))
+    """Reviews that the report cites, and those in an epic's folder that may be the task's."""
+    in_epic = (*task.phase_files.values(), *shortly_named(task, "yolo"))
+    named = [*_cited_evidence(task), *(task.evidence_files.name(path.as_posix()) for path in in_epic)]
+    named = [path for path in named if re.search("review|verdict", path.lower()) and not _OF_ALL_TASKS.search(path)]
+    found = (evidence for path in named for evidence in verify(task, Citation(path)))
     files = (file for evidence in found if not evidence.problem for file in evidence.files if file.endswith(".md"))
     return [task.evidence_files.checkout.root / file for file in dict.fromkeys(files)]
 
@@ -98,7 +100,7 @@ def required_evidence(task: Task) -> dict[str, bool]:
             cited = [citation for citation in listed if re.search(words, citation.text.lower().replace(task.slug, ""))]
             cited += [Citation(path) for path in _planned(task, topic, words)]
             cited += _reported(task, task.report, words) if task.report else ()
-            cited += [Citation(file) for file, name in _own_files(task) if topic in name.replace(task.slug, "")]
+            cited += [Citation(file) for file, name in own_files(task) if topic in name.replace(task.slug, "")]
             present[topic] = _any_valid(task, cited)
     return present
 
@@ -107,7 +109,7 @@ def other_evidence(task: Task) -> list[str]:
     """The task's evidence other than reviews. Only a reader can tell what it is evidence of."""
     cited = _cited_evidence(task)
     cited += [path for path in paths_in("\n".join(task.page.document.source)) if _RESEARCH.search(path)]
-    cited += [task.evidence_files.name(file) for file, name in _own_files(task) if name.split("/")[0] not in _TOPICS]
+    cited += [task.evidence_files.name(file) for file, name in own_files(task) if name.split("/")[0] not in _TOPICS]
     candidates = (path for path in dict.fromkeys(cited) if not _BOOKKEEPING.search(path))
     return [path for path in candidates if _any_valid(task, [Citation(path)])]
 
@@ -130,9 +132,9 @@ def _reported(task: Task, report: Report, words: str) -> list[Citation]:
 
 
 def substitutes(task: Task) -> frozenset[int]:
-    rows = [row for row in (task.report.friction if task.report else ()) if row.status.word == "EQUIVALENT_SUBSTITUTE"]
+    rows = task.report.friction if task.report else ()
     beside = f"evidence/**/{task.slug}"  # where a bare name is looked for
-    cited = ((row, [Citation(path, beside=beside) for path in paths_in(row.notes)]) for row in rows)
+    cited = ((row, [Citation(path, beside=beside) for path in paths_in(row.notes.replace(":", ": "))]) for row in rows)
     return frozenset(row.status.line for row, citations in cited if _any_valid(task, citations))
 
 
@@ -151,19 +153,20 @@ def acceptance_knowledge(task: Task) -> Knowledge | None:
     name = rf"(?:[\d-]+-)?{_ACCEPTANCE}(?:-[\d-]+)?(?:-{re.escape(task.slug)})?\.md"
     files = task.evidence_files
     beside = [file for file in files.files(task.report_path.parent) if file.lower().endswith(f"-{task.slug}.md")]
-    beside += _in_own_folder(task, "acceptance-tests")
-    own = map(Path, sorted([*beside, *(file for file, _ in _own_files(task))], reverse=True))
+    own = map(Path, sorted([*beside, *(file for file, _ in own_files(task))], reverse=True))
     reports = [file for file in own if re.fullmatch(name, file.name.lower())]
-    reports += [file for rest, file in phase_files(task).items() if rest == "gate-report.md"]
+    short = (*shortly_named(task, "acceptance-tests"), *shortly_named(task, "reviews"))
+    reports += [file for file in short if re.fullmatch(name, file.name.lower()) or file.parent.name == "gate4"]
+    reports += [file for rest, file in sorted(task.phase_files.items()) if re.match(r"gate4?-report.*\.md$", rest)]
     found = [read_knowledge(files.page(file), lambda _line: True, gate=4) for file in reports]
     # With no answer anywhere, the finding points at the report that should have one.
-    return min(found, key=lambda knowledge: knowledge.answer.word == ABSENT, default=None)
+    return min(found, key=lambda knowledge: (knowledge.answer.word == ABSENT, not knowledge.has_prose), default=None)
 
 
 def journals(task: Task) -> frozenset[str]:
     """The cited journals that exist and have content. If none is cited, those that are named after the task."""
     cited = task.report.knowledge.journals if task.report else ()
-    cited = cited or [file for file, _ in _own_files(task, "journal")]
+    cited = cited or [*(file for file, _ in own_files(task, "journal")), *map(str, shortly_named(task, "journal"))]
     return frozenset(path for path in cited if _any_valid(task, [Citation(path)]))
 
 

@@ -9,18 +9,10 @@ from typing import Any
 from gate.checks.evidence.citations import Citation
 from gate.checks.inputs import Inputs
 from gate.checks.stages.facts import Rubric
-from gate.checks.stages.formats.reviews import (
-    KINDS,
-    OF_DESIGN,
-    Review,
-    ReviewName,
-    kinds_named,
-    read_review,
-    review_name,
-)
+from gate.checks.stages.formats.names import KINDS, LENSES, OF_DESIGN, ReviewName, review_name
+from gate.checks.stages.formats.reviews import Review, kinds_named, read_review
 from gate.checks.stages.formats.rubric import number, read_evaluation
-from gate.checks.stages.gather.cited import possible_reviews
-from gate.checks.stages.gather.epics import phase_files
+from gate.checks.stages.gather.cited import own_files, possible_reviews, shortly_named
 from gate.checks.stages.gather.records import recorded
 from gate.checks.stages.gather.task import FOLDER, Task
 from gate.config import Config
@@ -39,40 +31,77 @@ _BOOKKEEPING = re.compile(r"/(?:evidence/reviews/|project-knowledge/|handoffs/|N
 _PACKS = "capability-packs/deliverable-rubrics.yaml"
 
 
-def _newest(task: Task) -> Iterator[tuple[str, Path]]:
+def _newest(task: Task, names: Mapping[Path, ReviewName | None]) -> Iterator[tuple[str, Path]]:
     """Within a folder a later date or round replaces an earlier one. Across folders, none does."""
-    folder = task.path("evidence/reviews")
-    files = (Path(file) for file in task.evidence_files.files(folder) if file.lower().endswith(".md"))
-    named = {path: path.relative_to(folder).as_posix() for path in files}
-    phase = ((re.fullmatch(r"impl-review-(.+\.md)", rest), path) for rest, path in phase_files(task).items())
-    named |= {path: f"{task.slug}/{found[1]}" for found, path in phase if found}
-    groups: dict[tuple[Path, str], list[tuple[ReviewName, Path]]] = {}
-    for path, text in named.items():
-        name = review_name(text, task.slug, task.slugs)
+    groups: dict[tuple[Path, str, str], list[tuple[ReviewName, Path]]] = {}
+    for path, name in names.items():
         # One that is older than the handoff is of an earlier task with the same slug.
-        if name and (name.date or task.file.date) >= task.file.date:
-            groups.setdefault((path.parent, name.kind), []).append((name, path))
-    for (_, kind), members in groups.items():
+        if name and path.suffix.lower() == ".md" and (name.date or task.file.date) >= task.file.date:
+            groups.setdefault((path.parent, name.kind, name.gate), []).append((name, path))
+    for members in groups.values():
         newest = max(name for name, _ in members)
-        yield from ((kind, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
+        kept = ((name, path) for name, path in members if name == newest or bool(name.date) != bool(newest.date))
+        yield from ((name.kind, path) for name, path in kept)
+
+
+def _as_own(task: Task, name: str) -> ReviewName | None:
+    return review_name(f"{task.slug}/{name}", task.slug, ())
+
+
+def _named(task: Task) -> Iterator[tuple[str, Path]]:
+    """The newest reviews that are named after the task."""
+    folder = task.path("evidence/reviews")
+    files = map(Path, task.evidence_files.files(folder))
+    names = {path: review_name(path.relative_to(folder).as_posix(), task.slug, task.slugs) for path in files}
+    for rest, path in task.phase_files.items():
+        if found := re.fullmatch(r"impl-review-(?!consistency|domain)(.+)|((?:impl-review|gate3-verdict).*)", rest):
+            names[path] = _as_own(task, found[1] or found[2].removeprefix("impl-"))
+    return _newest(task, names)
+
+
+def _perhaps_named(task: Task) -> Iterator[tuple[str, Path]]:
+    """The newest of the files that may be its reviews: cited, or named after a part of its slug."""
+    names = {path: _as_own(task, path.name) for path in possible_reviews(task)}
+    for path, short in shortly_named(task, "reviews").items():
+        names[path] = review_name(f"{short}/{path.name}", short, ())
+    return _newest(task, names)
 
 
 def gather_reviews(checkout: Checkout, task: Task, changed: Sequence[str]) -> list[Review]:
-    newest = ((kind, path) for kind, path in _newest(task) if kind != "rubric")
+    unasked = () if task.handoff.lenses else LENSES  # before TAD 4, files of these names were notes
+    newest = ((path.stem if kind in unasked else kind, path) for kind, path in _named(task) if kind != "rubric")
     found = {path: read_review(task.evidence_files.page(path), kind) for kind, path in newest}
-    present = {"testing", "rubric", *(review.kind for review in found.values() if not review.of_design)}
-    for path in possible_reviews(task):
-        if (path not in found or found[path].kind not in KINDS) and not OF_DESIGN.search(path.name):
+    present = {"testing", "rubric", *unasked, *(review.kind for review in found.values() if not review.of_design)}
+    others = [(review.kind, path) for path, review in found.items() if review.kind not in KINDS]
+    for kind, path in [*others, *((kind, path) for kind, path in _perhaps_named(task) if path not in found)]:
+        if not OF_DESIGN.search(path.name):
             with suppress(GateError):  # it may be no review at all
-                found |= _guessed(task, path, present)
+                found |= _guessed(task, path, kind, present)
     return [_dated(checkout, review, changed) for review in found.values()]
 
 
-def _guessed(task: Task, path: Path, present: Set[str]) -> dict[Path, Review]:
+def design_reviews(task: Task) -> list[Review]:
+    """The newest reviews of the handoff, which may stand for its record of Gate 2."""
+    files = [*(Path(file) for file, _ in own_files(task, "reviews")), *shortly_named(task, "reviews")]
+    names = {path: _as_own(task, path.name) for path in (*files, *task.phase_files.values())}
+    found = []
+    for kind, path in _newest(task, names):
+        with suppress(GateError):
+            found.append(read_review(task.evidence_files.page(path), kind))
+    return [review for review in found if review.of_design]
+
+
+def _guessed(task: Task, path: Path, named: str, present: Set[str]) -> dict[Path, Review]:
     """A file that may be a missing review under another name. It serves for one kind, and mere notes for none."""
     page = task.evidence_files.page(path)
-    for review in (read_review(page, kind) for kind in kinds_named(page) if kind not in present):
-        if not review.of_design and (review.verdict.word != ABSENT or re.fullmatch(KINDS[review.kind], path.stem)):
+    kinds = [kind for kind in (named, *kinds_named(page)) if kind in KINDS and kind not in present]
+    for review in (read_review(page, kind) for kind in kinds):
+        is_review = (
+            review.verdict.word != ABSENT
+            or review.kind == named
+            or re.search(rf"(?:^|-)(?:{KINDS[review.kind]})(?:-|$)", path.stem)
+        )
+        if is_review and not review.of_design:
             return {path: review._replace(is_guess=True)}
     return {}
 
@@ -166,7 +195,7 @@ def gather_rubric(inputs: Inputs, task: Task) -> Rubric | None:
 
 
 def _with_files(checkout: Checkout, task: Task, rubric: Rubric) -> Rubric:
-    pages = [task.evidence_files.page(path) for kind, path in _newest(task) if kind == "rubric"]
+    pages = [task.evidence_files.page(path) for kind, path in _named(task) if kind == "rubric"]
     folders = tuple(f"{path}/" for path in (*judge_input(task, rubric)["artifacts"], rubric.path))
     scored = _scored(checkout.files.paths, folders)
     later = {page.name: _scored(changed_after_document(checkout, page.name) or (), folders) for page in pages}

@@ -1,7 +1,7 @@
 """Which handoff is meant, and the completion report that belongs to it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from gate.checks.evidence.files import EvidenceFiles
 from gate.checks.inputs import Inputs
 from gate.checks.stages.formats.handoff import Handoff, read_handoff
 from gate.checks.stages.formats.report import Report, named_handoffs, read_report
+from gate.checks.stages.gather.epics import phase_files
 from gate.core.cache import cached
 from gate.core.files import read_bytes
 from gate.core.model import GateError
@@ -39,6 +40,7 @@ class Task(NamedTuple):
     report_path: Path  # where it is, or should be
     evidence_files: EvidenceFiles
     slugs: frozenset[str]  # of every handoff
+    phase_files: Mapping[str, Path]  # if it is a phase of an epic
 
     @property
     def slug(self) -> str:
@@ -78,11 +80,11 @@ def _evidence_files(inputs: Inputs) -> EvidenceFiles:
 def task_files(files: EvidenceFiles, kind: str) -> list[TaskFile]:
     """Active ones first, then the newest."""
     found = []
-    for place in ("active", "archive"):
-        for path in map(Path, files.files(project_folder(files.checkout) / FOLDER / place / "handoffs")):
+    for place in ("active/handoffs", "archive/handoffs", "evidence/completions"):
+        for path in map(Path, files.files(project_folder(files.checkout) / FOLDER / place)):
             if (name := _NAME.fullmatch(path.name)) and name[1].lower() == kind:
                 date = "".join(filter(None, name.group(2, 3, 4)))
-                found.append(TaskFile(date, name[5].lower(), place == "active", path))
+                found.append(TaskFile(date, name[5].lower(), place.startswith("active"), path))
     return sorted(found, key=lambda file: (file.active, file.date), reverse=True)
 
 
@@ -98,13 +100,15 @@ def gather_task(inputs: Inputs) -> Task:
     page = files.page(file.path)
     with reading(page.name, "malformed", _FIX):
         handoff = read_handoff(page)
-    path, report = _report_of(files, file, handoffs), None
+    phase = phase_files(files, project_folder(inputs.checkout) / FOLDER / "evidence/yolo", file.slug, handoff)
+    path, report = _report_of(files, file, handoffs) or phase.get("completion.md"), None
     if path:
         written = files.page(path)
         with reading(written.name, "malformed", _FIX):
             report = read_report(written)
     expected = file.path.with_name("COMPLETION" + file.path.name[len("HANDOFF") :])
-    return Task(file, page, handoff, report, path or expected, files, frozenset(other.slug for other in handoffs))
+    slugs = frozenset(other.slug for other in handoffs)
+    return Task(file, page, handoff, report, path or expected, files, slugs, phase)
 
 
 def _choose(checkout: Checkout, requested: str, handoffs: Sequence[TaskFile]) -> TaskFile:

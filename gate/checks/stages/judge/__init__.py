@@ -26,7 +26,7 @@ def judge(facts: StageFacts) -> CheckResult:
     if facts.stage == 1 or handoff is None:
         found = list(gate_1(facts))
     elif facts.stage == 2:
-        found = list(gate_2(handoff))
+        found = list(gate_2(facts, handoff))
     else:
         rubric = list(rubric_findings(facts, handoff))
         rows = judge_rows(facts, handoff, rubric_passes=not any(result.blocks for result in rubric))
@@ -57,7 +57,7 @@ def judge(facts: StageFacts) -> CheckResult:
 
 
 def _gate_3(facts: StageFacts, handoff: Handoff, rows: Sequence[JudgedRow]) -> Iterator[Finding]:
-    yield from gate_2(handoff)
+    yield from gate_2(facts, handoff)
     if report := facts.report:
         yield from friction_findings(facts, report)
         yield from work.commit_findings(facts, handoff, report)

@@ -7,9 +7,10 @@ from gate.checks.evidence.citations import some_paths
 from gate.checks.evidence.dating import undated_finding
 from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import Handoff
+from gate.checks.stages.formats.names import KINDS
 from gate.checks.stages.formats.priorities import claims_fixed
 from gate.checks.stages.formats.report import DATE, Report
-from gate.checks.stages.formats.reviews import KINDS, Review
+from gate.checks.stages.formats.reviews import Review
 from gate.checks.stages.judge.knowledge import knowledge_findings
 from gate.checks.stages.judge.rows import is_code_task
 from gate.checks.stages.judge.work import admitted
@@ -21,12 +22,13 @@ from gate.markdown.verdicts import ABSENT, UNFILLED
 
 _UI_ENDINGS = frozenset({"tsx", "jsx", "vue", "svelte", "astro", "css", "scss", "sass", "less", "html"})
 _VERDICT = "## Verdict: <PASS or FAIL>"
+_HAVE_REVIEWED = "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below."
 _LEFT_TO_GATE_4 = re.compile(r"(?:deferred|pending|待).{0,40}(?:gate ?4|\balex\b)", re.IGNORECASE)
 _SKIP = (r"feedback|反馈", r"(?<!not )skip|跳过", r"\bby\W+\w|human|@\w|批准|用户", DATE)
 
 
 def gate_4(facts: StageFacts, handoff: Handoff, report: Report) -> Iterator[Finding]:
-    yield from _required_reviews(facts, handoff)
+    yield from _required_lenses(facts, handoff) if handoff.lenses else _required_reviews(facts, handoff)
     if theirs := [path for path in facts.work.of_other_tasks if paths.language(path) or _is_ui_file(path)]:
         message = f"the change also holds other tasks, so no review was asked of {some_paths(theirs)}"
         fix = "Judge those tasks too, each with `--task SLUG`."
@@ -55,6 +57,14 @@ def _criteria(slug: str, report: Report) -> Iterator[Finding]:
     yield from admitted("criterion-unmet", "an acceptance criterion is not met", "criteria", slug, report, unmet)
 
 
+def _required_lenses(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    present = {review.kind for review in facts.acceptance.reviews if not review.of_design}
+    for lens in (lens for lens in handoff.lenses if lens not in present):
+        path = f".tad/evidence/reviews/blake/{facts.slug}/{'gate3-verdict' if lens == 'run' else f'{lens}-review'}.md"
+        place = handoff.name, handoff.front.line("risk_triggers")
+        yield finding("review-missing", lens, f"this task has no {lens} review", _HAVE_REVIEWED, *place, paste=path)
+
+
 def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     touched = [path for path in (*facts.work.changed, *handoff.files) if path not in facts.work.tests_and_docs]
     source = [path for path in (*touched, *facts.work.tests_and_docs) if paths.language(path)]
@@ -62,14 +72,13 @@ def _required_reviews(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
     causes = dict.fromkeys(("code", "security", "performance") if is_code else (), source)
     causes |= {"ux": interface} if (interface := list(filter(_is_ui_file, touched))) else {}
     present = {review.kind for review in facts.acceptance.reviews if not review.of_design}
-    fix = "Have it reviewed, with a line such as `## Verdict: PASS`. Save it under the name below."
     line = handoff.front.line("task_type")
     for kind in (kind for kind in causes if kind not in present):
         # Where only the files call for it, a person may find that they are no code or no interface.
         item = "" if handoff.declares_code and kind != "ux" else "review-scope"
         message = f"this task has no {kind} review" + (f", which `{causes[kind][0]}` calls for" if item else "")
         path = f".tad/evidence/reviews/<YYYY-MM-DD>-{kind}-review-{facts.slug}.md"
-        result = finding("review-missing", kind, message, fix, handoff.name, line, item=item, paste=path)
+        result = finding("review-missing", kind, message, _HAVE_REVIEWED, handoff.name, line, item=item, paste=path)
         # TAD asks any task for a code review, and only a code task for the others.
         if handoff.declares_no_code and kind != "code":
             yield result._replace(fix="Have it reviewed, or check that `task_type` is true.", severity="warning")

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from gate.checks.evidence.citations import some_paths
 from gate.checks.stages.facts import StageFacts, finding, question, warning
 from gate.checks.stages.formats.handoff import DESIGN_ITEMS, Handoff
 from gate.core.model import Finding
 from gate.core.words import some
-from gate.markdown.verdicts import UNFILLED, Statement, speaks_against
+from gate.markdown.verdicts import ABSENT, NEGATIVE, QUALIFIED, UNFILLED, Statement, speaks_against
 
 _FIX = "Finish the design, then record ✅, or N/A where the item does not apply."
 
@@ -24,7 +25,26 @@ def gate_1(facts: StageFacts) -> Iterator[Finding]:
     yield question("requirements", "a person must confirm that the user agrees to the requirements", "", handoff.name)
 
 
-def gate_2(handoff: Handoff) -> Iterator[Finding]:
+def gate_2(facts: StageFacts, handoff: Handoff) -> Iterator[Finding]:
+    """The record is written before the reviews and may never be updated. TAD then goes by two reviews on disk."""
+    found = list(_record_findings(handoff))
+    reviews = [review for review in facts.design_reviews if review.verdict.word != ABSENT]
+    passed = [review.name for review in reviews if review.verdict.word in ("PASS", "CONDITIONAL PASS", QUALIFIED)]
+    is_refused = any(review.verdict.word == "FAIL" or review.may_fail or review.open_feedback for review in reviews)
+    statuses = [*(status for _, status in handoff.design.items), *handoff.design.results]
+    has_failed = any(
+        NEGATIVE.search(status.text) or (status.word == "FAIL" and status.text != "[ ]") for status in statuses
+    )
+    if len(passed) < 2 or is_refused or has_failed or not any(result.blocks for result in found):
+        yield from found
+    else:
+        yield from (result for result in found if not result.blocks)
+        message = f"the handoff does not record that Gate 2 passed, but {some_paths(passed)} do"
+        fix = "Check that the design is complete, and that it took up their findings."
+        yield warning("design-incomplete", "Gate 2", message, fix, handoff.name, handoff.design.line or 1)
+
+
+def _record_findings(handoff: Handoff) -> Iterator[Finding]:
     design = handoff.design
     # One row may record several items, as in `Architecture / Components`.
     recorded = [part.strip() for name, _ in design.items for part in re.split(r"[/,&+、]", name)]

@@ -92,6 +92,8 @@ def _is_among(title: str, written: Mapping[str, str]) -> bool:
 
 def _likely_entry(title: str, written: Mapping[str, str]) -> str:
     """An entry is often reworded, or merged into another, after it is cited."""
+    if ";" in title:  # several entries, summed up
+        return next(filter(None, (_likely_entry(part, written) for part in title.split(";"))), "")
     words = set(re.findall(r"\w+", title))
     shared = {other: len(words.intersection(re.findall(r"\w+", text))) for other, text in written.items()}
     best = max(shared, key=lambda other: shared[other], default="")

@@ -13,6 +13,8 @@ from gate.core.words import shorten
 from gate.markdown.blocks import Line
 
 FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
+# In TAD 4 the report comes before these, and Gate 4 looks for the files themselves.
+_LEFT_TO_REVIEWER = re.compile(r"(?:gate 3 run verdict|ac runs|(?:consistency|domain) review):", re.IGNORECASE)
 _COMMIT_PROBLEMS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not known to git"}
 
 
@@ -85,7 +87,12 @@ def required_work_findings(facts: StageFacts, handoff: Handoff) -> Iterator[Find
         yield finding("folder-untracked", folder, message, fix, name, front.line("git_tracked_dirs"))
     # The handoff's own boxes are its plan, and nobody goes back to tick them.
     if report := facts.report:
-        yield from admitted("task-open", "a task is not finished", "tasks", facts.slug, report, report.open_tasks)
+        left = [line for line in report.open_tasks if _LEFT_TO_REVIEWER.match(line.text)]
+        for line in left:
+            message, fix = f"a box is left to a reviewer: {shorten(line.text, 160)}", "Check that the review was made."
+            yield warning("task-open", facts.slug, message, fix, report.name, line.number)._replace(review=True)
+        own = [line for line in report.open_tasks if line not in left]
+        yield from admitted("task-open", "a task is not finished", "tasks", facts.slug, report, own)
     yield from _manifest_findings(facts, name)
 
 
