@@ -81,6 +81,7 @@ def test_two_reviews_of_the_design_stand_for_a_record_that_was_never_updated(tas
     [
         ("**Rev**: Gate 2 两专家，7 个 P0，全部修在本 rev", "PASS"),
         ("**Rev**: Gate 2 found 7 P0, not fixed yet", "BLOCK"),
+        ("**血统**: 被两位专家共 12 个 P0 打回，\nrev5 全部修完。", "PASS"),
         ("**Status**: READY (Gate2-R4 dual PASS)", "PASS"),
         ("## Gate 2\n\ncode-reviewer: FAIL. 8 个 P0，已逐条整合", "PASS"),
         ("## Gate 2\n\n**Status:** ✅ PASS\n\nRound 1 did not pass.", "PASS"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.handoffs import HANDOFF, REPORT, REVIEWS, blocking, codes
+from support.handoffs import HANDOFF, REPORT, REVIEWS, blocking, codes, statuses
 
 PASSED, FAILED = "# Review\n\nVerdict: PASS\n", "# Review\n\nVerdict: FAIL\n"
 SECURITY = f"{REVIEWS}/2026-03-02-security-review-discount.md"
@@ -38,6 +38,8 @@ def test_a_round_may_be_named_anywhere_and_replaces_only_its_own_gate(task, proj
     assert codes(task.judge(4)) == ["review-not-passed"]
     project.commit({f"{folder}/gate4-rerun-code-review.md": PASSED})
     assert codes(task.judge(4)) == []
+    project.commit({f"{folder}/gate4-rerun-code-review.md": FAILED, f"{folder}/gate4-repair2-code-review.md": PASSED})
+    assert codes(task.judge(4)) == []
 
 
 @pytest.mark.parametrize(
@@ -47,6 +49,8 @@ def test_a_round_may_be_named_anywhere_and_replaces_only_its_own_gate(task, proj
         (f"{PASSED}\nincremental_verdict: FAIL\n", ["review-not-passed"]),
         ("# 评审\n\n## 总判定：不通过\n", ["review-not-passed"]),
         (f"{PASSED}\n| Finding | Status |\n|-|-|\n| A loose type | OPEN, non-blocking |\n", []),
+        ("# 评审\n\n## 结论：✅ PASS（无 CONDITIONAL，无 FAIL）\n\n全部复现。\n", []),
+        ("# Review\n\n## Critical\n\nP0: 0\n\n## Verdict: CONDITIONAL PASS\n", []),
         ("# Gate 2 review\n\nFix it before Gate 3.\n\nVerdict: FAIL\n", []),
     ],
 )
@@ -55,7 +59,7 @@ def test_what_a_review_comes_to(task, project, text, expected):
     assert codes(task.judge(4)) == expected
 
 
-def test_a_safety_review_with_no_verdict_goes_before_a_person(task, project):
+def test_a_safety_review_goes_before_a_person(task, project):
     project.commit({SECURITY: None, f"{REVIEWS}/blake/discount/safety-review.md": "# Review\n\nVerdict: sound\n"})
     run = task.judge(4)
     assert (blocking(run), run.finding("review-missing")["review"]) == ([], True)
@@ -72,7 +76,7 @@ def test_another_task_s_link_out_of_the_repository_is_not_this_one_s_fault(task,
     "text",
     [
         "- Knowledge: recorded that a discount is rounded before the total, in the file on money",
-        "## Knowledge Assessment\n\n| Question | Answer |\n|-|-|\n| 架构发现？ | 折扣应当先取整再计入总价 |",
+        "## Knowledge Assessment\n\n| Q | A |\n|-|-|\n| 架构发现？ | 折扣应当先取整再计入总价，此前未记录 |",
     ],
 )
 def test_gate_4_s_knowledge_in_a_line_of_its_report(task, project, text):
@@ -85,15 +89,16 @@ def test_gate_4_s_knowledge_in_a_line_of_its_report(task, project, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("On a branch. Commit {}. Not pushed.", []),
-        ("## Final implementation commits\n\n- The cache: {}", []),
-        ("The base commit was {}.", ["commit-unverified"]),
+        ("On a branch. Commit {}. Not pushed.", [("warning", True)]),
+        ("## Commits of the work\n\n- The cache: {}", [("warning", True)]),
+        ("Initial implementation commit: {}", []),
+        ("The base commit was {}.", [("error", False)]),
     ],
 )
 def test_a_commit_in_a_sentence(task, text, expected):
     task.report(f"**Commit**: {task.commit[:9]}", text.format(task.commit[:9]))
-    run = task.judge()
-    assert (codes(run), run.report["needs_review"]) == (expected, True)
+    found = task.judge().findings("commit-unverified")
+    assert [(one["severity"], bool(one.get("review"))) for one in found] == expected
 
 
 def test_friction_that_says_where_its_parts_are(task):
@@ -117,3 +122,26 @@ def test_a_handoff_s_own_id_and_scripts_are_not_work(task, project):
     task.handoff("expert_reviews:", "handoff_id: HANDOFF-20260301-discount\nexpert_reviews:")
     project.commit({HANDOFF.replace(".md", ".step0.sh"): "git checkout --force\n"})
     assert task.judge().verdict == "PASS"
+
+
+def test_a_row_that_stands_for_another_command_is_not_run(task):
+    task.rows(("`V1`", "0"), ("`git ls-files '<dir>/old/*' | wc -l`", "0"), ("`grep -c '<b>' discount.py`", "0"))
+    assert statuses(task.judge()) == ["UNDECIDED", "UNDECIDED", "PASS"]
+
+
+def test_a_manifest_may_give_the_root_of_its_names(task, project):
+    task.handoff("expert_reviews:", "evidence_root: .tad/evidence/run/\nlogs: [a.txt, b.txt]\nexpert_reviews:")
+    project.commit({".tad/evidence/run/a.txt": "It ran\n"})
+    assert blocking(task.judge()) == [("missing-file", "b.txt")]
+
+
+def test_a_box_of_the_evidence_checklist_is_no_criterion(task):
+    boxes = "- [ ] Scripts\n- [ ] Code review: 待独立会话\n"
+    task.add(REPORT, f"\n## Evidence Checklist\n\n### Acceptance Verification Evidence\n\n{boxes}")
+    assert codes(task.judge(4)) == ["task-open"]
+
+
+def test_several_entries_may_be_cited_under_one_title(task):
+    task.report("Round the discount, not the total - 2026-03-02", "round the discount 取整; 其他")
+    run = task.judge(4)
+    assert (blocking(run), run.finding("knowledge-entry-missing")["review"]) == ([], True)

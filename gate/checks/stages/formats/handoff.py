@@ -25,7 +25,7 @@ _DESIGN_ITEM = re.compile("|".join(DESIGN_ITEMS.values()), re.IGNORECASE)
 _GATE_2 = r"gate ?2\b(?! ?/)|(?:design|设计)[\w ]{0,30}\(gate ?2\)"
 _RESULT = r"gate ?2 ?(?:v\d )?(?:检查)?(?:result|verdict|结果|结论)(?: \(v\d\))?"
 _TOLD = re.compile(r"(?i:gate) ?2(?:-R\d)?(?::| is| was| 记)? (?:✅ |dual )?PASS")
-_REVIEWED = re.compile(r"(?i)^(?!.*(?:待|未修|pending|\bnot\b|\bopen\b|\bfail)).*gate ?2\b.*\d ?个? ?P0")
+_REVIEWED = re.compile(r"(?i)^(?!.*(?:待|未修|pending|\bnot\b|\bopen\b|\bfail))(?=.*(?:gate ?2\b|全部修)).*\d ?个? ?P0")
 _TAKEN_UP = re.compile(r"P0.{0,40}(?:已.{0,4}(?:修|整合|闭环)|\ball (?:fixed|resolved|integrated))|修的.{0,8}P0")
 
 
@@ -134,7 +134,8 @@ def _design(page: Page) -> Design:
         if stated and re.search("PASS|FAIL", stated[0]):
             results.append(read_status(Line(section.heading.number, stated[0])))
     # With no section, the lines below the title may tell how the reviews went.
-    told = [line for line in page.lines[:20] if not sections and _REVIEWED.search(line.text)]
+    head = [*page.lines[:20], *(entry for entry in page.whole.entries() if entry.number <= 20)]
+    told = [line for line in head if not sections and _REVIEWED.search(line.text)]
     first = [*(section.heading.number for section in sections), *(status.line for status in results)]
     prose = [line.text for section in sections for line in section.lines_and_rows() if not is_unfilled(line.text)]
     # A record of the reviews quotes their objections, and goes on to say that they were met.

@@ -41,7 +41,10 @@ def read_manifest(page: Page) -> list[Entry]:
 
 def _section_entries(section: Section) -> list[Entry]:
     fences = [block for block in section.of_kind("fence") if block.lines]
+    roots = (re.match(r"evidence_root: *([\w./-]+)", line.text) for fence in fences for line in fence.lines)
+    root = next((found[1].rstrip("/") for found in roots if found), "")  # where bare names are looked for first
     entries = [entry for fence in fences for entry in _fence_entries(fence.lines)]
+    entries = [entry._replace(citation=entry.citation._replace(beside=root)) for entry in entries]
     tables = section.tables()
     for table in tables:
         column = table.column(".*path|file|location|路径|文件|位置", "evidence|artifact")

@@ -21,7 +21,7 @@ OF_DESIGN = re.compile(r"pre-?impl|pre-handoff|(?:handoff|design)-review|gate-?2
 _DATE = re.compile(r"(?:^|-)(20\d\d)-?(\d\d)-?(\d\d)(?=-|$)")
 # A word that says when a review was made, and not what it is of.
 _MARK = (
-    r"(?<!pre)-(?:final|(?:post-?)?impl|rerun|rework|re-?review|recheck|(?:r|v|round-?|iter-?)\d{1,3}"
+    r"(?<!pre)-(?:final|(?:post-?)?impl|rerun|rework|re-?review|recheck|(?:r|v|round-?|iter-?|repair-?)\d{1,3}"
     r"|blake|layer-?2|gate-?[34](?!-verdict))(?=-|$)"
 )
 _ABOUT = (
@@ -76,6 +76,6 @@ def review_name(path: str, slug: str, other_slugs: Collection[str]) -> ReviewNam
     if not (kind or other or slug in folders):
         return None
     kind = kind or (other[1] if other and not OF_DESIGN.search(title) else title)
-    rounds = map(int, re.findall(r"-(?:r|v|round-?|iter-?)(\d+)", marks))
+    rounds = map(int, re.findall(r"-(?:r|v|round-?|iter-?|repair-?)(\d+)", marks))
     order = "final" in marks, max(rounds, default=1), bool(re.search("-re|impl", marks))
     return ReviewName(kind, "" if date else "".join(re.findall(r"gate-?(\d)", marks)), date, order)

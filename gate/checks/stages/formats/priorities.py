@@ -80,7 +80,7 @@ def _headings_over(line: Line, groups: Sequence[Section]) -> str:
 
 
 def _is_none(text: str) -> bool:
-    return means_none(text) or bool(re.match(r"(?i)0\b|no p0|none\b|all .*: pass$", strip_symbols(text)))
+    return means_none(text) or bool(re.match(r"(?i)(?:p0 ?[:=] ?)?0\b|no p0|none\b|all .*: pass$", strip_symbols(text)))
 
 
 def claims_fixed(lines: Sequence[Line]) -> bool:

@@ -21,7 +21,7 @@ DATE = (
 )
 HANDOFF_NAME = re.compile(r"HANDOFF-[\w.-]+", re.IGNORECASE)
 _COMMIT_LABEL = (
-    r"(?:git[ _]|impl(?:ementation)? |final |blake |fix )?commits?(?:[ _](?:hash|sha|id))?(?:es)?"
+    r"(?:git[ _]|(?:initial |final )?impl(?:ementation)? |final |blake |fix )?commits?(?:[ _](?:hash|sha|id))?(?:es)?"
     r"|(?:\w+ ){1,2}committed|提交(?:哈希)?"
 )
 _TOLD = re.compile(rf"(?:(?i:^\[x\] (?:{_COMMIT_LABEL}):? )|(?:^|\. )Committed (?:as |in )?(?=[0-9a-f]{{7}}))(.*)")
@@ -91,7 +91,7 @@ def read_report(page: Page) -> Report:
         knowledge=read_knowledge(page, lambda line: line not in gate_4_lines, gate=3),
         acceptance_knowledge=read_knowledge(page, gate_4_lines.__contains__, gate=4),
         open_tasks=[*open_tasks, *gate_3_failures],
-        unmet=[*unchecked(criteria), *(line for line, _ in unmet)],
+        unmet=[*(line for line in unchecked(criteria) if line not in open_tasks), *(line for line, _ in unmet)],
         blockers=[*_blockers(page), *gate_4_failures],
         failures=frozenset(line.number for line in (*failed, *gate_3_failures, *gate_4_failures)),
         deviations=[*deviating, *page.entries(r"deviations?\b|偏离")],

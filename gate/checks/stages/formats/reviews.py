@@ -8,7 +8,7 @@ from gate.checks.stages.formats.names import KINDS, OF_DESIGN
 from gate.checks.stages.formats.priorities import open_priorities, unclosed_priorities
 from gate.checks.stages.formats.status import open_feedback
 from gate.markdown.blocks import Line
-from gate.markdown.phrases import is_unfilled
+from gate.markdown.phrases import is_unfilled, strip_symbols
 from gate.markdown.sections import Page, labelled
 from gate.markdown.verdicts import (
     ABSENT,
@@ -114,7 +114,7 @@ def _may_fail(page: Page, verdict: Statement) -> bool:
     last = max([*_stated(page, _LABEL), *_stated(page, _OVERALL)], key=lambda stated: stated.line, default=verdict)
     if verdict.word == CONFLICTING and last.word == "PASS" and last in _stated(page, _OVERALL):
         return False
-    if verdict.word == QUALIFIED and verdict.text.startswith("PASS"):
+    if verdict.word == QUALIFIED and strip_symbols(verdict.text).startswith("PASS"):
         return _REFUSAL.search(verdict.text) is not None
     return bool(verdict.problem and NEGATIVE.search(verdict.text))
 

@@ -110,6 +110,8 @@ def _row(table: Table, row: Row) -> SpecRow:
         problem = "its table has no `Verification Method` column"
     elif not command:
         problem = "its method is not exactly one command in a code span"
+    elif re.fullmatch(r"[A-Z]{1,3}-?\d+[a-z]?", command):
+        problem = "its method only names a check that is written elsewhere"
     elif shell.lacks_input(command):
         problem = "its command does not name the file to read"
     else:

@@ -96,7 +96,8 @@ def masked(command: str) -> str:
 
 
 def placeholder_in(command: str) -> str:
-    found = _PLACEHOLDER.search(masked(command))
+    # In quotes, brackets are usually text to search for, but not where they start a path.
+    found = _PLACEHOLDER.search(masked(command)) or re.search(r"""(?<=\s['"])<\w[\w-]*>(?=/)""", command)
     return found[0] if found else ""
 
 

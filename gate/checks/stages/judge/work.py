@@ -13,8 +13,10 @@ from gate.core.words import shorten
 from gate.markdown.blocks import Line
 
 FLAGS = ("e2e_required", "research_required", "skip_knowledge_assessment")
-# In TAD 4 the report comes before these, and Gate 4 looks for the files themselves.
-_LEFT_TO_REVIEWER = re.compile(r"(?:gate 3 run verdict|ac runs|(?:consistency|domain) review):", re.IGNORECASE)
+# The report comes before these reviews, and Gate 4 looks for the files themselves.
+_LEFT_TO_REVIEWER = re.compile(
+    r"(?:gate 3 run verdict|ac runs|(?:consistency|domain) review):|[\w /]+ review:.{0,20}待", re.IGNORECASE
+)
 _COMMIT_PROBLEMS = {"foreign": "is not an ancestor of HEAD", "unknown": "is not known to git"}
 
 
