@@ -49,6 +49,7 @@ def test_a_round_may_be_named_anywhere_and_replaces_only_its_own_gate(task, proj
         (f"{PASSED}\nincremental_verdict: FAIL\n", ["review-not-passed"]),
         ("# 评审\n\n## 总判定：不通过\n", ["review-not-passed"]),
         (f"{PASSED}\n| Finding | Status |\n|-|-|\n| A loose type | OPEN, non-blocking |\n", []),
+        (f"{PASSED}\n| Finding | Status |\n|-|-|\n| P0 Data is lost | OPEN, non-blocking |\n", ["feedback-open"]),
         ("# 评审\n\n## 结论：✅ PASS（无 CONDITIONAL，无 FAIL）\n\n全部复现。\n", []),
         ("# Review\n\n## Critical\n\nP0: 0\n\n## Verdict: CONDITIONAL PASS\n", []),
         ("# Gate 2 review\n\nFix it before Gate 3.\n\nVerdict: FAIL\n", []),

@@ -38,10 +38,13 @@ def open_feedback(sections: Sequence[Section]) -> list[Line]:
         status, severity = table.column("status|状态"), table.column("severity|priority|级别", "id|#")
         is_open = (row for row in table.rows if _OPEN.match(strip_symbols(row.text(status))))
         labels = ((row, row.text(severity) or row.text(0).partition(" ")[0]) for row in is_open)
-        found += [
-            row.joined for row, label in labels if not _MINOR.search(label) and not _LET_STAND.search(row.text(status))
-        ]
+        found += [row.joined for row, label in labels if not _may_stay_open(label, row.text(status))]
     return found
+
+
+def _may_stay_open(label: str, status: str) -> bool:
+    """A P0 blocks, whatever its row says."""
+    return bool(_MINOR.search(label) or (_LET_STAND.search(status) and not re.search(r"(?i)\bp0\b|critical", label)))
 
 
 def decisions(page: Page) -> dict[str, Line]:
