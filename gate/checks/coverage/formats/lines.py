@@ -1,6 +1,5 @@
 """What a coverage report says about each file, in a form that is small and quick to pass between processes."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, compress
 from operator import not_
@@ -78,7 +77,7 @@ def from_lines(hit: Iterable[str], missed: Iterable[str], padding: int = 0) -> F
     ran = dict.fromkeys(hit)
     never = [line for line in dict.fromkeys(missed) if line not in ran]
     covered = len(ran) - padding
-    last = _highest([*ran, *never])
+    last = max(map(int, chain(ran, never)), default=0)
     return FileLines(covered + len(never), covered, " ".join(ran), " ".join(never), padding, last_line=last)
 
 
@@ -87,13 +86,8 @@ def from_flags(numbers: Sequence[str], ran: Sequence[object]) -> FileLines:
     hit, missed = list(compress(numbers, ran)), compress(numbers, map(not_, ran))
     if len(set(numbers)) < len(numbers):
         return from_lines(hit, missed)
-    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed), last_line=_highest(numbers))
-
-
-def _highest(numbers: Sequence[str]) -> int:
-    # This runs for every line of a report, and json converts numbers twice as fast as `int`.
-    converted: list[int] = json.loads(f"[{','.join(numbers)}]")
-    return max(converted, default=0)
+    last = max(map(int, numbers), default=0)
+    return FileLines(len(numbers), len(hit), " ".join(hit), " ".join(missed), last_line=last)
 
 
 def from_blocks(blocks: Mapping[Block, int]) -> FileLines:
