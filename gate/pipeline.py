@@ -58,7 +58,7 @@ def _judge(report: Report, checks: Sequence[Check], inputs: Inputs) -> Report:
     with inputs.checkout.reading_ahead():
         _prepare("prefetch", checks, inputs)
         inputs.reader.launch()
-        _prepare("ask_ahead", checks, inputs)
+        _prepare("read_ahead", checks, inputs)
         results = [_result(check, inputs) for check in checks]
     return report._replace(
         checks=results,

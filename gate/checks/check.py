@@ -11,7 +11,7 @@ from gate.checks.inputs import Inputs
 class Check(NamedTuple):
     name: str
     is_requested: Callable[[Inputs], object]
-    steps: tuple[Literal["prefetch", "ask_ahead", "record", "write_back", "publish"], ...] = ()
+    steps: tuple[Literal["prefetch", "read_ahead", "record", "write_back", "publish"], ...] = ()
     reads_suites: bool = False
     reads_checkout: bool = False  # its evidence is the checkout's own files, for which no recorded state can speak
 

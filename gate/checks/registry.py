@@ -4,7 +4,7 @@ The folder of a check holds:
 
     __init__    CHECK, which says what turns it on and which optional steps it has
     gather      gather(inputs) -> facts, with all the I/O; optionally prefetch(inputs), which queues reports,
-                and ask_ahead(inputs), which gives git work to do while earlier checks are judged
+                and read_ahead(inputs), which does what needs no report while those are parsed
     judge       judge(facts) -> CheckResult, pure
     record      record(inputs): executes commands and saves state, for `gate run` and `--run`
     publish     publish(report, result, inputs): files that only this check writes

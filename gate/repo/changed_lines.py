@@ -33,21 +33,15 @@ def read_diffs(
 ) -> dict[str, FileDiff]:
     if not paths:
         return {}
-    diff = git.run(*diff_query(start, end, paths, renamed_from, is_staged))
-    found = {os.fsdecode(path): hunks for path, hunks in file_diffs(diff)}
-    return {path: found.get(path, FileDiff()) for path in paths}
-
-
-def diff_query(
-    start: str, end: str | None, paths: Sequence[str], renamed_from: Mapping[str, str], is_staged: bool
-) -> tuple[str, ...]:
     # Git compares each pathspec with each file, so many paths are asked for by their few endings.
     names = {name for path in paths for name in (path, renamed_from.get(path, path))}
     patterns = sorted({_ending_pattern(name) if len(paths) > _FEW_PATHS else f":(literal){name}" for name in names})
     plumbing = (
         ("diff-tree", "-r", *_PLAIN, start, end) if end else ("diff-index", *["--cached"] * is_staged, *_PLAIN, start)
     )
-    return "--no-literal-pathspecs", *plumbing, "--", *patterns
+    diff = git.run("--no-literal-pathspecs", *plumbing, "--", *patterns)
+    found = {os.fsdecode(path): hunks for path, hunks in file_diffs(diff)}
+    return {path: found.get(path, FileDiff()) for path in paths}
 
 
 def _ending_pattern(path: str) -> str:

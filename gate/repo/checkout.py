@@ -13,7 +13,7 @@ from gate.core.files import MIB, read_bytes
 from gate.core.layout import Layout
 from gate.core.paths import RepoFiles
 from gate.repo.change import Change, Listing, ask_ahead, list_files, read_change
-from gate.repo.changed_lines import diff_query, read_diffs
+from gate.repo.changed_lines import read_diffs
 from gate.repo.diff import FileDiff
 from gate.repo.event import Event
 from gate.repo.git import Git
@@ -68,19 +68,11 @@ class Checkout(Workspace):
 
     def diffs(self, paths: Iterable[str]) -> dict[str, FileDiff]:
         """The hunks of those files that the change edits. Git is asked about each file once."""
-        change, end, edited = self.change, self.commits.absent_head, self._edited(paths)
+        change, end = self.change, self.commits.absent_head
+        edited = [path for path in paths if change.status.get(path) in ("M", "R")]
         if unread := [path for path in edited if path not in self._diffs]:
             self._diffs |= read_diffs(self.history.git, self.start, end, unread, change.renamed_from, change.is_staged)
         return {path: self._diffs[path] for path in edited}
-
-    def ask_for_diffs(self, paths: Iterable[str]) -> None:
-        """Have git start now on what `diffs` will need."""
-        change, end = self.change, self.commits.absent_head
-        if self.git and (edited := self._edited(paths)):
-            self.git.ask_ahead(*diff_query(self.start, end, edited, change.renamed_from, change.is_staged))
-
-    def _edited(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if self.change.status.get(path) in ("M", "R")]
 
     @cached_property
     def files(self) -> RepoFiles:

@@ -20,4 +20,4 @@ def _has_vibe_test_state(checkout: Checkout) -> bool:
     return folder.is_dir() or bool(git and base and git.run("ls-tree", base, "--", checkout.name_of(folder)))
 
 
-CHECK = Check("coverage", is_requested, ("prefetch", "ask_ahead", "publish"), reads_suites=True)
+CHECK = Check("coverage", is_requested, ("prefetch", "read_ahead", "publish"), reads_suites=True)

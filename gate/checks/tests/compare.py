@@ -43,7 +43,7 @@ def compare(label: str, head: Results, base: Results | None) -> Comparison:
     now, before = _Tally(head), _Tally(base)
     new, old = list[Failure](), list[Failure]()
     for test, records in failing.items():
-        repeated = now.records(test) > 1 or before.records(test) > 1
+        repeated = test in failed_before and (now.records(test) > 1 or before.records(test) > 1)
         unmatched = _unmatched(records, failed_before.get(test, []), repeated)
         (new if unmatched else old).append(unmatched or records[0])
     new, old = _without_echoes(new), _without_echoes(old, new)

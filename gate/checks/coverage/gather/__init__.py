@@ -21,15 +21,21 @@ from gate.core.model import GateError
 from gate.core.words import some_quoted
 lazy from gate.checks.coverage.gather.vibe_test import with_state
 
-__all__ = ["ask_ahead", "gather", "gather_line_coverage", "prefetch"]
+__all__ = ["gather", "gather_line_coverage", "prefetch", "read_ahead"]
 
 
-def ask_ahead(inputs: Inputs) -> None:
-    inputs.checkout.ask_for_diffs(sources.changed_sources(source_tree(inputs.checkout, inputs.config)))
+def read_ahead(inputs: Inputs) -> None:
+    sources.source_diff(tree := source_tree(inputs.checkout, inputs.config))
+    if _is_enforced(inputs):
+        tree.read_ahead()
+
+
+def _is_enforced(inputs: Inputs) -> bool:
+    return bool(inputs.options.only or is_requested(inputs))
 
 
 def gather(inputs: Inputs) -> CoverageFacts:
-    facts = suite_changes(inputs.policy)._replace(enforced=bool(inputs.options.only or is_requested(inputs)))
+    facts = suite_changes(inputs.policy)._replace(enforced=_is_enforced(inputs))
     try:
         if facts.enforced:
             facts = facts._replace(policy=gather_policy(inputs))
@@ -65,10 +71,6 @@ def _with_coverage(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
 
 
 def _from_reports(inputs: Inputs, facts: CoverageFacts) -> CoverageFacts:
-    with suppress(GateError):  # `gather_patch` meets the same error
-        sources.source_diff(tree := source_tree(inputs.checkout, inputs.config))
-        if facts.enforced:
-            tree.read_ahead()
     reports = gather_reports(inputs)
     if reports.is_absent and inputs.documentation_only:
         return facts._replace(skip_reason="no-executable-changes")

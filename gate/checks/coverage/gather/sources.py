@@ -75,11 +75,8 @@ def gather_patch(tree: SourceTree, files: Mapping[str, FileLines], is_expected: 
 @cached
 def source_diff(tree: SourceTree) -> dict[str, FileDiff]:
     """The changed lines of source files. It needs no report, so git can work while those are parsed."""
-    return _diff(tree.checkout, changed_sources(tree))
-
-
-def changed_sources(tree: SourceTree) -> list[str]:
-    return [path for path in tree.checkout.change.present if paths.language(path) and tree.counts(path)]
+    sources = [path for path in tree.checkout.change.present if paths.language(path) and tree.counts(path)]
+    return _diff(tree.checkout, sources)
 
 
 def _diff(checkout: Checkout, wanted: Collection[str]) -> dict[str, FileDiff]:
