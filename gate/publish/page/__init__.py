@@ -39,7 +39,8 @@ def name_code(text: str) -> str:
 
 def anchor(file: str, line: int | None = None) -> str:
     """The id of a file, or of a line in it."""
-    return f"/{quote(file, errors='replace')}" + (f":{line}" if line else "")
+    needs_quoting = re.search(r"[^\w./-]", file, re.ASCII)  # few do, and urllib is slow to import
+    return f"/{quote(file, errors='replace') if needs_quoting else file}" + (f":{line}" if line else "")
 
 
 def render_page(
