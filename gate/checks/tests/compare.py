@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from gate.checks.tests.failures import fails_alike
@@ -107,21 +108,26 @@ class _Tally:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.failed = Names.of_tests(failure.id for failure in results.failed)
-        self._records = cache(lambda group: Counter(self.names(group)))
+        self._kinds = kinds = results.passed, results.skipped, Names.of_tests(failure.id for failure in results.failed)
+        # Not through `self`: Gate collects no cycles, so one would keep these counts to the end.
+        self._records = cache(lambda group: Counter(_names_in(group, kinds)))
         self._passes = cache(lambda group: Counter(results.passed.of(group)))
 
     def texts(self, group: str) -> list[str | None]:
-        return [names.text(group) for names in (self.results.passed, self.results.skipped, self.failed)]
+        return [names.text(group) for names in self._kinds]
 
     def names(self, group: str) -> list[str]:
-        return self.results.passed.of(group) + self.results.skipped.of(group) + self.failed.of(group)
+        return _names_in(group, self._kinds)
 
     def records(self, test: TestId) -> int:
         return self._records(test[0])[test[1]]
 
     def passes(self, test: TestId) -> int:
         return self._passes(test[0])[test[1]]
+
+
+def _names_in(group: str, kinds: Iterable[Names]) -> list[str]:
+    return list(chain.from_iterable(names.of(group) for names in kinds))
 
 
 def _in_any(test: TestId, modules: Collection[str]) -> bool:
