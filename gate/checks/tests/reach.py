@@ -23,7 +23,7 @@ def is_readable(source: Source) -> bool:
 def reach_of(before: Source, after: Source) -> Reach:
     if not (isinstance(before, TreeSource) and isinstance(after, TreeSource)):
         return "none" if _only_inserts_tests(before, after) else "file"
-    if not (is_readable(before) and is_readable(after)):
+    if not (is_readable(before) and is_readable(after)) or before.respelt_lines() != after.respelt_lines():
         return "file"
     lost, added = _difference(before.blocks, after.blocks), _difference(after.blocks, before.blocks)
     known = {word for block in before.blocks for word in (*block.words, *block.names)} if added else set()

@@ -26,6 +26,11 @@ class TreeSource(Source):
             respelt[:] = self._data  # the nodes read their text from this buffer
         return root
 
+    def respelt_lines(self) -> list[bytes]:
+        """The parser saw these in an older syntax, so the tree may not show an edit of them."""
+        pairs = zip(self._data.split(b"\n"), self.grammar.respell(self._data).split(b"\n"), strict=True)
+        return [line.strip() for line, respelt in pairs if line != respelt]
+
     @cached_property
     def blocks(self) -> list[Block]:
         return list(self._blocks(self.root, ()))

@@ -42,6 +42,15 @@ def test_a_hidden_failure_blocks(project, hiding):
     assert project.git("status", "--porcelain", "--untracked-files=no") == ""
 
 
+def test_making_an_import_lazy_cannot_hide_a_failure(project):
+    helpers = {"tests/totals.py": "TOTALS = [60]\n", "tests/edges.py": "from totals import TOTALS\nTOTALS.append(50)\n"}
+    cases = "import edges\nfrom totals import TOTALS\n"
+    test = pytest_file("import cart, cases", test_free="assert not any(map(cart.fee, cases.TOTALS))")
+    base = BASE | helpers | {"tests/cases.py": cases, TESTS: test}
+    run = run_change(project, base, {"cart.py": BUG, "tests/cases.py": f"lazy {cases}"})
+    assert (run.verdict, run.subjects("test-weakened")) == ("BLOCK", [f"{TESTS}::test_free"])
+
+
 def test_a_new_expectation_is_shown_beside_the_old(project):
     base = project.commit(BASE)
     project.branch()
