@@ -40,6 +40,14 @@ def test_a_lens_is_judged_by_its_header_and_its_last_round(task, project):
     assert blocking(task.judge(4)) == [("review-not-passed", "run")]
 
 
+@pytest.mark.parametrize("end", ["lens: run\n", "lens: run\n---\n", "# Review\n"])
+def test_a_review_that_is_cut_off_after_its_header_blocks(task, project, end):
+    with_triggers(task)
+    cut = "".join(review().partition(end)[:2])
+    project.commit({f"{OWN}/gate3-verdict.md": cut, f"{OWN}/consistency-review.md": review()})
+    assert blocking(task.judge(4)) == [("review-not-passed", "run")]
+
+
 def test_a_phase_keeps_its_report_and_reviews_in_the_epic_s_folder(task, project):
     with_triggers(task)
     task.handoff("# Handoff: discount codes\n", "# Handoff\n\n**Epic:** EPIC-20260301-shop.md (Phase 4b)\n")

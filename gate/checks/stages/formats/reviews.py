@@ -75,8 +75,16 @@ def _header(page: Page) -> dict[str, Line]:
     return {key: line for key in keys for line in labelled(front, key)}
 
 
+def _ends_with_header(page: Page) -> bool:
+    """A verdict that comes first outlives a cut that loses the review itself."""
+    text = "\n".join(line.strip() for line in page.document.source)
+    return re.fullmatch(r"(?i)---\n(?=(?:.*\n)*?verdict:)(?:\w+:.*\n?)*+(?:---\n?)?(?:#.*|\n)*+", text) is not None
+
+
 def read_review(page: Page, kind: str) -> Review:
     review, header = _read_body(page, kind), _header(page)
+    if _ends_with_header(page):
+        return review._replace(verdict=review.verdict._replace(word=ABSENT, text=""), is_blank=True)
     if not {"verdict", "p0_count"} <= header.keys():
         return review
     # The header decides: a later round keeps the findings that it closes, and an open P1 is carried.
