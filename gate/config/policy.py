@@ -60,12 +60,8 @@ def read_policy(workspace: Workspace, reader: Reader, base_commit: str | None, r
 def is_config(path: Path) -> bool:
     """Return whether a file under one of the default names is there, and is not another tool's."""
     if path.name == "forge.yaml" and path.is_file():
-        return not _is_foreign(read_bytes(path, path.name), path.name)
+        return not is_foreign(read_bytes(path, path.name), path.name)
     return path.exists() or path.is_symlink()
-
-
-def _is_foreign(data: bytes, name: str) -> bool:
-    return is_foreign(data, name)
 
 
 def _without_severity(config: Config) -> Config:
@@ -90,7 +86,7 @@ def _at_base(git: Git | None, commit: str | None, names: Sequence[str]) -> tuple
     present = git.fields("ls-tree", "-z", "--name-only", commit, "--", *names)
     for name in names:
         if name in present and (data := git.file_at(commit, name)) is not None:
-            return None if _is_foreign(data, name) else (data, name)
+            return None if is_foreign(data, name) else (data, name)
     return None
 
 

@@ -13,7 +13,6 @@ from gate.publish import baseline, report_html, report_json, terminal
 from gate.repo.checkout import Checkout
 from gate.repo.workspace import Workspace
 lazy from gate.publish import annotations, comment, forge, issues, outputs, summary
-lazy from gate.publish.annotations import annotate
 
 Publisher = Callable[[], object]
 Named = tuple[str, Publisher]
@@ -34,7 +33,7 @@ def publish(report: Report, options: Options, checkout: Checkout, remote: Remote
         except Exception as error:
             message = f"could not publish {name}: {as_gate_error(error)}"
             if checkout.environment.actions:
-                annotate("warning", {"title": "Gate"}, message, options.side_channel)
+                annotations.annotate("warning", {"title": "Gate"}, message, options.side_channel)
             else:
                 console.log(f"warning: {message}")
 

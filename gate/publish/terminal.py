@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-lazy from click import style
+lazy import click
 
 from gate.core import console
 from gate.core.model import Badge, Bar, Cell, Code, Finding, Report, Table, Verdict
@@ -50,7 +50,7 @@ def _paint(text: str, colour: str | None = None, bold: bool = False, width: int 
     plain = console.inert(shorten(one_line(text), 700)).ljust(width)
     if not ((colour or bold) and console.wants_colour(sys.stdout)):
         return plain
-    return style(plain, fg=colour, bold=bold)
+    return click.style(plain, fg=colour, bold=bold)
 
 
 def _verdict(report: Report) -> Iterator[str]:

@@ -17,8 +17,8 @@ class Place(NamedTuple):
     line: int | None = None
 
 
-# Why a test that passed only on a retry is, or is not, excused. See docs/flakes.md.
 type _Attempts = Sequence[Attempt]  # a NamedTuple evaluates the types of its fields, which would load that module
+# Why a test that passed only on a retry is, or is not, excused. See docs/flakes.md.
 FlakeVerdict = Literal["known", "old", "once", "unchecked", "unstable", "new"]
 
 

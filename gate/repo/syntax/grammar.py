@@ -27,9 +27,8 @@ class Grammar(NamedTuple):
     can_fail: Callable[[Node], bool] = lambda _assertion: True
     affects_others: Callable[[frozenset[str], str], bool] = lambda _words, _text: False
     split_import: Callable[[Node], Sequence[str]] = lambda node: [text_of(node)]
-    respell: Callable[[bytes], bytes] = (
-        bytes  # turns syntax that is newer than the parser into older of the same length
-    )
+    # Turns syntax that is newer than the parser into older syntax of the same length.
+    respell: Callable[[bytes], bytes] = bytes
 
 
 def text_of(node: Node | None) -> str:
